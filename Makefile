@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# README.md describes the targets.
+
+VERSION := 0.1.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+override KDIR := $(abspath $(KDIR))
+RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
+LIBDIR ?= $(shell pkg-config --variable=libdir libibverbs)
+RDMA_CORE = $(shell pkg-config --modversion libibverbs | cut -d. -f3)
+# The name under which libibverbs looks for the provider; provider/private.h has the same number.
+PLUGIN := libxroce-rdmav34.so
+
+COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
+
+.PHONY: all module user programs libraries install install-module install-user load unload \
+	demo shell test kunit kunit-tree lint bench clean
+
+all: module user
+
+module:
+	@test -e $(KDIR)/Makefile || { echo "No kernel headers in $(KDIR). Install them" \
+		"(Debian: linux-headers-$$(uname -r)), set KDIR, or try 'make demo'." >&2; exit 1; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+user: $(BUILD)/libxroce.so.1 $(BUILD)/xroce
+programs: $(EXAMPLES) $(BUILD)/tests/verbs
+
+libraries:
+	@pkg-config --exists libibverbs libmnl || { echo "Install pkg-config and the headers of" \
+		"libibverbs and libmnl (Debian: libibverbs-dev libmnl-dev)." >&2; exit 1; }
+	@mkdir -p $(BUILD)/examples $(BUILD)/tests
+
+$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*.map uapi/rdma/*.h) | libraries
+	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -fPIC -shared -Wl,-soname,$(@F) -Wl,-z,defs \
+		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) \
+		$$(pkg-config --cflags --libs libibverbs) -ldl -pthread
+	ln -sf $(@F) $(BUILD)/$(PLUGIN)
+
+$(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h) | libraries
+	$(COMPILE) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs libmnl)
+
+$(BUILD)/examples/%: examples/%.c examples/common.c examples/common.h | libraries
+	$(COMPILE) -o $@ $(filter %.c,$^) -libverbs -lrdmacm
+
+$(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
+	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread
+
+install: install-module install-user
+
+install-module: module
+	install -D -m 644 xroce.ko $(DESTDIR)/lib/modules/$(RELEASE)/updates/xroce.ko
+	$(if $(DESTDIR),,/sbin/depmod $(RELEASE))
+
+install-user: user
+	install -D $(BUILD)/xroce $(DESTDIR)$(PREFIX)/bin/xroce
+	install -D -m 644 $(BUILD)/libxroce.so.1 $(DESTDIR)$(LIBDIR)/libxroce.so.1
+	install -D -m 644 provider/xrocedv.h $(DESTDIR)$(PREFIX)/include/infiniband/xrocedv.h
+	install -d $(addprefix $(DESTDIR),$(LIBDIR)/libibverbs $(LIBDIR)/pkgconfig /etc/libibverbs.d)
+	ln -sf libxroce.so.1 $(DESTDIR)$(LIBDIR)/libxroce.so
+	ln -sf ../libxroce.so.1 $(DESTDIR)$(LIBDIR)/libibverbs/$(PLUGIN)
+	echo 'driver xroce' >$(DESTDIR)/etc/libibverbs.d/xroce.driver
+	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+		provider/libxroce.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/libxroce.pc
+
+load: all
+	@scripts/load "$(NETDEV)" "$(or $(NAME),xr0)"
+
+unload:
+	@scripts/load --undo
+
+demo shell bench:
+	@scripts/build stock
+	@scripts/guest $(if $(filter bench,$@),--timeout 1500) -- scripts/in-guest/$@
+
+test:
+	@scripts/test $(T)
+
+kunit:
+	@scripts/test $(addprefix kunit/,$(or $(T),'*'))
+
+lint:
+	@scripts/test 'lint/*'
+
+kunit-tree:
+	@scripts/kunit-tree
+
+clean:
+	rm -rf $(BUILD) Module.symvers modules.order xroce.ko xroce.mod xroce.mod.c
+	find . -name .git -prune -o \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +

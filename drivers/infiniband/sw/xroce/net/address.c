@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/hashtable.h>
+#include <rdma/ib_addr.h>
+
+#include "net/address.h"
+
+struct address {
+	struct hlist_node link;
+	struct in6_addr addr;
+	possible_net_t net;
+	int ifindex;
+	u16 vlan_id;
+	struct xroce_port *port;
+	struct rcu_head rcu;
+};
+
+static DEFINE_HASHTABLE(addresses, 8);
+static DEFINE_SPINLOCK(addresses_lock);
+
+int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
+{
+	/* The core holds the GID table's lock. */
+	struct net_device *netdev = rcu_dereference_protected(attr->ndev, true);
+	struct address *address = kzalloc(sizeof(*address), GFP_KERNEL);
+
+	if (!address)
+		return -ENOMEM;
+	memcpy(&address->addr, &attr->gid, sizeof(address->addr));
+	write_pnet(&address->net, dev_net(netdev));
+	address->ifindex = netdev->ifindex;
+	address->vlan_id = rdma_vlan_dev_vlan_id(netdev);
+	address->port = xroce_dev_port(to_xroce_dev(attr->device), attr->port_num);
+	*context = address;
+
+	guard(spinlock)(&addresses_lock);
+	hash_add_rcu(addresses, &address->link, ipv6_addr_hash(&address->addr));
+	return 0;
+}
+
+int xroce_del_gid(const struct ib_gid_attr *attr, void **context)
+{
+	struct address *address = *context;
+
+	guard(spinlock)(&addresses_lock);
+	hash_del_rcu(&address->link);
+	kfree_rcu(address, rcu);
+	return 0;
+}
+
+struct xroce_port *xroce_address_find(const struct net *net, struct xroce_flow *flow)
+{
+	const struct address *address;
+
+	hash_for_each_possible_rcu(addresses, address, link, ipv6_addr_hash(&flow->daddr)) {
+		if (!ipv6_addr_equal(&address->addr, &flow->daddr) ||
+		    !net_eq(read_pnet(&address->net), net))
+			continue;
+		if (rdma_link_local_addr(&flow->daddr) && address->ifindex != flow->ifindex)
+			continue;
+		flow->ifindex = address->ifindex;
+		flow->vlan_id = address->vlan_id;
+		flow->port = address->port->num;
+		return address->port;
+	}
+	return NULL;
+}

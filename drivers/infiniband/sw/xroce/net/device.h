@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A device, and the ports that tie it to network interfaces. */
+#ifndef XROCE_NET_DEVICE_H
+#define XROCE_NET_DEVICE_H
+
+#include <linux/netdevice.h>
+
+#include "object/hca.h"
+
+struct xroce_routes;
+
+/* RTNL guards what changes. The data path reads @netdev under RCU. */
+struct xroce_port {
+	struct xroce_dev *dev;
+	u8 num;
+	bool announced_active;
+	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
+	struct list_head link;			/* in its namespace, while it has one */
+	struct xroce_routes __percpu *routes;
+};
+
+struct xroce_dev {
+	struct ib_device ibdev;
+	struct xroce_hca hca;
+	struct xroce_port ports[XROCE_MAX_PORTS];
+};
+
+static inline struct xroce_dev *to_xroce_dev(struct ib_device *ibdev)
+{
+	return container_of(ibdev, struct xroce_dev, ibdev);
+}
+
+static inline struct xroce_hca *to_xroce_hca(struct ib_device *ibdev)
+{
+	return &to_xroce_dev(ibdev)->hca;
+}
+
+static inline struct xroce_port *xroce_dev_port(struct xroce_dev *dev, u32 num)
+{
+	return &dev->ports[num - 1];
+}
+
+/* The port's interface if it can carry packets, or NULL. Under RCU or RTNL. */
+static inline struct net_device *xroce_port_live_netdev(const struct xroce_port *port)
+{
+	struct net_device *netdev = rcu_dereference_rtnl(port->netdev);
+
+	return netdev && netif_running(netdev) && netif_carrier_ok(netdev) ? netdev : NULL;
+}
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/if_arp.h>
+#include <linux/if_vlan.h>
+#include <linux/rtnetlink.h>
+#include <net/netns/generic.h>
+#include <rdma/ib_addr.h>
+
+#include "net/port.h"
+#include "net/routing.h"
+#include "net/runner.h"
+#include "net/socket.h"
+
+/*
+ * Guarded by RTNL. The sockets are open while there are ports. A namespace
+ * loses its interfaces before it exits, and so its ports and sockets too.
+ */
+struct xroce_net {
+	struct list_head ports;
+	struct xroce_sockets sockets;
+};
+
+static unsigned int xroce_net_id __read_mostly;
+
+static struct xroce_net *xroce_net(const struct net_device *netdev)
+{
+	return net_generic(dev_net(netdev), xroce_net_id);
+}
+
+static struct xroce_port *find_port(const struct net_device *netdev)
+{
+	struct xroce_port *port;
+
+	list_for_each_entry(port, &xroce_net(netdev)->ports, link)
+		if (rtnl_dereference(port->netdev) == netdev)
+			return port;
+	return NULL;
+}
+
+static void update_mtu(struct xroce_port *port, const struct net_device *netdev)
+{
+	enum ib_mtu mtu = iboe_get_mtu(netdev->mtu) ?: IB_MTU_256;
+
+	WRITE_ONCE(port->dev->hca.mtu[port->num - 1], ib_mtu_enum_to_int(mtu));
+}
+
+static void update_state(struct xroce_port *port)
+{
+	struct xroce_dev *dev = port->dev;
+	bool active = xroce_port_live_netdev(port);
+	struct ib_event event = {
+		.device = &dev->ibdev,
+		.element.port_num = port->num,
+		.event = active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
+	};
+
+	if (active == port->announced_active)
+		return;
+	port->announced_active = active;
+	if (!ib_device_try_get(&dev->ibdev))
+		return;
+	xroce_runners_ports_changed(dev);
+	ib_dispatch_event(&event);
+	ib_device_put(&dev->ibdev);
+}
+
+static int check_netdev(struct net_device *netdev, struct netlink_ext_ack *extack)
+{
+	struct ib_device *owner;
+
+	if (netdev->reg_state != NETREG_REGISTERED) {
+		NL_SET_ERR_MSG_FMT(extack, "%s is being removed", netdev->name);
+		return -ENODEV;
+	}
+	if (netdev->type != ARPHRD_ETHER) {
+		NL_SET_ERR_MSG_FMT(extack, "%s is not an Ethernet interface", netdev->name);
+		return -EOPNOTSUPP;
+	}
+	if (is_vlan_dev(netdev)) {
+		NL_SET_ERR_MSG_FMT(extack, "%s is a VLAN: use %s, whose port covers it",
+				   netdev->name, vlan_dev_real_dev(netdev)->name);
+		return -EOPNOTSUPP;
+	}
+	if (!iboe_get_mtu(netdev->mtu)) {
+		NL_SET_ERR_MSG_FMT(extack, "the MTU of %s is too small for RoCE", netdev->name);
+		return -EINVAL;
+	}
+
+	owner = ib_device_get_by_netdev(netdev, RDMA_DRIVER_UNKNOWN);
+	if (owner) {
+		NL_SET_ERR_MSG_FMT(extack, "%s already belongs to %.40s", netdev->name,
+				   dev_name(&owner->dev));
+		ib_device_put(owner);
+		return -EBUSY;
+	}
+	if (find_port(netdev)) {
+		NL_SET_ERR_MSG_FMT(extack, "%s is already a port", netdev->name);
+		return -EBUSY;
+	}
+	return 0;
+}
+
+int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
+		      struct netlink_ext_ack *extack)
+{
+	struct xroce_net *xn = xroce_net(netdev);
+	int err;
+
+	ASSERT_RTNL();
+	err = check_netdev(netdev, extack);
+	if (err)
+		return err;
+
+	port->routes = xroce_routes_alloc();
+	if (!port->routes)
+		return -ENOMEM;
+	if (list_empty(&xn->ports)) {
+		err = xroce_sockets_open(&xn->sockets, dev_net(netdev), extack);
+		if (err)
+			goto err_routes;
+	}
+	/* This takes the reference that the port relies on. */
+	err = ib_device_set_netdev(&port->dev->ibdev, netdev, port->num);
+	if (err)
+		goto err_sockets;
+
+	list_add_tail(&port->link, &xn->ports);
+	update_mtu(port, netdev);
+	rcu_assign_pointer(port->netdev, netdev);
+	update_state(port);
+	return 0;
+
+err_sockets:
+	if (list_empty(&xn->ports))
+		xroce_sockets_close(&xn->sockets);
+err_routes:
+	xroce_routes_free(port->routes);
+	return err;
+}
+
+void xroce_port_detach(struct xroce_port *port)
+{
+	struct net_device *netdev = rtnl_dereference(port->netdev);
+	struct xroce_net *xn;
+
+	if (!netdev)
+		return;
+	xn = xroce_net(netdev);
+
+	RCU_INIT_POINTER(port->netdev, NULL);
+	update_state(port);
+	synchronize_net();
+	xroce_routes_free(port->routes);
+	list_del(&port->link);
+	if (list_empty(&xn->ports))
+		xroce_sockets_close(&xn->sockets);
+	ib_device_set_netdev(&port->dev->ibdev, NULL, port->num);
+}
+
+void xroce_dev_remove_if_bare(struct xroce_dev *dev)
+{
+	u32 num;
+
+	rdma_for_each_port(&dev->ibdev, num)
+		if (rtnl_dereference(xroce_dev_port(dev, num)->netdev))
+			return;
+	if (!ib_device_try_get(&dev->ibdev))
+		return;
+	/* Not here: unregistering takes RTNL. */
+	ib_unregister_device_queued(&dev->ibdev);
+	ib_device_put(&dev->ibdev);
+}
+
+static int netdev_event(struct notifier_block *block, unsigned long event, void *info)
+{
+	struct net_device *netdev = netdev_notifier_info_to_dev(info);
+	struct xroce_port *port = find_port(netdev);
+
+	if (!port)
+		return NOTIFY_DONE;
+
+	switch (event) {
+	case NETDEV_UP:
+	case NETDEV_DOWN:
+	case NETDEV_CHANGE:
+		update_state(port);
+		break;
+	case NETDEV_CHANGEMTU:
+		update_mtu(port, netdev);
+		break;
+	case NETDEV_UNREGISTER:
+		xroce_port_detach(port);
+		xroce_dev_remove_if_bare(port->dev);
+		break;
+	}
+	return NOTIFY_OK;
+}
+
+static struct notifier_block netdev_notifier = { .notifier_call = netdev_event };
+
+static int __net_init init_namespace(struct net *net)
+{
+	struct xroce_net *xn = net_generic(net, xroce_net_id);
+
+	INIT_LIST_HEAD(&xn->ports);
+	return 0;
+}
+
+static struct pernet_operations pernet_ops = {
+	.init = init_namespace,
+	.id = &xroce_net_id,
+	.size = sizeof(struct xroce_net),
+};
+
+int __init xroce_ports_init(void)
+{
+	int err = register_pernet_subsys(&pernet_ops);
+
+	if (err)
+		return err;
+	err = register_netdevice_notifier(&netdev_notifier);
+	if (err)
+		unregister_pernet_subsys(&pernet_ops);
+	return err;
+}
+
+void xroce_ports_exit(void)
+{
+	unregister_netdevice_notifier(&netdev_notifier);
+	unregister_pernet_subsys(&pernet_ops);
+}

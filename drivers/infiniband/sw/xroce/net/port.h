@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Gives ports their interfaces, and follows what happens to those. */
+#ifndef XROCE_NET_PORT_H
+#define XROCE_NET_PORT_H
+
+#include <linux/netlink.h>
+
+#include "net/device.h"
+
+int xroce_ports_init(void);
+void xroce_ports_exit(void);
+
+/* These three need RTNL. */
+int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
+		      struct netlink_ext_ack *extack);
+void xroce_port_detach(struct xroce_port *port);
+/* Starts the removal of a registered device that has no interface left. */
+void xroce_dev_remove_if_bare(struct xroce_dev *dev);
+
+#endif

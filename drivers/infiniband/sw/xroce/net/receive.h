@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* From the UDP socket, or from a sender on this host, to the QP. */
+#ifndef XROCE_NET_RECEIVE_H
+#define XROCE_NET_RECEIVE_H
+
+#include "net/runner.h"
+
+int xroce_receive_udp(struct sock *sk, struct sk_buff *skb);
+
+/* Counts the packet at @offset and hands it to its QP, which joins @run. Does not free it. */
+void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
+		   const struct sk_buff *skb, u32 offset, u32 len);
+
+#endif

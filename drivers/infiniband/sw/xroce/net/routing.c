@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/hash.h>
+#include <net/ip6_fib.h>
+#include <net/ipv6_stubs.h>
+#include <net/route.h>
+#include <rdma/ib_cache.h>
+
+#include "net/address.h"
+#include "net/routing.h"
+
+#define ROUTE_BITS	5
+
+struct route {
+	struct in6_addr saddr;
+	struct in6_addr daddr;
+	int ifindex;
+	u32 cookie;
+	struct dst_entry *dst;
+};
+
+struct xroce_routes {
+	struct route slot[1 << ROUTE_BITS];
+};
+
+struct xroce_routes __percpu *xroce_routes_alloc(void)
+{
+	return alloc_percpu(struct xroce_routes);
+}
+
+void xroce_routes_free(struct xroce_routes __percpu *routes)
+{
+	int cpu, i;
+
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < 1 << ROUTE_BITS; i++)
+			dst_release(per_cpu_ptr(routes, cpu)->slot[i].dst);
+	free_percpu(routes);
+}
+
+static struct dst_entry *lookup_ipv4(struct net *net, const struct xroce_flow *flow)
+{
+	struct flowi4 key = {
+		.flowi4_oif = flow->ifindex,
+		.flowi4_proto = IPPROTO_UDP,
+		.saddr = flow->saddr.s6_addr32[3],
+		.daddr = flow->daddr.s6_addr32[3],
+		.fl4_dport = htons(ROCE_V2_UDP_DPORT),
+	};
+	struct rtable *rt = ip_route_output_key(net, &key);
+
+	return IS_ERR(rt) ? NULL : &rt->dst;
+}
+
+static struct dst_entry *lookup_ipv6(struct net *net, const struct xroce_flow *flow)
+{
+	struct flowi6 key = {
+		.flowi6_oif = flow->ifindex,
+		.flowi6_proto = IPPROTO_UDP,
+		.saddr = flow->saddr,
+		.daddr = flow->daddr,
+		.fl6_dport = htons(ROCE_V2_UDP_DPORT),
+	};
+	struct dst_entry *dst;
+
+	if (!ipv6_mod_enabled())
+		return NULL;
+	dst = ipv6_stub->ipv6_dst_lookup_flow(net, NULL, &key, NULL);
+	return IS_ERR(dst) ? NULL : dst;
+}
+
+static struct dst_entry *lookup(struct net *net, const struct xroce_flow *flow)
+{
+	struct dst_entry *dst;
+
+	dst = xroce_flow_is_ipv4(flow) ? lookup_ipv4(net, flow) : lookup_ipv6(net, flow);
+	/* A path leaves by its own interface or not at all, or a cut would go unnoticed. */
+	if (dst && dst->dev->ifindex != flow->ifindex && !(dst->dev->flags & IFF_LOOPBACK)) {
+		dst_release(dst);
+		return NULL;
+	}
+	return dst;
+}
+
+struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
+				     const struct xroce_flow *flow)
+{
+	u32 hash = ipv6_addr_hash(&flow->daddr) + __hash_32(ipv6_addr_hash(&flow->saddr));
+	struct route *route = &this_cpu_ptr(port->routes)->slot[hash_32(hash, ROUTE_BITS)];
+
+	lockdep_assert_in_softirq();
+	if (route->dst && route->ifindex == flow->ifindex &&
+	    ipv6_addr_equal(&route->daddr, &flow->daddr) &&
+	    ipv6_addr_equal(&route->saddr, &flow->saddr) && dst_check(route->dst, route->cookie))
+		return route->dst;
+
+	dst_release(route->dst);
+	*route = (struct route){
+		.saddr = flow->saddr,
+		.daddr = flow->daddr,
+		.ifindex = flow->ifindex,
+		.dst = lookup(net, flow),
+	};
+	if (route->dst && !xroce_flow_is_ipv4(flow))
+		route->cookie = rt6_get_cookie(dst_rt6_info(route->dst));
+	return route->dst;
+}
+
+int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
+		    const struct ib_gid_attr *sgid)
+{
+	const struct xroce_port *port = xroce_dev_port(to_xroce_dev(sgid->device), sgid->port_num);
+	const struct ib_global_route *grh = rdma_ah_read_grh(av);
+	struct net_device *netdev, *port_netdev;
+
+	*flow = (struct xroce_flow){
+		.flow_label = grh->flow_label & IB_GRH_FLOWLABEL_MASK,
+		.traffic_class = grh->traffic_class,
+		.hop_limit = grh->hop_limit ?: IPDEFTTL,
+		.port = port->num,
+	};
+	memcpy(&flow->saddr, &sgid->gid, sizeof(flow->saddr));
+	memcpy(&flow->daddr, &grh->dgid, sizeof(flow->daddr));
+	if (ipv6_addr_v4mapped(&flow->saddr) != xroce_flow_is_ipv4(flow))
+		return -EINVAL;
+	if (xroce_flow_is_ipv4(flow) ? !flow->daddr.s6_addr32[3] : ipv6_addr_any(&flow->daddr))
+		return -EINVAL;
+
+	guard(rcu)();
+	netdev = rdma_read_gid_attr_ndev_rcu(sgid);
+	port_netdev = rcu_dereference(port->netdev);
+	if (IS_ERR(netdev) || !port_netdev || !net_eq(dev_net(netdev), dev_net(port_netdev)))
+		return -ENODEV;
+	flow->ifindex = netdev->ifindex;
+	return 0;
+}
+
+int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow)
+{
+	struct xroce_flow local = *flow;
+	struct net_device *netdev;
+	struct dst_entry *dst;
+
+	guard(rcu)();
+	netdev = rcu_dereference(xroce_dev_port(dev, flow->port)->netdev);
+	if (!netdev)
+		return -ENODEV;
+	if (xroce_address_find(dev_net(netdev), &local))
+		return 0;
+
+	dst = lookup(dev_net(netdev), flow);
+	if (!dst)
+		return -ENETUNREACH;
+	if (xroce_flow_is_ipv4(flow))
+		flow->hop_limit = ip4_dst_hoplimit(dst);
+	else if (IS_ENABLED(CONFIG_IPV6))
+		flow->hop_limit = ip6_dst_hoplimit(dst);
+	dst_release(dst);
+	return 0;
+}

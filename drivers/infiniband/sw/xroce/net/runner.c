@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/rcupdate_wait.h>
+#include <linux/rtnetlink.h>
+
+#include "net/runner.h"
+#include "net/transmit.h"
+
+/* In packets; a turn without any counts as one. */
+#define RUN_BUDGET	256
+#define GSI_QPN		1
+
+static struct workqueue_struct *workqueue __read_mostly;
+
+static void claim(struct xroce_runner *runner, struct xroce_run *run)
+{
+	lockdep_assert_held(&runner->lock);
+	runner->again = true;
+	if (!runner->claimed) {
+		runner->claimed = true;
+		list_add_tail(&runner->link, &run->runners);
+	}
+}
+
+/* A deadline that moves later leaves the timer alone: firing early costs only a poll. */
+static void set_timer(struct xroce_runner *runner)
+{
+	u64 deadline = xroce_transport_deadline(&runner->qp);
+
+	if (deadline >= runner->timer_at)
+		return;
+	runner->timer_at = deadline;
+	hrtimer_start(&runner->timer, ns_to_ktime(deadline), HRTIMER_MODE_ABS_SOFT);
+}
+
+static void release(struct xroce_runner *runner)
+{
+	lockdep_assert_held(&runner->lock);
+	runner->claimed = false;
+	if (runner->released)
+		complete(runner->released);
+	else if (runner->again)
+		queue_work(workqueue, &runner->work);
+	else
+		set_timer(runner);
+	runner->released = NULL;
+}
+
+static void take_turn(struct xroce_runner *runner, struct xroce_run *run)
+{
+	struct xroce_label refused[XROCE_BATCH];
+	struct xroce_batch batch;
+	int i, num_refused;
+
+	spin_lock(&runner->lock);
+	runner->again = xroce_transport_poll(&runner->qp, &batch, run->now);
+	run->budget -= skb_queue_len(&batch.packets) ?: 1;
+
+	if (!skb_queue_empty(&batch.packets)) {
+		spin_unlock(&runner->lock);
+		num_refused = xroce_transmit(run, runner->dev, &batch, refused);
+		spin_lock(&runner->lock);
+		for (i = 0; i < num_refused; i++)
+			xroce_transport_refused(&runner->qp, refused[i], run->now);
+	}
+
+	if (runner->again && run->budget > 0)
+		list_add_tail(&runner->link, &run->runners);
+	else
+		release(runner);
+	spin_unlock(&runner->lock);
+}
+
+void xroce_run_begin(struct xroce_run *run)
+{
+	INIT_LIST_HEAD(&run->runners);
+	run->now = ktime_get_ns();
+	run->budget = RUN_BUDGET;
+}
+
+void xroce_run_finish(struct xroce_run *run)
+{
+	while (!list_empty(&run->runners)) {
+		struct xroce_runner *runner = list_first_entry(&run->runners, typeof(*runner), link);
+
+		list_del(&runner->link);
+		if (run->budget > 0) {
+			take_turn(runner, run);
+		} else {
+			guard(spinlock)(&runner->lock);
+			release(runner);
+		}
+		/* A timer that starts from a stale time could expire before its packet has left. */
+		if (!list_empty(&run->runners))
+			run->now = ktime_get_ns();
+	}
+}
+
+/* Each port has a QP1, which the table keeps under the port's number. */
+struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn)
+{
+	if (qpn < XROCE_FIRST_NUMBER && qpn != GSI_QPN)
+		return NULL;
+	return xroce_table_find(&port->dev->hca.qps, qpn == GSI_QPN ? port->num : qpn);
+}
+
+enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
+					const struct xroce_packet *pkt)
+{
+	guard(spinlock)(&runner->lock);
+	if (runner->stopped)
+		return XROCE_RX_BAD_STATE;
+	claim(runner, run);
+	return xroce_transport_receive(&runner->qp, pkt, run->now);
+}
+
+static void run_now(struct xroce_runner *runner, bool timer_fired)
+{
+	struct xroce_run run;
+
+	local_bh_disable();
+	rcu_read_lock();
+	xroce_run_begin(&run);
+	scoped_guard(spinlock, &runner->lock) {
+		if (timer_fired)
+			runner->timer_at = XROCE_NEVER;
+		if (!runner->stopped)
+			claim(runner, &run);
+	}
+	xroce_run_finish(&run);
+	rcu_read_unlock();
+	local_bh_enable();
+}
+
+void xroce_runner_kick(struct xroce_runner *runner)
+{
+	if (irqs_disabled() || in_hardirq())
+		queue_work(workqueue, &runner->work);
+	else
+		run_now(runner, false);
+}
+
+static enum hrtimer_restart timer_expired(struct hrtimer *timer)
+{
+	run_now(container_of(timer, struct xroce_runner, timer), true);
+	return HRTIMER_NORESTART;
+}
+
+static void continue_work(struct work_struct *work)
+{
+	run_now(container_of(work, struct xroce_runner, work), false);
+}
+
+void xroce_runners_ports_changed(struct xroce_dev *dev)
+{
+	struct xroce_runner *runner;
+	unsigned long live = 0, index;
+	u32 num;
+
+	rdma_for_each_port(&dev->ibdev, num)
+		if (xroce_port_live_netdev(xroce_dev_port(dev, num)))
+			live |= BIT(num);
+
+	rcu_read_lock();
+	xa_for_each(&dev->hca.qps.xa, index, runner) {
+		spin_lock_bh(&runner->lock);
+		if (!runner->stopped && xroce_migration_ports_changed(&runner->qp, live))
+			queue_work(workqueue, &runner->work);
+		spin_unlock_bh(&runner->lock);
+		cond_resched_rcu();
+	}
+	rcu_read_unlock();
+}
+
+void xroce_runner_stop(struct xroce_runner *runner)
+{
+	DECLARE_COMPLETION_ONSTACK(released);
+	bool claimed;
+
+	/* A program that has seen its last receive may leave before the ACK for it has. */
+	run_now(runner, false);
+
+	spin_lock_bh(&runner->lock);
+	runner->stopped = true;
+	claimed = runner->claimed;
+	if (claimed)
+		runner->released = &released;
+	spin_unlock_bh(&runner->lock);
+	if (claimed)
+		wait_for_completion(&released);
+}
+
+void xroce_runner_resume(struct xroce_runner *runner)
+{
+	spin_lock_bh(&runner->lock);
+	runner->stopped = false;
+	spin_unlock_bh(&runner->lock);
+}
+
+static int publish(struct xroce_runner *runner, struct ib_qp *ibqp)
+{
+	struct xroce_table *qps = &runner->dev->hca.qps;
+	int err;
+
+	if (ibqp->qp_type == IB_QPT_GSI) {
+		ibqp->qp_num = GSI_QPN;
+		runner->number = ibqp->port;
+		return xroce_table_add_at(qps, runner, runner->number);
+	}
+	err = xroce_table_add(qps, runner, &runner->number, GFP_KERNEL);
+	ibqp->qp_num = runner->number;
+	return err;
+}
+
+struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
+					 struct xroce_srq *srq)
+{
+	struct xroce_runner *runner = kzalloc(sizeof(*runner), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!runner)
+		return ERR_PTR(-ENOMEM);
+
+	spin_lock_init(&runner->lock);
+	runner->dev = to_xroce_dev(ibqp->device);
+	runner->timer_at = XROCE_NEVER;
+	hrtimer_init(&runner->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
+	runner->timer.function = timer_expired;
+	INIT_WORK(&runner->work, continue_work);
+
+	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);
+	if (err)
+		goto err_free;
+	err = publish(runner, ibqp);
+	if (err)
+		goto err_qp;
+	return runner;
+
+err_qp:
+	xroce_qp_cleanup(&runner->qp);
+err_free:
+	kfree(runner);
+	return ERR_PTR(err);
+}
+
+void xroce_runner_destroy(struct xroce_runner *runner)
+{
+	xroce_table_remove(&runner->dev->hca.qps, runner->number);
+	xroce_runner_stop(runner);
+	hrtimer_cancel(&runner->timer);
+	cancel_work_sync(&runner->work);
+	xroce_qp_cleanup(&runner->qp);
+	kfree_rcu(runner, rcu);
+}
+
+int __init xroce_runners_init(void)
+{
+	/* Storage runs on this. */
+	workqueue = alloc_workqueue("xroce", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
+	return workqueue ? 0 : -ENOMEM;
+}
+
+void xroce_runners_exit(void)
+{
+	destroy_workqueue(workqueue);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A runner owns a QP's lock and timer, and carries out what the transport asks.
+ *
+ * Whoever gives a QP work (a doorbell, a packet, its timer) also does that work,
+ * in a run: a list of the QPs that it has claimed, taking turns, with bottom
+ * halves off. A turn polls the transport under the lock and transmits without
+ * it. Only the claimant transmits, so packets keep their order, and a packet for
+ * a QP on this host just adds that QP to the run: no two locks are held at once.
+ * When a run's budget is spent, the workqueue takes over.
+ */
+#ifndef XROCE_NET_RUNNER_H
+#define XROCE_NET_RUNNER_H
+
+#include <linux/hrtimer.h>
+
+#include "net/device.h"
+#include "transport/transport.h"
+
+/* Published in the device's table of QPs, and freed after a grace period. */
+struct xroce_runner {
+	spinlock_t lock;	/* guards @qp and what follows it, up to @timer */
+	struct xroce_qp qp;
+	bool claimed;
+	bool again;		/* something happened since the claimant's last poll */
+	bool stopped;
+	struct completion *released;
+	struct list_head link;	/* in the claimant's run */
+	u64 timer_at;
+
+	struct hrtimer timer;
+	struct work_struct work;
+	struct xroce_dev *dev;
+	u32 number;
+	struct rcu_head rcu;
+};
+
+struct xroce_run {
+	struct list_head runners;
+	u64 now;
+	int budget;
+};
+
+/* What the core allocates for a QP, and frees without waiting for RCU. */
+struct xroce_ibqp {
+	struct ib_qp ibqp;
+	struct xroce_runner *runner;
+	struct mutex modify_lock;	/* several processes may have an XRC target open */
+};
+
+static inline struct xroce_ibqp *to_xroce_ibqp(struct ib_qp *ibqp)
+{
+	return container_of(ibqp->real_qp, struct xroce_ibqp, ibqp);
+}
+
+static inline struct xroce_runner *to_xroce_runner(struct ib_qp *ibqp)
+{
+	return to_xroce_ibqp(ibqp)->runner;
+}
+
+int xroce_runners_init(void);
+void xroce_runners_exit(void);
+
+/* Also gives @ibqp its number. The arguments are those of xroce_qp_init(). */
+struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
+					 struct xroce_srq *srq);
+void xroce_runner_destroy(struct xroce_runner *runner);
+
+/* Returns once nothing runs the QP and none of its packets is waiting to be delivered here. */
+void xroce_runner_stop(struct xroce_runner *runner);
+void xroce_runner_resume(struct xroce_runner *runner);
+
+/* Has the QP polled: at once, or from the workqueue if interrupts are off. */
+void xroce_runner_kick(struct xroce_runner *runner);
+/* Moves armed QPs off dead ports. Needs RTNL. */
+void xroce_runners_ports_changed(struct xroce_dev *dev);
+
+/* The rest needs bottom halves off, and RCU. */
+void xroce_run_begin(struct xroce_run *run);
+void xroce_run_finish(struct xroce_run *run);
+struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn);
+enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
+					const struct xroce_packet *pkt);
+
+#endif

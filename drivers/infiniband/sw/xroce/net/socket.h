@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* UDP port 4791 in one namespace. The sockets only receive. */
+#ifndef XROCE_NET_SOCKET_H
+#define XROCE_NET_SOCKET_H
+
+#include <linux/netlink.h>
+
+struct xroce_sockets {
+	struct socket *ipv4;
+	struct socket *ipv6;	/* NULL on a kernel without IPv6 */
+};
+
+int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,
+		       struct netlink_ext_ack *extack);
+void xroce_sockets_close(struct xroce_sockets *sockets);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What each port counts. observe/stats.c has the names that users see. */
+#ifndef XROCE_OBJECT_COUNTER_H
+#define XROCE_OBJECT_COUNTER_H
+
+enum xroce_counter {
+	/* Every received packet ends in one of these. */
+	XROCE_RX_ACCEPTED,
+	XROCE_RX_PORT_DOWN,
+	XROCE_RX_MALFORMED,
+	XROCE_RX_BAD_ICRC,
+	XROCE_RX_BAD_OPCODE,
+	XROCE_RX_CONGESTION,
+	XROCE_RX_BAD_PKEY,
+	XROCE_RX_BAD_QKEY,
+	XROCE_RX_NO_QP,
+	XROCE_RX_BAD_STATE,
+	XROCE_RX_WRONG_PATH,
+	XROCE_RX_DUPLICATE,
+	XROCE_RX_OUT_OF_SEQUENCE,
+	XROCE_RX_NO_BUFFER,
+	XROCE_RX_INVALID_REQUEST,
+	XROCE_RX_ACCESS_ERROR,
+	XROCE_RX_BAD_RESPONSE,
+
+	/* Every packet that a QP makes ends in one of these. */
+	XROCE_TX_SENT,
+	XROCE_TX_NO_PATH,
+	XROCE_TX_TOO_LONG,
+	XROCE_TX_QUEUE_FULL,
+
+	XROCE_ACK_TIMEOUTS,
+	XROCE_SEQUENCE_RETRIES,
+	XROCE_RNR_RETRIES,
+	XROCE_MIGRATIONS,
+
+	XROCE_NUM_COUNTERS
+};
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/cq.h"
+
+/*
+ * Bottom-half work runs as soon as the QP's lock is dropped, with no thread to
+ * wake, and never on two CPUs at once. A kernel user that posts under a lock
+ * which its handler takes has bottom halves off, so the handler waits for it.
+ */
+static void notify(struct work_struct *work)
+{
+	struct ib_cq *ibcq = &container_of(work, struct xroce_cq, notify)->ibcq;
+
+	if (ibcq->comp_handler)
+		ibcq->comp_handler(ibcq, ibcq->cq_context);
+}
+
+int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool user)
+{
+	spin_lock_init(&cq->lock);
+	cq->user = user;
+	INIT_WORK(&cq->notify, notify);
+	xroce_event_source_init(&cq->events, &hca->events);
+	cq->events.cq = &cq->ibcq;
+	return xroce_ring_init(&cq->ring, entries,
+			       user ? sizeof(struct xroce_cqe) : sizeof(struct ib_wc));
+}
+
+void xroce_cq_cleanup(struct xroce_cq *cq)
+{
+	cancel_work_sync(&cq->notify);
+	xroce_event_source_cleanup(&cq->events);
+	xroce_ring_cleanup(&cq->ring);
+}
+
+static void write_cqe(struct xroce_cqe *cqe, const struct ib_wc *wc)
+{
+	cqe->wc = (struct ib_uverbs_wc){
+		.wr_id = wc->wr_id,
+		.status = wc->status,
+		.opcode = wc->opcode,
+		.byte_len = wc->byte_len,
+		.ex.imm_data = wc->ex.imm_data,
+		.qp_num = wc->qp->qp_num,
+		.src_qp = wc->src_qp,
+		.wc_flags = wc->wc_flags & (IB_WC_GRH | IB_WC_WITH_IMM),
+		.port_num = wc->port_num,
+	};
+}
+
+static bool has_room(struct xroce_cq *cq)
+{
+	struct xroce_ring *ring = &cq->ring;
+
+	if (ring->flags & XROCE_RING_OVERRUN)
+		return false;
+	/* Pairs with the poller's release, which follows its reads of the entry. */
+	if (ring->index - smp_load_acquire(&ring->header->consumer) < ring->entries)
+		return true;
+	xroce_ring_set_flag(ring, XROCE_RING_OVERRUN, true);
+	xroce_event_raise(&cq->events, IB_EVENT_CQ_ERR);
+	return false;
+}
+
+int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
+{
+	struct xroce_ring *ring = &cq->ring;
+	void *entry;
+	u32 wake;
+
+	guard(spinlock)(&cq->lock);
+	if (!has_room(cq))
+		return -EOVERFLOW;
+
+	entry = xroce_ring_entry(ring, ring->index);
+	if (cq->user)
+		write_cqe(entry, wc);
+	else
+		*(struct ib_wc *)entry = *wc;
+	/* Pairs with the poller's acquire. */
+	smp_store_release(&ring->header->producer, ++ring->index);
+
+	/* Pairs with the barrier in xroce_cq_arm(), or the provider's. */
+	smp_mb();
+	wake = READ_ONCE(ring->header->wake);
+	if (wake == XROCE_WAKE_ALWAYS ||
+	    (wake == XROCE_WAKE_SOLICITED && (solicited || wc->status != IB_WC_SUCCESS))) {
+		WRITE_ONCE(ring->header->wake, XROCE_WAKE_NEVER);
+		queue_work(system_bh_wq, &cq->notify);
+	}
+	return 0;
+}
+
+int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)
+{
+	struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
+	u32 consumer;
+	int i, count;
+
+	guard(spinlock_irqsave)(&ring->post_lock);
+	consumer = ring->header->consumer;
+	count = clamp_t(int, num_entries, 0, xroce_ring_ready(ring, consumer));
+	for (i = 0; i < count; i++)
+		wc[i] = *(struct ib_wc *)xroce_ring_entry(ring, consumer + i);
+	/* Pairs with has_room(). */
+	smp_store_release(&ring->header->consumer, consumer + count);
+	return count;
+}
+
+int xroce_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+{
+	struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
+
+	/* A request for solicited completions does not narrow one for all. */
+	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
+		cmpxchg(&ring->header->wake, XROCE_WAKE_NEVER, XROCE_WAKE_SOLICITED);
+	else
+		WRITE_ONCE(ring->header->wake, XROCE_WAKE_ALWAYS);
+	/* Pairs with the barrier in xroce_cq_push(). */
+	smp_mb();
+	return (flags & IB_CQ_REPORT_MISSED_EVENTS) &&
+	       xroce_ring_ready(ring, READ_ONCE(ring->header->consumer));
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A completion queue. A process's ring holds struct xroce_cqe, the kernel's struct ib_wc. */
+#ifndef XROCE_OBJECT_CQ_H
+#define XROCE_OBJECT_CQ_H
+
+#include "object/hca.h"
+#include "object/ring.h"
+
+struct xroce_cq {
+	struct ib_cq ibcq;
+	spinlock_t lock;	/* guards the ring's producer end; nests inside a QP's lock */
+	struct xroce_ring ring;
+	bool user;
+	struct work_struct notify;
+	struct xroce_event_source events;
+	struct xroce_listener listener;	/* if this is in use, nothing else is */
+};
+
+static inline struct xroce_cq *to_xroce_cq(struct ib_cq *ibcq)
+{
+	return container_of(ibcq, struct xroce_cq, ibcq);
+}
+
+int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool user);
+void xroce_cq_cleanup(struct xroce_cq *cq);
+
+/* With bottom halves off. Returns -EOVERFLOW once the CQ has overrun. */
+int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited);
+
+/* A kernel user's end, in any context. */
+int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc);
+int xroce_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+
+#endif

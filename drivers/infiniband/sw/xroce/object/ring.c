@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/mm.h>
+#include <linux/vmalloc.h>
+
+#include "object/ring.h"
+
+/* Owns a shared ring's memory, because mmap() may still be using it at destruction. */
+struct ring_mapping {
+	struct rdma_user_mmap_entry entry;
+	void *memory;
+};
+
+static size_t ring_size(const struct xroce_ring *ring)
+{
+	return PAGE_ALIGN(sizeof(*ring->header) + (size_t)ring->entries * ring->stride);
+}
+
+int xroce_ring_init(struct xroce_ring *ring, u32 min_entries, u32 stride)
+{
+	ring->entries = roundup_pow_of_two(max(min_entries, 1U));
+	ring->stride = stride;
+	spin_lock_init(&ring->post_lock);
+	ring->header = __vmalloc(ring_size(ring), GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	return ring->header ? 0 : -ENOMEM;
+}
+
+void xroce_ring_cleanup(struct xroce_ring *ring)
+{
+	xroce_ring_set_flag(ring, XROCE_RING_DEAD, true);
+	if (ring->mapping)
+		rdma_user_mmap_entry_remove(ring->mapping);
+	else
+		vfree(ring->header);
+}
+
+int xroce_ring_share(struct xroce_ring *ring, struct ib_ucontext *context,
+		     struct xroce_ring_info *info)
+{
+	struct ring_mapping *mapping;
+	int err;
+
+	if (!ring->header)
+		return 0;
+
+	mapping = kzalloc(sizeof(*mapping), GFP_KERNEL_ACCOUNT);
+	if (!mapping)
+		return -ENOMEM;
+	mapping->memory = ring->header;
+	err = rdma_user_mmap_entry_insert(context, &mapping->entry, ring_size(ring));
+	if (err) {
+		kfree(mapping);
+		return err;
+	}
+
+	ring->mapping = &mapping->entry;
+	info->offset = rdma_user_mmap_get_offset(ring->mapping);
+	info->size = ring_size(ring);
+	info->entries = ring->entries;
+	info->stride = ring->stride;
+	return 0;
+}
+
+int xroce_ring_mmap(struct ib_ucontext *context, struct vm_area_struct *vma)
+{
+	struct rdma_user_mmap_entry *entry = rdma_user_mmap_entry_get(context, vma);
+	size_t offset;
+	void *memory;
+	int err = 0;
+
+	if (!entry)
+		return -EINVAL;
+
+	/* The mapping holds the pages themselves, so it outlives the ring and the module. */
+	memory = container_of(entry, struct ring_mapping, entry)->memory;
+	vm_flags_set(vma, VM_DONTEXPAND);
+	for (offset = 0; !err && offset < entry->npages * PAGE_SIZE; offset += PAGE_SIZE)
+		err = vm_insert_page(vma, vma->vm_start + offset, vmalloc_to_page(memory + offset));
+	rdma_user_mmap_entry_put(entry);
+	return err;
+}
+
+void xroce_ring_mmap_free(struct rdma_user_mmap_entry *entry)
+{
+	struct ring_mapping *mapping = container_of(entry, struct ring_mapping, entry);
+
+	vfree(mapping->memory);
+	kfree(mapping);
+}
+
+void xroce_ring_set_flag(struct xroce_ring *ring, u32 flag, bool on)
+{
+	if (!ring->header)
+		return;
+	WRITE_ONCE(ring->flags, on ? ring->flags | flag : ring->flags & ~flag);
+	/* Whoever sees that a CQ has ended must also see its last entries. */
+	smp_store_release(&ring->header->flags, ring->flags);
+}
+
+static void set_asleep(struct xroce_ring *ring, bool asleep)
+{
+	ring->asleep = asleep;
+	WRITE_ONCE(ring->header->wake, asleep ? XROCE_WAKE_ALWAYS : XROCE_WAKE_NEVER);
+}
+
+bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index)
+{
+	if (!xroce_ring_ready(ring, index)) {
+		if (ring->asleep)
+			return false;
+		set_asleep(ring, true);
+		/* Pairs with the barrier in xroce_ring_wants_doorbell(), or the provider's. */
+		smp_mb();
+		if (!xroce_ring_ready(ring, index))
+			return false;
+	}
+	if (ring->asleep)
+		set_asleep(ring, false);
+	return true;
+}
+
+void xroce_ring_discard(struct xroce_ring *ring)
+{
+	if (!ring->header)
+		return;
+	set_asleep(ring, false);
+	ring->index = READ_ONCE(ring->header->producer);
+	WRITE_ONCE(ring->header->consumer, ring->index);
+}
+
+void *xroce_ring_reserve(struct xroce_ring *ring)
+{
+	u32 producer = ring->header->producer;
+
+	lockdep_assert_held(&ring->post_lock);
+	/* Pairs with xroce_ring_release(). */
+	if (producer - smp_load_acquire(&ring->header->consumer) >= ring->entries)
+		return NULL;
+	return xroce_ring_entry(ring, producer);
+}
+
+void xroce_ring_commit(struct xroce_ring *ring)
+{
+	lockdep_assert_held(&ring->post_lock);
+	/* Pairs with xroce_ring_ready(). */
+	smp_store_release(&ring->header->producer, ring->header->producer + 1);
+}
+
+bool xroce_ring_wants_doorbell(const struct xroce_ring *ring)
+{
+	/* Pairs with the barrier in xroce_ring_ready_or_sleep(). */
+	smp_mb();
+	return READ_ONCE(ring->header->wake);
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A ring with one producer and one consumer, either of which may be a process.
+ * Nothing in the shared memory is trusted: the geometry and the index of the
+ * driver's own end live here. Callers serialise each end.
+ */
+#ifndef XROCE_OBJECT_RING_H
+#define XROCE_OBJECT_RING_H
+
+#include <rdma/ib_verbs.h>
+#include <uapi/rdma/xroce-abi.h>
+
+struct xroce_ring {
+	struct xroce_ring_header *header;
+	u32 entries;
+	u32 stride;
+	u32 index;		/* the consumer of a work queue, the producer of a CQ */
+	u32 flags;
+	bool asleep;		/* this consumer has asked for a doorbell */
+	spinlock_t post_lock;	/* guards a kernel user's end */
+	struct rdma_user_mmap_entry *mapping;
+};
+
+int xroce_ring_init(struct xroce_ring *ring, u32 min_entries, u32 stride);
+/* Also for a zeroed ring. Pages that a process has mapped stay until it unmaps them. */
+void xroce_ring_cleanup(struct xroce_ring *ring);
+
+/* Offers the ring, if there is one, to a process. */
+int xroce_ring_share(struct xroce_ring *ring, struct ib_ucontext *context,
+		     struct xroce_ring_info *info);
+int xroce_ring_mmap(struct ib_ucontext *context, struct vm_area_struct *vma);
+void xroce_ring_mmap_free(struct rdma_user_mmap_entry *entry);
+
+static inline void *xroce_ring_entry(const struct xroce_ring *ring, u32 index)
+{
+	return (void *)(ring->header + 1) + (size_t)(index & (ring->entries - 1)) * ring->stride;
+}
+
+void xroce_ring_set_flag(struct xroce_ring *ring, u32 flag, bool on);
+
+/* The driver's end of a work queue. */
+
+/* The number of entries from @index on. An impossible producer index counts as none. */
+static inline u32 xroce_ring_ready(const struct xroce_ring *ring, u32 index)
+{
+	/* Pairs with the producer's release, which follows its writes to the entry. */
+	u32 ready = smp_load_acquire(&ring->header->producer) - index;
+
+	return ready <= ring->entries ? ready : 0;
+}
+
+/* Whether there is an entry at @index. If not, its producer will ring the doorbell. */
+bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index);
+
+static inline void xroce_ring_release(struct xroce_ring *ring)
+{
+	/* The entry must have been read before the producer may reuse it. */
+	smp_store_release(&ring->header->consumer, ++ring->index);
+}
+
+/* Forgets every entry. */
+void xroce_ring_discard(struct xroce_ring *ring);
+
+/* A kernel user's end of a work queue, under post_lock. */
+
+/* Returns NULL if the ring is full. */
+void *xroce_ring_reserve(struct xroce_ring *ring);
+void xroce_ring_commit(struct xroce_ring *ring);
+bool xroce_ring_wants_doorbell(const struct xroce_ring *ring);
+
+#endif

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Receive queues: a QP's own, and shared ones. */
+#ifndef XROCE_OBJECT_RQ_H
+#define XROCE_OBJECT_RQ_H
+
+#include <linux/completion.h>
+#include <linux/refcount.h>
+
+#include "object/cq.h"
+
+struct xroce_rq {
+	struct xroce_ring ring;
+	const struct ib_pd *pd;
+	u32 max_sge;
+};
+
+/* The checked copy of a receive request. */
+struct xroce_recv {
+	u64 wr_id;
+	u64 length;
+	u32 num_sge;
+	bool malformed;
+	struct xroce_sge sge[XROCE_MAX_SGE];
+};
+
+struct xroce_srq {
+	struct xroce_hca *hca;
+	spinlock_t lock;	/* guards @limit and the ring's consumer; inside a QP's lock */
+	struct xroce_rq rq;
+	u32 limit;
+	struct xroce_event_source events;
+
+	u32 number;
+	u64 serial;		/* tells this SRQ from an earlier one with its number */
+	const struct ib_xrcd *xrcd;	/* NULL unless XRC */
+	struct xroce_cq *cq;		/* likewise */
+
+	refcount_t users;
+	struct completion unused;
+	struct rcu_head rcu;
+};
+
+/* What the core allocates, and frees without waiting for RCU. */
+struct xroce_ibsrq {
+	struct ib_srq ibsrq;
+	struct xroce_srq *srq;
+};
+
+static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)
+{
+	return container_of(ibsrq, struct xroce_ibsrq, ibsrq)->srq;
+}
+
+int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 max_sge);
+/* Moves the oldest request, if there is one, out of the ring. */
+bool xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv);
+/* For kernel users. */
+int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
+		  const struct ib_recv_wr **bad_wr);
+
+/* Publishes the SRQ, with the PD, domain and CQ that @ibsrq names. */
+struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
+				   const struct ib_srq_attr *attr);
+void xroce_srq_destroy(struct xroce_srq *srq);
+bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv);
+
+/* Finds an XRC SRQ of one domain. It, its PD and its CQ stay until it is put. */
+struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number);
+void xroce_srq_put(struct xroce_srq *srq);
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/mr.h"
+#include "object/sgl.h"
+
+/* In one packet an entry touches two pages at most, and the trailer needs a fragment. */
+#define MAX_LENT_SGE	((MAX_SKB_FRAGS - 1) / 2)
+
+/* Handles @len bytes of memory within one page, @done bytes into the transfer. */
+typedef int (*visit_fn)(void *memory, u32 len, u32 done, void *arg);
+
+static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len,
+				visit_fn visit, void *arg)
+{
+	const struct xroce_sge *sge = sgl->sge, *end = sge + sgl->num_sge;
+	u32 done = 0;
+
+	for (; done < len && sge < end; sge++) {
+		struct xroce_mr *mr;
+		u32 left, chunk;
+		int err = 0;
+		u64 iova;
+
+		if (offset >= sge->length) {
+			offset -= sge->length;
+			continue;
+		}
+		iova = sge->addr + offset;
+		left = min(sge->length - offset, len - done);
+		offset = 0;
+
+		mr = xroce_mr_get(sgl->hca, sgl->pd, sge->key, iova, left, sgl->rights);
+		if (!mr)
+			return -EACCES;
+		for (; left && !err; left -= chunk, iova += chunk, done += chunk) {
+			chunk = min_t(u32, left, PAGE_SIZE - offset_in_page(iova));
+			err = visit(xroce_mr_address(mr, iova), chunk, done, arg);
+		}
+		xroce_mr_put(mr);
+		if (err)
+			return err;
+	}
+	return done < len ? -EMSGSIZE : 0;
+}
+
+u64 xroce_sge_total(const struct xroce_sge *sge, u32 num_sge)
+{
+	u64 total = 0;
+
+	while (num_sge--)
+		total += sge++->length;
+	return total;
+}
+
+int xroce_sgl_check(const struct xroce_sgl *sgl)
+{
+	const struct xroce_sge *sge;
+	struct xroce_mr *mr;
+
+	for (sge = sgl->sge; sge < sgl->sge + sgl->num_sge; sge++) {
+		if (!sge->length)
+			continue;
+		mr = xroce_mr_get(sgl->hca, sgl->pd, sge->key, sge->addr, sge->length, sgl->rights);
+		if (!mr)
+			return -EACCES;
+		xroce_mr_put(mr);
+	}
+	return 0;
+}
+
+static int from_buffer(void *memory, u32 len, u32 done, void *buffer)
+{
+	memcpy(memory, buffer + done, len);
+	return 0;
+}
+
+int xroce_sgl_write(const struct xroce_sgl *sgl, u32 offset, const void *data, u32 len)
+{
+	return walk(sgl, offset, len, from_buffer, (void *)data);
+}
+
+static int from_packet(void *memory, u32 len, u32 done, void *arg)
+{
+	const struct xroce_packet *pkt = arg;
+
+	return skb_copy_bits(pkt->skb, pkt->payload_offset + done, memory, len) ? -EMSGSIZE : 0;
+}
+
+int xroce_sgl_from_packet(const struct xroce_sgl *sgl, u32 offset, const struct xroce_packet *pkt)
+{
+	return walk(sgl, offset, pkt->hdr.payload_len, from_packet, (void *)pkt);
+}
+
+static int to_buffer(void *memory, u32 len, u32 done, void *buffer)
+{
+	memcpy(buffer + done, memory, len);
+	return 0;
+}
+
+int xroce_sgl_copy_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb)
+{
+	void *payload = xroce_packet_put(skb, len);
+
+	return payload ? walk(sgl, offset, len, to_buffer, payload) : -ENOMEM;
+}
+
+static int lend(void *memory, u32 len, u32 done, void *skb)
+{
+	return xroce_packet_lend(skb, memory, len);
+}
+
+int xroce_sgl_lend_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb)
+{
+	if (len <= XROCE_COPY_BREAK || sgl->num_sge > MAX_LENT_SGE)
+		return xroce_sgl_copy_to_packet(sgl, offset, len, skb);
+	return walk(sgl, offset, len, lend, skb);
+}
+
+struct atomic_args {
+	const struct xroce_header *hdr;
+	u64 *original;
+};
+
+static int operate(void *memory, u32 len, u32 done, void *arg)
+{
+	const struct atomic_args *args = arg;
+	const struct xroce_header *hdr = args->hdr;
+
+	if ((hdr->opcode & XROCE_OPERATION_MASK) == IB_OPCODE_FETCH_ADD)
+		*args->original = atomic64_fetch_add(hdr->swap_add, memory);
+	else
+		*args->original = atomic64_cmpxchg(memory, hdr->compare, hdr->swap_add);
+	return 0;
+}
+
+int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_header *hdr, u64 *original)
+{
+	struct atomic_args args = { hdr, original };
+
+	return walk(sgl, 0, sizeof(u64), operate, &args);
+}

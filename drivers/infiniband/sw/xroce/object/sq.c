@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/sgl.h"
+#include "object/sq.h"
+
+#define SEND_FLAGS \
+	(XROCE_SEND_FENCE | XROCE_SEND_SIGNALED | XROCE_SEND_SOLICITED | XROCE_SEND_INLINE)
+
+static_assert(SEND_FLAGS ==
+	      (IB_SEND_FENCE | IB_SEND_SIGNALED | IB_SEND_SOLICITED | IB_SEND_INLINE));
+
+static const struct send_kind {
+	u32 traits;
+	enum ib_wc_opcode completion;
+} kinds[] = {
+	[IB_WR_SEND]			= { XROCE_SEND, IB_WC_SEND },
+	[IB_WR_SEND_WITH_IMM]		= { XROCE_SEND | XROCE_IMMDT, IB_WC_SEND },
+	[IB_WR_RDMA_WRITE]		= { XROCE_WRITE, IB_WC_RDMA_WRITE },
+	[IB_WR_RDMA_WRITE_WITH_IMM]	= { XROCE_WRITE | XROCE_IMMDT, IB_WC_RDMA_WRITE },
+	[IB_WR_RDMA_READ]		= { XROCE_READ, IB_WC_RDMA_READ },
+	[IB_WR_ATOMIC_CMP_AND_SWP]	= { XROCE_ATOMIC, IB_WC_COMP_SWAP },
+	[IB_WR_ATOMIC_FETCH_AND_ADD]	= { XROCE_ATOMIC, IB_WC_FETCH_ADD },
+};
+
+static struct send_kind kind_of(u32 opcode)
+{
+	return opcode < ARRAY_SIZE(kinds) ? kinds[opcode] : (struct send_kind){ 0, IB_WC_SEND };
+}
+
+int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
+{
+	const struct ib_qp_cap *cap = &attr->cap;
+	bool reliable = attr->qp_type == IB_QPT_RC || attr->qp_type == IB_QPT_XRC_INI;
+	u32 room;
+	int err;
+
+	if (cap->max_send_wr > XROCE_MAX_WR || cap->max_send_sge > XROCE_MAX_SGE ||
+	    cap->max_inline_data > XROCE_MAX_INLINE)
+		return -EINVAL;
+
+	room = max_t(u32, cap->max_send_sge * sizeof(struct xroce_sge), cap->max_inline_data);
+	room = ALIGN(max(room, 1U), 64);
+	sq->max_sge = max(cap->max_send_sge, 1U);
+	sq->max_inline = room;
+	sq->operations = reliable ? XROCE_REQUEST : XROCE_SEND;
+	sq->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
+	sq->cq = to_xroce_cq(attr->send_cq);
+
+	err = xroce_ring_init(&sq->ring, cap->max_send_wr, sizeof(struct xroce_send_wqe) + room);
+	if (err)
+		return err;
+	sq->num_copies = reliable ? min(sq->ring.entries, XROCE_MAX_WINDOW) : 1;
+	sq->copies = kvmalloc_array(sq->num_copies, xroce_sq_copy_size(sq),
+				    GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	return sq->copies ? 0 : -ENOMEM;
+}
+
+void xroce_sq_cleanup(struct xroce_sq *sq)
+{
+	kvfree(sq->copies);
+	xroce_ring_cleanup(&sq->ring);
+}
+
+void xroce_sq_discard(struct xroce_sq *sq)
+{
+	xroce_ring_discard(&sq->ring);
+	sq->fetched = sq->ring.index;
+}
+
+static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_send *send,
+				      const struct xroce_send_wqe *shared)
+{
+	const struct xroce_send_wqe *wqe = &send->wqe;
+	u64 length;
+
+	send->wqe = *shared;
+	/* From here on, the compiler must not go back to the shared entry. */
+	barrier();
+	send->traits = kind_of(wqe->opcode).traits;
+	send->length = 0;
+	if (!(send->traits & sq->operations) || wqe->flags & ~SEND_FLAGS)
+		return IB_WC_LOC_QP_OP_ERR;
+
+	if (wqe->flags & XROCE_SEND_INLINE) {
+		if (!(send->traits & XROCE_PAYLOAD) || wqe->count > sq->max_inline)
+			return IB_WC_LOC_QP_OP_ERR;
+		memcpy(send->sge, shared + 1, wqe->count);
+		send->length = wqe->count;
+		return IB_WC_SUCCESS;
+	}
+
+	if (wqe->count > sq->max_sge)
+		return IB_WC_LOC_QP_OP_ERR;
+	memcpy(send->sge, shared + 1, wqe->count * sizeof(*send->sge));
+	barrier();
+	length = xroce_sge_total(send->sge, wqe->count);
+	if (length > XROCE_MAX_MESSAGE || (send->traits & XROCE_ATOMIC && length < sizeof(u64)))
+		return IB_WC_LOC_LEN_ERR;
+	send->length = send->traits & XROCE_ATOMIC ? sizeof(u64) : length;
+	return IB_WC_SUCCESS;
+}
+
+struct xroce_send *xroce_sq_fetch(struct xroce_sq *sq)
+{
+	struct xroce_send *send = xroce_sq_at(sq, sq->fetched);
+
+	if (!xroce_ring_ready_or_sleep(&sq->ring, sq->fetched) ||
+	    sq->fetched - sq->ring.index == sq->num_copies)
+		return NULL;
+	send->status = copy_request(sq, send, xroce_ring_entry(&sq->ring, sq->fetched++));
+	return send;
+}
+
+int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status)
+{
+	const struct xroce_send *send = xroce_sq_oldest(sq);
+	struct ib_wc wc = {
+		.wr_id = send->wqe.wr_id,
+		.status = status,
+		.opcode = kind_of(send->wqe.opcode).completion,
+		.byte_len = send->length,
+		.qp = ibqp,
+	};
+
+	/* Whoever sees the completion must find room for another request. */
+	xroce_ring_release(&sq->ring);
+	if (status == IB_WC_SUCCESS && !sq->signal_all && !(send->wqe.flags & XROCE_SEND_SIGNALED))
+		return 0;
+	return xroce_cq_push(sq->cq, &wc, false);
+}
+
+static int write_payload(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
+			 const struct ib_send_wr *wr)
+{
+	void *data = wqe + 1;
+	int i;
+
+	if (!(wr->send_flags & IB_SEND_INLINE)) {
+		wqe->count = wr->num_sge;
+		memcpy(data, wr->sg_list, wr->num_sge * sizeof(struct xroce_sge));
+		return 0;
+	}
+
+	for (i = 0; i < wr->num_sge; i++) {
+		const struct ib_sge *sge = &wr->sg_list[i];
+
+		if (sge->length > sq->max_inline - wqe->count)
+			return -EINVAL;
+		memcpy(data + wqe->count, ib_virt_dma_to_ptr(sge->addr), sge->length);
+		wqe->count += sge->length;
+	}
+	return 0;
+}
+
+static int write_request(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
+			 const struct ib_send_wr *wr)
+{
+	u32 traits = kind_of(wr->opcode).traits;
+
+	if (!(READ_ONCE(sq->ring.flags) & XROCE_RING_OPEN) || !traits ||
+	    (u32)wr->num_sge > sq->max_sge)
+		return -EINVAL;
+	if (!wqe)
+		return -ENOMEM;
+
+	*wqe = (struct xroce_send_wqe){
+		.wr_id = wr->wr_id,
+		.opcode = wr->opcode,
+		.flags = wr->send_flags & SEND_FLAGS,
+		.imm_data = wr->ex.imm_data,
+	};
+	if (traits & XROCE_ATOMIC) {
+		wqe->remote.addr = atomic_wr(wr)->remote_addr;
+		wqe->remote.rkey = atomic_wr(wr)->rkey;
+		wqe->remote.compare_add = atomic_wr(wr)->compare_add;
+		wqe->remote.swap = atomic_wr(wr)->swap;
+	} else if (traits & (XROCE_WRITE | XROCE_READ)) {
+		wqe->remote.addr = rdma_wr(wr)->remote_addr;
+		wqe->remote.rkey = rdma_wr(wr)->rkey;
+	}
+	return write_payload(sq, wqe, wr);
+}
+
+int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
+		  const struct ib_send_wr **bad_wr,
+		  void (*address)(struct xroce_send_wqe *wqe, const struct ib_send_wr *wr))
+{
+	guard(spinlock_irqsave)(&sq->ring.post_lock);
+	for (; wr; wr = wr->next) {
+		struct xroce_send_wqe *wqe = xroce_ring_reserve(&sq->ring);
+		int err = write_request(sq, wqe, wr);
+
+		if (err) {
+			*bad_wr = wr;
+			return err;
+		}
+		/* ib_drain_sq() posts a write on any kind of QP, to see it flushed. */
+		if (address && kind_of(wr->opcode).traits & XROCE_SEND)
+			address(wqe, wr);
+		xroce_ring_commit(&sq->ring);
+	}
+	return 0;
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A send queue. A request keeps its place in the ring until it completes, but is
+ * read only once, when its turn comes; the driver works from that copy.
+ */
+#ifndef XROCE_OBJECT_SQ_H
+#define XROCE_OBJECT_SQ_H
+
+#include "object/cq.h"
+
+/* The checked copy of a send request. */
+struct xroce_send {
+	u32 traits;		/* one of XROCE_REQUEST, and XROCE_IMMDT */
+	u32 length;
+	enum ib_wc_status status;	/* other than success: it cannot be carried out */
+	u32 psn;		/* the requester's: the first PSN, and one past the last */
+	u32 end_psn;
+	struct xroce_send_wqe wqe;
+	struct xroce_sge sge[];	/* or the inline bytes */
+};
+
+/* The QP's lock guards all but the ring's producer end. */
+struct xroce_sq {
+	struct xroce_ring ring;	/* its index is the oldest incomplete request */
+	u32 fetched;		/* the first request that has no copy yet */
+	void *copies;
+	u32 num_copies;
+	u32 max_sge;
+	u32 max_inline;
+	u32 operations;		/* those of XROCE_REQUEST that the QP's type has */
+	bool signal_all;
+	struct xroce_cq *cq;
+};
+
+int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr);
+/* Also for a zeroed queue. */
+void xroce_sq_cleanup(struct xroce_sq *sq);
+void xroce_sq_discard(struct xroce_sq *sq);
+
+static inline size_t xroce_sq_copy_size(const struct xroce_sq *sq)
+{
+	return offsetof(struct xroce_send, wqe) + sq->ring.stride;
+}
+
+/* The copy of a request from the oldest up to, but without, @sq->fetched. */
+static inline struct xroce_send *xroce_sq_at(const struct xroce_sq *sq, u32 index)
+{
+	return sq->copies + (index & (sq->num_copies - 1)) * xroce_sq_copy_size(sq);
+}
+
+static inline struct xroce_send *xroce_sq_oldest(const struct xroce_sq *sq)
+{
+	return sq->ring.index == sq->fetched ? NULL : xroce_sq_at(sq, sq->ring.index);
+}
+
+/* Returns NULL if there is no request, or too many are incomplete. */
+struct xroce_send *xroce_sq_fetch(struct xroce_sq *sq);
+/* Completes the oldest request. Returns what xroce_cq_push() does. */
+int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status);
+
+/*
+ * For kernel users. @address fills in what only the QP's type knows: the
+ * destination of a datagram.
+ */
+int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
+		  const struct ib_send_wr **bad_wr,
+		  void (*address)(struct xroce_send_wqe *wqe, const struct ib_send_wr *wr));
+
+#endif

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The generic netlink family behind the xroce command. */
+#ifndef XROCE_OBSERVE_NETLINK_H
+#define XROCE_OBSERVE_NETLINK_H
+
+#include <linux/netdevice.h>
+#include <linux/netlink.h>
+
+/* Makes a device with one port for each interface. */
+typedef int (*xroce_add_fn)(const char *name, struct net_device **netdevs, unsigned int count,
+			    struct netlink_ext_ack *extack);
+
+int xroce_netlink_init(xroce_add_fn add);
+void xroce_netlink_exit(void);
+
+#endif

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/attr.h"
+
+#define MAX_TIMER	31
+#define MAX_RETRIES	7
+/* Local write means nothing on a QP, but many programs ask for it. */
+#define QP_ACCESS	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
+			 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_MW_BIND | IB_ACCESS_OPTIONAL)
+
+static bool values_ok(const struct ib_qp_attr *attr, int mask)
+{
+	const struct {
+		int mask;
+		bool ok;
+	} checks[] = {
+		{ IB_QP_ACCESS_FLAGS, !(attr->qp_access_flags & ~QP_ACCESS) },
+		{ IB_QP_PKEY_INDEX, !attr->pkey_index },
+		{ IB_QP_PATH_MTU, attr->path_mtu >= IB_MTU_256 && attr->path_mtu <= IB_MTU_4096 },
+		{ IB_QP_TIMEOUT, attr->timeout <= MAX_TIMER },
+		{ IB_QP_RETRY_CNT, attr->retry_cnt <= MAX_RETRIES },
+		{ IB_QP_RNR_RETRY, attr->rnr_retry <= MAX_RETRIES },
+		{ IB_QP_MIN_RNR_TIMER, attr->min_rnr_timer <= MAX_TIMER },
+		{ IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic <= XROCE_MAX_RD_ATOMIC },
+		{ IB_QP_MAX_DEST_RD_ATOMIC, attr->max_dest_rd_atomic <= XROCE_MAX_RD_ATOMIC },
+		{ IB_QP_DEST_QPN, attr->dest_qp_num <= XROCE_24_BITS },
+		{ IB_QP_ALT_PATH, !attr->alt_pkey_index && attr->alt_timeout <= MAX_TIMER },
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(checks); i++)
+		if (mask & checks[i].mask && !checks[i].ok)
+			return false;
+	return true;
+}
+
+static bool draining(const struct xroce_qp *qp)
+{
+	return qp->state == IB_QPS_SQD && xroce_sq_oldest(&qp->sq);
+}
+
+static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
+		 enum ib_qp_state next)
+{
+	if (next > IB_QPS_ERR || !ib_modify_qp_is_ok(qp->state, next, qp->type, mask) ||
+	    !values_ok(attr, mask))
+		return -EINVAL;
+	if (mask & IB_QP_CUR_STATE && attr->cur_qp_state != qp->state)
+		return -EINVAL;
+	/* A path leaves by the QP's port. */
+	if (mask & IB_QP_AV &&
+	    attr->ah_attr.port_num != (mask & IB_QP_PORT ? attr->port_num : qp->primary.flow.port))
+		return -EINVAL;
+	if (qp->state == IB_QPS_SQD && (mask & (IB_QP_PORT | IB_QP_AV)) == IB_QP_PORT &&
+	    attr->port_num != qp->primary.flow.port)
+		return -EINVAL;
+	if (draining(qp) && next == IB_QPS_SQD && mask & ~IB_QP_STATE)
+		return -EBUSY;
+	if (mask & IB_QP_PATH_MIG_STATE)
+		return xroce_migration_check(qp, attr->path_mig_state, mask & IB_QP_ALT_PATH);
+	return 0;
+}
+
+static void load_path(struct xroce_qp *qp, struct xroce_path *path, const struct xroce_flow *flow,
+		      const struct rdma_ah_attr *av)
+{
+	path->flow = *flow;
+	path->flow.sport = rdma_get_udp_sport(flow->flow_label, qp->ibqp->qp_num, qp->dest_qpn);
+	path->sgid_index = av->grh.sgid_index;
+	path->sl = av->sl;
+	path->static_rate = av->static_rate;
+	path->window = XROCE_MAX_WINDOW;
+	path->loaded = true;
+}
+
+static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	if (mask & IB_QP_ACCESS_FLAGS)
+		qp->access = attr->qp_access_flags;
+	if (mask & IB_QP_QKEY)
+		qp->qkey = attr->qkey;
+	if (mask & IB_QP_DEST_QPN)
+		qp->dest_qpn = attr->dest_qp_num;
+	if (mask & IB_QP_PATH_MTU) {
+		qp->path_mtu = attr->path_mtu;
+		qp->mtu = ib_mtu_enum_to_int(attr->path_mtu);
+	}
+	if (mask & IB_QP_RETRY_CNT)
+		qp->retry_cnt = attr->retry_cnt;
+	if (mask & IB_QP_RNR_RETRY)
+		qp->rnr_retry = attr->rnr_retry;
+	if (mask & IB_QP_MIN_RNR_TIMER)
+		qp->min_rnr_timer = attr->min_rnr_timer;
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC)
+		qp->max_rd_atomic = attr->max_rd_atomic;
+	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		qp->max_dest_rd_atomic = attr->max_dest_rd_atomic;
+	if (mask & IB_QP_RQ_PSN)
+		qp->resp.psn = attr->rq_psn;
+	if (mask & IB_QP_SQ_PSN)
+		xroce_requester_start(qp, attr->sq_psn);
+	if (mask & IB_QP_PORT)
+		qp->primary.flow.port = attr->port_num;
+	else if (qp->type == IB_QPT_GSI)
+		qp->primary.flow.port = qp->ibqp->port;
+	if (mask & IB_QP_TIMEOUT)
+		qp->primary.timeout = attr->timeout;
+}
+
+int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
+		    const struct xroce_flow *primary, const struct xroce_flow *alternate)
+{
+	enum ib_qp_state next = mask & IB_QP_STATE ? attr->qp_state : qp->state;
+	int err = check(qp, attr, mask, next);
+
+	if (err)
+		return err;
+
+	set_values(qp, attr, mask);
+	if (mask & IB_QP_AV)
+		load_path(qp, &qp->primary, primary, &attr->ah_attr);
+	if (mask & IB_QP_ALT_PATH) {
+		load_path(qp, &qp->alternate, alternate, &attr->alt_ah_attr);
+		qp->alternate.timeout = attr->alt_timeout;
+	}
+	if (next != qp->state)
+		qp->notify_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;
+	if (next == IB_QPS_ERR)
+		xroce_reply_cancel(qp);
+	xroce_qp_set_state(qp, next);
+	if (mask & IB_QP_PATH_MIG_STATE)
+		xroce_migration_request(qp, attr->path_mig_state);
+	return 0;
+}
+
+static void query_path(const struct xroce_path *path, struct rdma_ah_attr *av)
+{
+	const struct xroce_flow *flow = &path->flow;
+
+	av->type = RDMA_AH_ATTR_TYPE_ROCE;
+	av->port_num = flow->port;
+	if (!path->loaded)
+		return;
+	rdma_ah_set_grh(av, NULL, flow->flow_label, path->sgid_index, flow->hop_limit,
+			flow->traffic_class);
+	memcpy(&av->grh.dgid, &flow->daddr, sizeof(av->grh.dgid));
+	av->sl = path->sl;
+	av->static_rate = path->static_rate;
+}
+
+void xroce_qp_query(const struct xroce_qp *qp, struct ib_qp_attr *attr)
+{
+	*attr = (struct ib_qp_attr){
+		.qp_state = qp->state,
+		.cur_qp_state = qp->state,
+		.path_mtu = qp->path_mtu,
+		.path_mig_state = qp->mig.state,
+		.qkey = qp->qkey,
+		.rq_psn = qp->resp.psn & XROCE_24_BITS,
+		.sq_psn = qp->req.sent & XROCE_24_BITS,
+		.dest_qp_num = qp->dest_qpn,
+		.qp_access_flags = qp->access,
+		.en_sqd_async_notify = qp->notify_drained,
+		.sq_draining = draining(qp),
+		.max_rd_atomic = qp->max_rd_atomic,
+		.max_dest_rd_atomic = qp->max_dest_rd_atomic,
+		.min_rnr_timer = qp->min_rnr_timer,
+		.port_num = qp->primary.flow.port,
+		.timeout = qp->primary.timeout,
+		.retry_cnt = qp->retry_cnt,
+		.rnr_retry = qp->rnr_retry,
+		.alt_port_num = qp->alternate.flow.port,
+		.alt_timeout = qp->alternate.timeout,
+	};
+	xroce_qp_capabilities(qp, &attr->cap);
+	query_path(&qp->primary, &attr->ah_attr);
+	query_path(&qp->alternate, &attr->alt_ah_attr);
+}

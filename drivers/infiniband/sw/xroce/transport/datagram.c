@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/ah.h"
+#include "transport/datagram.h"
+#include "transport/landing.h"
+
+/* In a work request's Q_Key, this asks for the QP's own. */
+#define QKEY_OWN	BIT(31)
+
+static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce_send *send,
+				   struct xroce_flow *flow)
+{
+	const struct xroce_ah *ah = xroce_table_find(&qp->hca->ahs, send->wqe.ud.ahn);
+
+	if (!ah || ah->pd != qp->ibqp->pd || ah->flow.port != qp->primary.flow.port)
+		return IB_WC_LOC_QP_OP_ERR;
+	if (send->length > READ_ONCE(qp->hca->mtu[ah->flow.port - 1]))
+		return IB_WC_LOC_LEN_ERR;
+	*flow = ah->flow;
+	flow->sport = rdma_get_udp_sport(flow->flow_label, qp->ibqp->qp_num, send->wqe.ud.qpn);
+	return IB_WC_SUCCESS;
+}
+
+bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
+{
+	struct xroce_send *send = xroce_sq_oldest(&qp->sq);
+	struct xroce_requester *req = &qp->req;
+	enum ib_wc_status status;
+	struct xroce_header hdr;
+	int err;
+
+	if (!send && qp->state == IB_QPS_RTS)
+		send = xroce_sq_fetch(&qp->sq);
+	if (!send || !xroce_qp_can_send(qp))
+		return false;
+
+	status = send->status ?: find_flow(qp, send, &batch->flow);
+	if (status) {
+		xroce_requester_fail(qp, status);
+		return true;
+	}
+
+	xroce_qp_header(qp, &hdr, xroce_data_operation(send->traits | XROCE_ONLY), req->sent);
+	hdr.dest_qpn = send->wqe.ud.qpn;
+	hdr.qkey = send->wqe.ud.qkey & QKEY_OWN ? qp->qkey : send->wqe.ud.qkey;
+	hdr.src_qpn = qp->ibqp->qp_num;
+	hdr.payload_len = send->length;
+
+	err = xroce_send_data(qp, batch, send, &hdr, 0);
+	if (err == -ENOMEM)
+		return false;
+	if (err) {
+		xroce_requester_fail(qp, IB_WC_LOC_PROT_ERR);
+		return true;
+	}
+	req->unacked = ++req->sent;
+	xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+	return true;
+}
+
+static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_landing *landing,
+			       const struct xroce_packet *pkt)
+{
+	struct xroce_sgl sgl = xroce_held_sgl(qp, landing);
+	union rdma_network_hdr grh;
+
+	if (qp->resp.recv.malformed)
+		return IB_WC_LOC_QP_OP_ERR;
+	if (sizeof(grh) + pkt->hdr.payload_len > qp->resp.recv.length)
+		return IB_WC_LOC_LEN_ERR;
+
+	xroce_frame_grh(&grh, pkt->flow, pkt->len);
+	if (xroce_sgl_write(&sgl, 0, &grh, sizeof(grh)) ||
+	    xroce_sgl_from_packet(&sgl, sizeof(grh), pkt))
+		return IB_WC_LOC_PROT_ERR;
+	return IB_WC_SUCCESS;
+}
+
+enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	const struct xroce_header *hdr = &pkt->hdr;
+	const struct xroce_flow *flow = pkt->flow;
+	struct xroce_landing landing;
+	struct ib_wc wc = {
+		.opcode = IB_WC_RECV,
+		.byte_len = sizeof(struct ib_grh) + hdr->payload_len,
+		.ex.imm_data = hdr->imm_data,
+		.src_qp = hdr->src_qpn,
+		.wc_flags = IB_WC_GRH | IB_WC_WITH_NETWORK_HDR_TYPE |
+			    (hdr->traits & XROCE_IMMDT ? IB_WC_WITH_IMM : 0) |
+			    (flow->vlan_id != XROCE_NO_VLAN ? IB_WC_WITH_VLAN : 0),
+		.vlan_id = flow->vlan_id,
+		.network_hdr_type = xroce_flow_is_ipv4(flow) ? RDMA_NETWORK_IPV4 : RDMA_NETWORK_IPV6,
+	};
+
+	if (flow->port != qp->primary.flow.port)
+		return XROCE_RX_WRONG_PATH;
+	if (hdr->qkey != qp->qkey)
+		return XROCE_RX_BAD_QKEY;
+	xroce_landing_get(qp, &qp->resp.srq, &landing);
+	if (!xroce_hold_recv(qp, &landing))
+		return XROCE_RX_NO_BUFFER;
+
+	wc.status = place(qp, &landing, pkt);
+	/* Anyone may send to QP1, so a long datagram must not end it. It keeps the buffer. */
+	if (wc.status == IB_WC_LOC_LEN_ERR && qp->type == IB_QPT_GSI)
+		return XROCE_RX_MALFORMED;
+	if (wc.status)
+		xroce_qp_set_state(qp, IB_QPS_ERR);
+	xroce_complete_recv(qp, &landing, &wc, hdr->solicited);
+	return wc.status ? XROCE_RX_INVALID_REQUEST : XROCE_RX_ACCEPTED;
+}

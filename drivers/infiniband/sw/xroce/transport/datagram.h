@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Unreliable datagrams, for UD QPs and for QP1. */
+#ifndef XROCE_TRANSPORT_DATAGRAM_H
+#define XROCE_TRANSPORT_DATAGRAM_H
+
+#include "transport/qp.h"
+
+/* Handles one send request, since each has a flow of its own. Returns true if it did. */
+bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch);
+enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);
+
+#endif

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/landing.h"
+
+bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroce_landing *landing)
+{
+	struct xroce_srq *srq;
+
+	if (qp->type != IB_QPT_XRC_TGT) {
+		*landing = (struct xroce_landing){
+			.pd = qp->ibqp->pd,
+			.rq = qp->srq ? &qp->srq->rq : &qp->rq,
+			.srq = qp->srq,
+			.cq = qp->recv_cq,
+		};
+		return true;
+	}
+
+	srq = xroce_srq_get(qp->hca, qp->xrcd, id->number);
+	if (!srq)
+		return false;
+	if (id->serial && id->serial != srq->serial) {
+		xroce_srq_put(srq);
+		return false;
+	}
+	id->serial = srq->serial;
+	*landing = (struct xroce_landing){
+		.pd = srq->rq.pd,
+		.rq = &srq->rq,
+		.srq = srq,
+		.cq = srq->cq,
+	};
+	return true;
+}
+
+void xroce_landing_put(struct xroce_qp *qp, struct xroce_landing *landing)
+{
+	if (qp->type == IB_QPT_XRC_TGT)
+		xroce_srq_put(landing->srq);
+}
+
+bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing)
+{
+	struct xroce_responder *resp = &qp->resp;
+
+	if (!resp->holds_recv)
+		resp->holds_recv = landing->srq ? xroce_srq_take(landing->srq, &resp->recv) :
+						  xroce_rq_take(landing->rq, &resp->recv);
+	return resp->holds_recv;
+}
+
+struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing)
+{
+	return (struct xroce_sgl){
+		.hca = qp->hca,
+		.pd = landing->rq->pd,
+		.sge = qp->resp.recv.sge,
+		.num_sge = qp->resp.recv.num_sge,
+		.rights = IB_ACCESS_LOCAL_WRITE,
+	};
+}
+
+void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
+			 struct ib_wc *wc, bool solicited)
+{
+	if (!qp->resp.holds_recv)
+		return;
+	qp->resp.holds_recv = false;
+
+	wc->wr_id = qp->resp.recv.wr_id;
+	wc->qp = qp->ibqp;
+	wc->port_num = qp->primary.flow.port;
+	if (qp->type == IB_QPT_XRC_TGT)
+		wc->src_qp = landing->srq->number;
+	if (xroce_cq_push(landing->cq, wc, solicited))
+		xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
+}
+
+void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
+		     enum ib_wc_status status)
+{
+	struct ib_wc wc = { .status = status, .opcode = IB_WC_RECV };
+
+	xroce_complete_recv(qp, landing, &wc, false);
+}
+
+void xroce_flush_held_recv(struct xroce_qp *qp)
+{
+	struct xroce_landing landing;
+
+	if (qp->resp.holds_recv && xroce_landing_get(qp, &qp->resp.srq, &landing)) {
+		xroce_fail_recv(qp, &landing, IB_WC_WR_FLUSH_ERR);
+		xroce_landing_put(qp, &landing);
+	}
+	qp->resp.holds_recv = false;
+}
+
+bool xroce_flush_recvs(struct xroce_qp *qp)
+{
+	struct xroce_ring *ring = &qp->rq.ring;
+	int budget;
+
+	xroce_flush_held_recv(qp);
+	if (qp->srq && !qp->last_wqe_reported) {
+		qp->last_wqe_reported = true;
+		xroce_event_raise(&qp->events, IB_EVENT_QP_LAST_WQE_REACHED);
+	}
+	if (!ring->header)
+		return false;
+
+	for (budget = XROCE_BATCH; budget; budget--) {
+		if (!xroce_ring_ready_or_sleep(ring, ring->index))
+			return false;
+		qp->resp.holds_recv = xroce_rq_take(&qp->rq, &qp->resp.recv);
+		xroce_flush_held_recv(qp);
+	}
+	return true;
+}

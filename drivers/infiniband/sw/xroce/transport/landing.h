@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Where a request lands, and the receive request that it uses. For XRC that
+ * depends on the SRQ that the packet names, which is held for one packet only.
+ */
+#ifndef XROCE_TRANSPORT_LANDING_H
+#define XROCE_TRANSPORT_LANDING_H
+
+#include "transport/qp.h"
+
+struct xroce_landing {
+	const struct ib_pd *pd;		/* checks the peer's keys */
+	struct xroce_rq *rq;
+	struct xroce_srq *srq;		/* if @rq is shared */
+	struct xroce_cq *cq;
+};
+
+/*
+ * Fails if the XRC SRQ is not there or not in the QP's domain. An @id without a
+ * serial gets one, so that later packets of the message find the same SRQ or none.
+ */
+bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroce_landing *landing);
+void xroce_landing_put(struct xroce_qp *qp, struct xroce_landing *landing);
+
+/* Makes sure that the QP holds a receive request, if there is one to be had. */
+bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing);
+struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing);
+/* Completes the held request, if any. @wc says all but which request and QP it is. */
+void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
+			 struct ib_wc *wc, bool solicited);
+void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
+		     enum ib_wc_status status);
+
+void xroce_flush_held_recv(struct xroce_qp *qp);
+/* For the error state. Returns true if there may be more to flush. */
+bool xroce_flush_recvs(struct xroce_qp *qp);
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <rdma/ib_mad.h>
+
+#include "transport/landing.h"
+#include "transport/qp.h"
+
+static int init_queues(struct xroce_qp *qp, const struct ib_qp_init_attr *attr)
+{
+	int err;
+
+	if (xroce_qp_has_sq(qp)) {
+		err = xroce_sq_init(&qp->sq, attr);
+		if (err)
+			return err;
+	}
+	if (qp->transport == XROCE_OPCODE_XRC)
+		return 0;
+
+	qp->recv_cq = to_xroce_cq(attr->recv_cq);
+	if (qp->srq)
+		return 0;
+	return xroce_rq_init(&qp->rq, qp->ibqp->pd, attr->cap.max_recv_wr, attr->cap.max_recv_sge);
+}
+
+int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp,
+		  struct ib_qp_init_attr *attr, struct xroce_srq *srq)
+{
+	int err;
+
+	switch (attr->qp_type) {
+	case IB_QPT_RC:
+		qp->transport = IB_OPCODE_RC;
+		break;
+	case IB_QPT_XRC_INI:
+	case IB_QPT_XRC_TGT:
+		qp->transport = XROCE_OPCODE_XRC;
+		qp->xrcd = attr->xrcd;
+		break;
+	case IB_QPT_UD:
+	case IB_QPT_GSI:
+		qp->transport = IB_OPCODE_UD;
+		break;
+	default:
+		return -EOPNOTSUPP;
+	}
+
+	qp->ibqp = ibqp;
+	qp->hca = hca;
+	qp->type = attr->qp_type;
+	qp->srq = srq;
+	xroce_event_source_init(&qp->events, &hca->events);
+	qp->events.qp = ibqp;
+
+	err = init_queues(qp, attr);
+	if (err) {
+		xroce_sq_cleanup(&qp->sq);
+		return err;
+	}
+	xroce_qp_capabilities(qp, &attr->cap);
+	return 0;
+}
+
+/* An XRC SRQ is another process's, which would never get its buffer back. */
+static void return_borrowed_buffer(struct xroce_qp *qp)
+{
+	if (qp->type == IB_QPT_XRC_TGT)
+		xroce_flush_held_recv(qp);
+}
+
+void xroce_qp_cleanup(struct xroce_qp *qp)
+{
+	local_bh_disable();
+	return_borrowed_buffer(qp);
+	local_bh_enable();
+	xroce_event_source_cleanup(&qp->events);
+	xroce_ring_cleanup(&qp->rq.ring);
+	xroce_sq_cleanup(&qp->sq);
+}
+
+void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
+{
+	cap->max_send_wr = qp->sq.ring.entries;
+	cap->max_send_sge = qp->sq.max_sge;
+	cap->max_inline_data = qp->sq.max_inline;
+	cap->max_recv_wr = qp->rq.ring.entries;
+	cap->max_recv_sge = qp->rq.max_sge;
+}
+
+void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state)
+{
+	if (state == IB_QPS_RESET) {
+		return_borrowed_buffer(qp);
+		xroce_sq_discard(&qp->sq);
+		xroce_ring_discard(&qp->rq.ring);
+		memset(&qp->connection, 0, sizeof(qp->connection));
+	}
+	qp->state = state;
+	xroce_ring_set_flag(&qp->sq.ring, XROCE_RING_OPEN, state >= IB_QPS_RTS);
+	xroce_ring_set_flag(&qp->rq.ring, XROCE_RING_OPEN, state >= IB_QPS_INIT);
+}
+
+void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event)
+{
+	if (qp->state == IB_QPS_ERR)
+		return;
+	xroce_qp_set_state(qp, IB_QPS_ERR);
+	xroce_event_raise(&qp->events, event);
+}
+
+void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status)
+{
+	if (xroce_sq_complete(&qp->sq, qp->ibqp, status))
+		xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
+}
+
+void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation, u32 psn)
+{
+	*hdr = (struct xroce_header){
+		.opcode = qp->transport | operation,
+		.migreq = qp->mig.state == IB_MIG_MIGRATED,
+		.pkey = IB_DEFAULT_PKEY_FULL,
+		.dest_qpn = qp->dest_qpn,
+		.psn = psn,
+	};
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A queue pair: a send half, a receive half or both, and up to two paths.
+ * Its runner's lock guards every field that xroce_qp_init() does not fix.
+ */
+#ifndef XROCE_TRANSPORT_QP_H
+#define XROCE_TRANSPORT_QP_H
+
+#include "object/rq.h"
+#include "object/sq.h"
+#include "transport/migration.h"
+#include "transport/reply.h"
+#include "transport/requester.h"
+#include "transport/responder.h"
+
+struct xroce_qp {
+	struct ib_qp *ibqp;
+	struct xroce_hca *hca;
+	struct xroce_event_source events;
+	enum ib_qp_type type;
+	u8 transport;			/* the top bits of its opcodes */
+
+	struct xroce_sq sq;		/* without a ring on an XRC target */
+	struct xroce_rq rq;		/* without a ring on XRC, or with an SRQ */
+	struct xroce_srq *srq;
+	struct xroce_cq *recv_cq;
+	const struct ib_xrcd *xrcd;
+
+	/* A reset clears these. */
+	struct_group(connection,
+		enum ib_qp_state state;
+		enum ib_mtu path_mtu;
+		u32 mtu;
+		u32 dest_qpn;
+		u32 qkey;
+		int access;
+		u8 max_rd_atomic;
+		u8 max_dest_rd_atomic;
+		u8 min_rnr_timer;
+		u8 retry_cnt;
+		u8 rnr_retry;
+		bool notify_drained;
+		bool established;	/* a packet has arrived */
+		bool last_wqe_reported;
+
+		struct xroce_path primary;
+		struct xroce_path alternate;
+		struct xroce_migration mig;
+		struct xroce_requester req;
+		struct xroce_responder resp;
+		struct xroce_replies replies;
+
+		/* Nothing is sent until then, because a queue below was full. */
+		u64 paused_until;
+		u32 pause_ns;
+		bool paused;
+	);
+};
+
+/* @qp is zeroed. The PD comes from @ibqp; @attr->cap is updated to what was granted. */
+int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp,
+		  struct ib_qp_init_attr *attr, struct xroce_srq *srq);
+void xroce_qp_cleanup(struct xroce_qp *qp);
+void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap);
+
+/* Does what entering @state takes, except for flushing: the next poll does that. */
+void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state);
+/* For an error that no completion reports. */
+void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event);
+void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status);
+
+/* The BTH of a packet to the QP's peer. */
+void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation, u32 psn);
+
+static inline bool xroce_qp_has_sq(const struct xroce_qp *qp)
+{
+	return qp->type != IB_QPT_XRC_TGT;
+}
+
+static inline bool xroce_qp_is_datagram(const struct xroce_qp *qp)
+{
+	return qp->transport == IB_OPCODE_UD;
+}
+
+static inline bool xroce_qp_can_send(const struct xroce_qp *qp)
+{
+	return xroce_qp_has_sq(qp) && (qp->state == IB_QPS_RTS || qp->state == IB_QPS_SQD);
+}
+
+static inline bool xroce_qp_can_receive(const struct xroce_qp *qp)
+{
+	return qp->state >= IB_QPS_RTR && qp->state != IB_QPS_ERR;
+}
+
+/* Even an empty message takes one packet. */
+static inline u32 xroce_qp_packets(const struct xroce_qp *qp, u32 length)
+{
+	return length ? ((length - 1) >> __ffs(qp->mtu)) + 1 : 1;
+}
+
+static inline void xroce_qp_count(const struct xroce_qp *qp, enum xroce_counter counter)
+{
+	xroce_count(qp->hca, qp->primary.flow.port, counter);
+}
+
+#endif

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/landing.h"
+
+#define SLOTS	XROCE_MAX_RD_ATOMIC
+
+static void set_pending(struct xroce_replies *replies, struct xroce_reply *reply, bool pending)
+{
+	__assign_bit(reply - replies->slot, &replies->pending, pending);
+}
+
+bool xroce_reply_has_room(const struct xroce_qp *qp)
+{
+	unsigned int i, unanswered = 0;
+
+	/* A response that is only being repeated may have arrived long ago. */
+	for_each_set_bit(i, &qp->replies.pending, SLOTS)
+		unanswered += !qp->replies.slot[i].answered;
+	return unanswered < qp->max_dest_rd_atomic;
+}
+
+void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original)
+{
+	struct xroce_replies *replies = &qp->replies;
+	struct xroce_reply *reply = &replies->slot[replies->count++ % SLOTS];
+
+	*reply = (struct xroce_reply){
+		.psn = hdr->psn,
+		.packets = xroce_qp_packets(qp, qp->resp.target.length),
+		.msn = qp->resp.msn + 1,
+		.atomic = hdr->traits & XROCE_ATOMIC,
+		.original = original,
+		.srq = qp->resp.srq,
+		.asked_psn = hdr->psn,
+		.source = qp->resp.target,
+	};
+	set_pending(replies, reply, true);
+}
+
+void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq)
+{
+	qp->replies.syndrome = XROCE_ACK_NO_CREDITS;
+	qp->replies.ack_pending |= ackreq;
+}
+
+void xroce_reply_ack(struct xroce_qp *qp)
+{
+	/* A NAK that is waiting acknowledges as much. */
+	if (!qp->replies.ack_pending)
+		xroce_reply_accepted(qp, true);
+}
+
+void xroce_reply_nak(struct xroce_qp *qp, u8 syndrome)
+{
+	qp->resp.nak_sent = true;
+	qp->replies.syndrome = syndrome;
+	qp->replies.ack_pending = true;
+}
+
+static struct xroce_reply *find_reply(struct xroce_replies *replies, u32 psn)
+{
+	u32 age;
+
+	/* Newest first, since the PSNs of an old one may have come round again. */
+	for (age = 1; age <= SLOTS; age++) {
+		struct xroce_reply *reply = &replies->slot[(replies->count - age) % SLOTS];
+
+		if (((psn - reply->psn) & XROCE_24_BITS) < reply->packets)
+			return reply;
+	}
+	return NULL;
+}
+
+void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr)
+{
+	struct xroce_reply *reply;
+
+	if (hdr->traits & XROCE_PAYLOAD) {
+		if (hdr->ackreq)
+			xroce_reply_ack(qp);
+		return;
+	}
+
+	reply = find_reply(&qp->replies, hdr->psn);
+	if (!reply || reply->atomic != !!(hdr->traits & XROCE_ATOMIC))
+		return;
+	if (!reply->atomic) {
+		u32 skipped = (hdr->psn - reply->psn) & XROCE_24_BITS;
+
+		if (!(qp->access & IB_ACCESS_REMOTE_READ) ||
+		    xroce_qp_packets(qp, hdr->dma_len) > reply->packets - skipped)
+			return;
+		reply->source = (struct xroce_sge){ hdr->va, hdr->dma_len, hdr->rkey };
+	}
+	reply->asked_psn = hdr->psn;
+	reply->done = 0;
+	set_pending(&qp->replies, reply, true);
+}
+
+void xroce_reply_cancel(struct xroce_qp *qp)
+{
+	/* An ACK may not pass them. On its own it stays: what it covers has happened. */
+	if (qp->replies.pending)
+		qp->replies.ack_pending = false;
+	qp->replies.pending = 0;
+}
+
+static void response_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation,
+			    u32 psn, u32 msn)
+{
+	xroce_qp_header(qp, hdr, operation, psn);
+	hdr->syndrome = XROCE_ACK_NO_CREDITS;
+	hdr->msn = msn;
+}
+
+static int send_read_response(struct xroce_qp *qp, struct xroce_reply *reply, bool last,
+			      struct xroce_batch *batch)
+{
+	u32 traits = XROCE_READ_RESPONSE | (reply->done ? 0 : XROCE_FIRST) | (last ? XROCE_LAST : 0);
+	u32 offset = reply->done * qp->mtu;
+	struct xroce_landing landing;
+	struct xroce_header hdr;
+	struct xroce_sgl sgl;
+	struct sk_buff *skb;
+	int err;
+
+	if (!xroce_landing_get(qp, &reply->srq, &landing))
+		return -EACCES;
+	sgl = xroce_remote_sgl(qp, landing.pd, &reply->source, IB_ACCESS_REMOTE_READ);
+	response_header(qp, &hdr, xroce_data_operation(traits), reply->asked_psn + reply->done,
+			reply->msn);
+	hdr.payload_len = min(reply->source.length - offset, qp->mtu);
+
+	/* Copied: the owner may change this memory while the packet waits with its ICRC. */
+	skb = xroce_packet_alloc(&hdr);
+	err = skb ? xroce_sgl_copy_to_packet(&sgl, offset, hdr.payload_len, skb) : -ENOMEM;
+	xroce_landing_put(qp, &landing);
+	return xroce_batch_add(batch, skb, err);
+}
+
+/* The region or the SRQ has gone since the read was accepted. */
+static void lose_source(struct xroce_qp *qp, struct xroce_reply *reply)
+{
+	/* A stray duplicate of a read that ended long ago must not harm the connection. */
+	if (reply->answered) {
+		set_pending(&qp->replies, reply, false);
+		return;
+	}
+	xroce_reply_cancel(qp);
+	qp->resp.psn = reply->asked_psn + reply->done;
+	xroce_reply_nak(qp, XROCE_NAK_ACCESS);
+	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR);
+}
+
+static void send_response(struct xroce_qp *qp, struct xroce_reply *reply, struct xroce_batch *batch)
+{
+	bool last = reply->done + 1 == xroce_qp_packets(qp, reply->source.length);
+	struct xroce_header hdr;
+	int err;
+
+	if (reply->atomic) {
+		response_header(qp, &hdr, IB_OPCODE_ATOMIC_ACKNOWLEDGE, reply->psn, reply->msn);
+		hdr.original = reply->original;
+		err = xroce_batch_add_header(batch, &hdr);
+	} else {
+		err = send_read_response(qp, reply, last, batch);
+	}
+
+	if (err == -EACCES)
+		lose_source(qp, reply);
+	if (err)
+		return;
+	reply->done++;
+	reply->answered |= last;
+	set_pending(&qp->replies, reply, !last);
+}
+
+void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
+{
+	struct xroce_replies *replies = &qp->replies;
+	struct xroce_header hdr;
+
+	while (replies->pending && xroce_batch_has_room(batch)) {
+		u32 oldest = find_next_bit_wrap(&replies->pending, SLOTS, replies->count % SLOTS);
+
+		send_response(qp, &replies->slot[oldest], batch);
+	}
+	if (!replies->ack_pending || !xroce_batch_has_room(batch))
+		return;
+
+	/* An ACK names the last packet that was accepted, a NAK the first that was not. */
+	response_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE,
+			qp->resp.psn - (replies->syndrome == XROCE_ACK_NO_CREDITS), qp->resp.msn);
+	hdr.syndrome = replies->syndrome;
+	if (!xroce_batch_add_header(batch, &hdr))
+		replies->ack_pending = false;
+}
+
+void xroce_reply_refused(struct xroce_qp *qp, struct xroce_label label)
+{
+	struct xroce_reply *reply;
+	s32 place;
+
+	if (!xroce_qp_can_receive(qp))
+		return;
+	if ((label.opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
+		qp->replies.ack_pending = true;
+		return;
+	}
+
+	reply = find_reply(&qp->replies, label.psn);
+	place = reply ? xroce_psn_diff(label.psn, reply->asked_psn) : -1;
+	if (place >= 0 && place < reply->done) {
+		reply->done = place;
+		set_pending(&qp->replies, reply, true);
+	}
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * What the responder owes its peer: the responses to reads and atomics, oldest
+ * first, and after them at most one ACK or NAK. A responder that has just failed
+ * still sends them, so that the peer learns which request was at fault.
+ */
+#ifndef XROCE_TRANSPORT_REPLY_H
+#define XROCE_TRANSPORT_REPLY_H
+
+#include "transport/batch.h"
+#include "transport/responder.h"
+
+struct xroce_qp;
+
+/* A read or an atomic. It is kept after it was answered, in case it is repeated. */
+struct xroce_reply {
+	u32 psn;
+	u32 packets;
+	u32 msn;
+	bool atomic;
+	bool answered;		/* in full, at least once */
+	u64 original;
+	struct xroce_srq_id srq;
+
+	/* The latest request for it, and how many of its packets have been made. */
+	u32 asked_psn;
+	u32 done;
+	struct xroce_sge source;
+};
+
+struct xroce_replies {
+	struct xroce_reply slot[XROCE_MAX_RD_ATOMIC];
+	u32 count;		/* ever added; the next goes in slot[count % size] */
+	unsigned long pending;	/* a bit for each slot with packets to make */
+	bool ack_pending;
+	u8 syndrome;		/* of the pending ACK or NAK, or else of the last */
+};
+
+bool xroce_reply_has_room(const struct xroce_qp *qp);
+/* Queues the response to the request that the responder is carrying out. */
+void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original);
+
+/* The expected packet has come, which outdates any NAK. */
+void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq);
+void xroce_reply_ack(struct xroce_qp *qp);
+void xroce_reply_nak(struct xroce_qp *qp, u8 syndrome);
+/* Answers a duplicate request, without carrying out anything but a read. */
+void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr);
+/* Drops the responses that have not been made. */
+void xroce_reply_cancel(struct xroce_qp *qp);
+
+void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch);
+void xroce_reply_refused(struct xroce_qp *qp, struct xroce_label label);
+
+#endif

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/qp.h"
+
+/*
+ * Nothing slows down the responses to a read, so a long one is asked for in
+ * pieces. They lie at fixed places: a repeated request must fit within its original.
+ */
+#define READ_PIECE	64
+
+void xroce_requester_start(struct xroce_qp *qp, u32 psn)
+{
+	qp->req = (struct xroce_requester){
+		.unacked = psn,
+		.next = psn,
+		.sent = psn,
+		.ackreq_psn = psn,
+		.cursor = qp->sq.fetched,
+	};
+}
+
+struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_send *send)
+{
+	return (struct xroce_sgl){
+		.hca = qp->hca,
+		.pd = qp->ibqp->pd,
+		.sge = send->sge,
+		.num_sge = send->wqe.count,
+		.rights = xroce_send_has_response(send) ? IB_ACCESS_LOCAL_WRITE : 0,
+	};
+}
+
+static int add_payload(struct xroce_qp *qp, const struct xroce_send *send, u32 offset, u32 len,
+		       struct sk_buff *skb)
+{
+	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
+	void *payload;
+
+	if (send->wqe.flags & XROCE_SEND_INLINE) {
+		payload = xroce_packet_put(skb, len);
+		if (!payload)
+			return -ENOMEM;
+		memcpy(payload, (const u8 *)send->sge + offset, len);
+		return 0;
+	}
+	/* A datagram completes at once, and its buffer may change while the packet waits. */
+	if (xroce_qp_is_datagram(qp))
+		return xroce_sgl_copy_to_packet(&sgl, offset, len, skb);
+	return xroce_sgl_lend_to_packet(&sgl, offset, len, skb);
+}
+
+int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct xroce_send *send,
+		    struct xroce_header *hdr, u32 offset)
+{
+	struct sk_buff *skb;
+
+	hdr->imm_data = send->wqe.imm_data;
+	hdr->solicited = send->wqe.flags & XROCE_SEND_SOLICITED &&
+			 send->traits & (XROCE_SEND | XROCE_IMMDT) &&
+			 offset + hdr->payload_len == send->length;
+	skb = xroce_packet_alloc(hdr);
+	return xroce_batch_add(batch, skb,
+			       skb ? add_payload(qp, send, offset, hdr->payload_len, skb) : -ENOMEM);
+}
+
+static void request_header(const struct xroce_qp *qp, const struct xroce_send *send,
+			   struct xroce_header *hdr, u8 operation)
+{
+	xroce_qp_header(qp, hdr, operation, qp->req.next);
+	hdr->srqn = send->wqe.srqn;
+	hdr->va = send->wqe.remote.addr;
+	hdr->rkey = send->wqe.remote.rkey;
+	hdr->dma_len = send->length;
+	hdr->ackreq = true;
+}
+
+static int send_data_packet(struct xroce_qp *qp, const struct xroce_send *send,
+			    struct xroce_batch *batch)
+{
+	struct xroce_requester *req = &qp->req;
+	u32 offset = (req->next - send->psn) * qp->mtu;
+	bool last = req->next + 1 == send->end_psn;
+	struct xroce_header hdr;
+	int err;
+
+	request_header(qp, send, &hdr, xroce_data_operation(send->traits |
+							    (offset ? 0 : XROCE_FIRST) |
+							    (last ? XROCE_LAST : 0)));
+	hdr.payload_len = min(send->length - offset, qp->mtu);
+	/* Ask several times a window, and at the start of a retry, which may be all that arrives. */
+	hdr.ackreq = last || req->next - req->ackreq_psn >= qp->primary.window / 4 ||
+		     (req->next == req->unacked && req->next != req->sent);
+
+	err = xroce_send_data(qp, batch, send, &hdr, offset);
+	if (err)
+		return err;
+	if (hdr.ackreq)
+		req->ackreq_psn = req->next;
+	req->next++;
+	return 0;
+}
+
+static int send_read_or_atomic(struct xroce_qp *qp, const struct xroce_send *send,
+			       struct xroce_batch *batch)
+{
+	struct xroce_requester *req = &qp->req;
+	struct xroce_header hdr;
+	u32 packets = 1;
+	int err;
+
+	if (send->traits & XROCE_READ) {
+		u32 done = req->next - send->psn;
+		u32 offset = done * qp->mtu;
+
+		packets = min(send->end_psn - req->next, READ_PIECE - done % READ_PIECE);
+		request_header(qp, send, &hdr, IB_OPCODE_RDMA_READ_REQUEST);
+		hdr.va += offset;
+		hdr.dma_len = min(send->length - offset, packets * qp->mtu);
+	} else if (send->wqe.opcode == IB_WR_ATOMIC_FETCH_AND_ADD) {
+		request_header(qp, send, &hdr, IB_OPCODE_FETCH_ADD);
+		hdr.swap_add = send->wqe.remote.compare_add;
+	} else {
+		request_header(qp, send, &hdr, IB_OPCODE_COMPARE_SWAP);
+		hdr.swap_add = send->wqe.remote.swap;
+		hdr.compare = send->wqe.remote.compare_add;
+	}
+
+	err = xroce_batch_add_header(batch, &hdr);
+	if (err)
+		return err;
+	req->next += packets;
+	req->read_ends[req->num_reads++] = req->next;
+	return 0;
+}
+
+/* The peer must see nothing of a request whose keys are bad from the start. */
+static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroce_send *send)
+{
+	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
+
+	if (xroce_send_has_response(send)) {
+		if (!qp->max_rd_atomic)
+			return IB_WC_LOC_QP_OP_ERR;
+	} else if (send->length <= qp->mtu || send->wqe.flags & XROCE_SEND_INLINE) {
+		return IB_WC_SUCCESS;
+	}
+	return xroce_sgl_check(&sgl) ? IB_WC_LOC_PROT_ERR : IB_WC_SUCCESS;
+}
+
+static struct xroce_send *next_send(struct xroce_qp *qp)
+{
+	struct xroce_requester *req = &qp->req;
+	struct xroce_send *send;
+
+	if (req->cursor != qp->sq.fetched)
+		return xroce_sq_at(&qp->sq, req->cursor);
+
+	send = qp->state == IB_QPS_RTS ? xroce_sq_fetch(&qp->sq) : NULL;
+	if (!send)
+		return NULL;
+	send->psn = req->next;
+	send->end_psn = req->next + xroce_qp_packets(qp, send->length);
+	if (!send->status)
+		send->status = check_send(qp, send);
+	return send;
+}
+
+static bool must_wait(const struct xroce_qp *qp, const struct xroce_send *send)
+{
+	const struct xroce_requester *req = &qp->req;
+
+	if (req->next - req->unacked >= qp->primary.window)
+		return true;
+	if (xroce_send_has_response(send) && req->num_reads >= qp->max_rd_atomic)
+		return true;
+	return send->wqe.flags & XROCE_SEND_FENCE && req->next == send->psn && req->num_reads;
+}
+
+void xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+{
+	struct xroce_requester *req = &qp->req;
+	struct xroce_send *send;
+	int err;
+
+	if (now < req->rnr_until)
+		return;
+	req->rnr_until = 0;
+
+	while (xroce_batch_has_room(batch) && (send = next_send(qp))) {
+		if (send->status) {
+			/* The requests before it still complete as usual. */
+			if (send == xroce_sq_oldest(&qp->sq))
+				xroce_requester_fail(qp, send->status);
+			return;
+		}
+		if (must_wait(qp, send))
+			return;
+
+		err = xroce_send_has_response(send) ? send_read_or_atomic(qp, send, batch) :
+						      send_data_packet(qp, send, batch);
+		if (err == -EACCES)
+			send->status = IB_WC_LOC_PROT_ERR;
+		if (req->next == send->end_psn)
+			req->cursor++;
+		if (xroce_psn_before(req->sent, req->next))
+			req->sent = req->next;
+	}
+}
+
+static void seek(struct xroce_qp *qp, u32 psn)
+{
+	struct xroce_requester *req = &qp->req;
+
+	req->next = psn;
+	req->ackreq_psn = psn;
+	req->cursor = qp->sq.ring.index;
+	while (req->cursor != qp->sq.fetched &&
+	       !xroce_psn_before(psn, xroce_sq_at(&qp->sq, req->cursor)->end_psn))
+		req->cursor++;
+	while (req->num_reads && xroce_psn_before(psn, req->read_ends[req->num_reads - 1]))
+		req->num_reads--;
+}
+
+void xroce_requester_rewind(struct xroce_qp *qp, u32 psn)
+{
+	if (psn - qp->req.unacked < qp->req.next - qp->req.unacked)
+		seek(qp, psn);
+}
+
+void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
+{
+	struct xroce_requester *req = &qp->req;
+
+	req->unacked = psn;
+	if (req->num_reads && req->read_ends[0] == psn)
+		memmove(req->read_ends, req->read_ends + 1,
+			--req->num_reads * sizeof(*req->read_ends));
+	if (psn == xroce_sq_oldest(&qp->sq)->end_psn)
+		xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+	/* An answer to an earlier attempt can overtake a retry. */
+	if (xroce_psn_before(req->next, psn))
+		seek(qp, psn);
+}
+
+void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status)
+{
+	qp->req.error = status;
+	xroce_reply_cancel(qp);
+	xroce_qp_set_state(qp, xroce_qp_is_datagram(qp) ? IB_QPS_SQE : IB_QPS_ERR);
+}
+
+bool xroce_requester_flush(struct xroce_qp *qp)
+{
+	int budget;
+
+	for (budget = XROCE_BATCH; budget; budget--) {
+		if (!xroce_sq_oldest(&qp->sq) && !xroce_sq_fetch(&qp->sq))
+			return false;
+		xroce_qp_complete_send(qp, qp->req.error ?: IB_WC_WR_FLUSH_ERR);
+		qp->req.error = IB_WC_SUCCESS;
+	}
+	return true;
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Turns send requests into packets. PSNs here run through all 32 bits, and are
+ * cut to 24 on the wire. Always @unacked <= @next <= @sent.
+ */
+#ifndef XROCE_TRANSPORT_REQUESTER_H
+#define XROCE_TRANSPORT_REQUESTER_H
+
+#include "object/sgl.h"
+#include "object/sq.h"
+#include "transport/batch.h"
+
+struct xroce_qp;
+
+struct xroce_requester {
+	u32 unacked;		/* the oldest PSN without an acknowledgement */
+	u32 next;		/* the next to send, perhaps again */
+	u32 sent;		/* one past the highest ever sent */
+	u32 cursor;		/* the request that @next belongs to */
+	u32 ackreq_psn;		/* the last that asked for an acknowledgement */
+
+	/* One past the last PSN of each unanswered read or atomic before @next, oldest first. */
+	u32 read_ends[XROCE_MAX_RD_ATOMIC];
+	u8 num_reads;
+
+	u8 retries;		/* used since the last progress */
+	u8 rnr_retries;
+	bool recovering;	/* @unacked is being sent again, because of a gap */
+	u64 timeout_at;		/* 0 when not running */
+	u64 rnr_until;		/* likewise */
+	enum ib_wc_status error;	/* other than success: the oldest request's fate */
+};
+
+static inline bool xroce_psn_before(u32 a, u32 b)
+{
+	return (s32)(a - b) < 0;
+}
+
+static inline bool xroce_send_has_response(const struct xroce_send *send)
+{
+	return send->traits & (XROCE_READ | XROCE_ATOMIC);
+}
+
+void xroce_requester_start(struct xroce_qp *qp, u32 psn);
+void xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
+
+/* Sends again from @psn on, if that is in flight. */
+void xroce_requester_rewind(struct xroce_qp *qp, u32 psn);
+/* Records progress up to, but without, @psn, which lies within the oldest request. */
+void xroce_requester_advance(struct xroce_qp *qp, u32 psn);
+
+/* Fails the oldest request, and with it the send queue. */
+void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status);
+/* Returns true if there may be more to flush. */
+bool xroce_requester_flush(struct xroce_qp *qp);
+
+struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_send *send);
+/* Adds the packet @hdr with its share of a send's or write's payload, from @offset on. */
+int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct xroce_send *send,
+		    struct xroce_header *hdr, u32 offset);
+
+#endif

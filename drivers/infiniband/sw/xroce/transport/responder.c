@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/landing.h"
+
+enum fault {
+	NO_FAULT,
+	NOT_READY,
+	BAD_REQUEST,	/* out of place in a message, or not allowed on this QP */
+	BAD_SHAPE,	/* a wrong length or alignment, or one read too many */
+	BAD_SRQ,
+	BAD_RKEY,
+	RECV_TOO_SHORT,
+	RECV_BAD_KEY,
+	RECV_MALFORMED,
+};
+
+/* Each ends the connection, and is reported either by an event or by a receive completion. */
+static const struct {
+	u8 syndrome;
+	enum ib_event_type event;
+	enum ib_wc_status status;
+} faults[] = {
+	[BAD_REQUEST]	 = { XROCE_NAK_INVALID_REQUEST, .event = IB_EVENT_QP_REQ_ERR },
+	[BAD_SHAPE]	 = { XROCE_NAK_INVALID_REQUEST, .event = IB_EVENT_QP_ACCESS_ERR },
+	[BAD_SRQ]	 = { XROCE_NAK_INVALID_RD_REQUEST, .event = IB_EVENT_QP_ACCESS_ERR },
+	[BAD_RKEY]	 = { XROCE_NAK_ACCESS, .event = IB_EVENT_QP_ACCESS_ERR },
+	[RECV_TOO_SHORT] = { XROCE_NAK_INVALID_REQUEST, .status = IB_WC_LOC_LEN_ERR },
+	[RECV_BAD_KEY]	 = { XROCE_NAK_OPERATIONAL, .status = IB_WC_LOC_PROT_ERR },
+	[RECV_MALFORMED] = { XROCE_NAK_OPERATIONAL, .status = IB_WC_LOC_QP_OP_ERR },
+};
+
+struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
+				  const struct xroce_sge *target, int rights)
+{
+	return (struct xroce_sgl){
+		.hca = qp->hca,
+		.pd = pd,
+		.sge = target,
+		.num_sge = 1,
+		.rights = rights,
+	};
+}
+
+static int rights_needed(u32 traits)
+{
+	return (traits & XROCE_WRITE ? IB_ACCESS_REMOTE_WRITE : 0) |
+	       (traits & XROCE_READ ? IB_ACCESS_REMOTE_READ : 0) |
+	       (traits & XROCE_ATOMIC ? IB_ACCESS_REMOTE_ATOMIC : 0);
+}
+
+static enum fault check_request(const struct xroce_qp *qp, const struct xroce_header *hdr)
+{
+	const struct xroce_responder *resp = &qp->resp;
+	u32 traits = hdr->traits;
+
+	if (traits & XROCE_FIRST ? resp->kind : !(traits & resp->kind))
+		return BAD_REQUEST;
+	if (!(traits & XROCE_FIRST) && hdr->srqn != resp->srq.number)
+		return BAD_SRQ;
+	if (rights_needed(traits) & ~qp->access)
+		return BAD_REQUEST;
+	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
+		return BAD_SHAPE;
+	if (hdr->dma_len > XROCE_MAX_MESSAGE)
+		return BAD_SHAPE;
+	/* No region of this driver can be invalidated by a peer. */
+	return traits & XROCE_IETH ? BAD_RKEY : NO_FAULT;
+}
+
+static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *landing,
+			       const struct xroce_packet *pkt)
+{
+	const struct xroce_responder *resp = &qp->resp;
+	struct xroce_sgl sgl;
+
+	if (!xroce_hold_recv(qp, landing))
+		return NOT_READY;
+	if (resp->recv.malformed)
+		return RECV_MALFORMED;
+	if (resp->offset + pkt->hdr.payload_len > min_t(u64, resp->recv.length, XROCE_MAX_MESSAGE))
+		return RECV_TOO_SHORT;
+	sgl = xroce_held_sgl(qp, landing);
+	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? RECV_BAD_KEY : NO_FAULT;
+}
+
+static enum fault execute_write(struct xroce_qp *qp, const struct xroce_landing *landing,
+				const struct xroce_packet *pkt)
+{
+	const struct xroce_responder *resp = &qp->resp;
+	const struct xroce_header *hdr = &pkt->hdr;
+	u32 left = resp->target.length - resp->offset;
+	struct xroce_sgl sgl;
+
+	if (hdr->traits & XROCE_LAST ? hdr->payload_len != left : hdr->payload_len >= left)
+		return BAD_SHAPE;
+	sgl = xroce_remote_sgl(qp, landing->pd, &resp->target, IB_ACCESS_REMOTE_WRITE);
+	/* A write that would end outside its region must not begin. */
+	if ((hdr->traits & XROCE_ONLY) == XROCE_FIRST && xroce_sgl_check(&sgl))
+		return BAD_RKEY;
+	if (hdr->traits & XROCE_IMMDT && !xroce_hold_recv(qp, landing))
+		return NOT_READY;
+	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_FAULT;
+}
+
+static enum fault execute_read_or_atomic(struct xroce_qp *qp, const struct xroce_landing *landing,
+					 const struct xroce_header *hdr)
+{
+	struct xroce_sgl sgl;
+	u64 original = 0;
+
+	if (!xroce_reply_has_room(qp) ||
+	    (hdr->traits & XROCE_ATOMIC && !IS_ALIGNED(hdr->va, sizeof(u64))))
+		return BAD_SHAPE;
+	sgl = xroce_remote_sgl(qp, landing->pd, &qp->resp.target, rights_needed(hdr->traits));
+	if (hdr->traits & XROCE_ATOMIC ? xroce_sgl_atomic(&sgl, hdr, &original) :
+					 xroce_sgl_check(&sgl))
+		return BAD_RKEY;
+	xroce_reply_add(qp, hdr, original);
+	return NO_FAULT;
+}
+
+static void begin_message(struct xroce_responder *resp, const struct xroce_header *hdr)
+{
+	resp->offset = 0;
+	resp->srq = (struct xroce_srq_id){ .number = hdr->srqn };
+	resp->target = (struct xroce_sge){
+		.addr = hdr->va,
+		.length = hdr->traits & XROCE_ATOMIC ? sizeof(u64) : hdr->dma_len,
+		.key = hdr->rkey,
+	};
+}
+
+static void end_message(struct xroce_qp *qp, const struct xroce_landing *landing,
+			const struct xroce_header *hdr)
+{
+	struct ib_wc wc = {
+		.opcode = hdr->traits & XROCE_WRITE ? IB_WC_RECV_RDMA_WITH_IMM : IB_WC_RECV,
+		.byte_len = qp->resp.offset,
+		.src_qp = qp->dest_qpn,
+		.wc_flags = hdr->traits & XROCE_IMMDT ? IB_WC_WITH_IMM : 0,
+		.ex.imm_data = hdr->imm_data,
+	};
+
+	qp->resp.kind = 0;
+	qp->resp.msn++;
+	xroce_complete_recv(qp, landing, &wc, hdr->solicited);
+}
+
+static void accept_packet(struct xroce_qp *qp, const struct xroce_landing *landing,
+			  const struct xroce_header *hdr)
+{
+	struct xroce_responder *resp = &qp->resp;
+
+	resp->psn += hdr->traits & XROCE_READ ? xroce_qp_packets(qp, hdr->dma_len) : 1;
+	resp->offset += hdr->payload_len;
+	resp->kind = hdr->traits & XROCE_PAYLOAD;
+	resp->nak_sent = false;
+	xroce_reply_accepted(qp, hdr->ackreq && hdr->traits & XROCE_PAYLOAD);
+	if (hdr->traits & XROCE_LAST)
+		end_message(qp, landing, hdr);
+}
+
+static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	const struct xroce_header *hdr = &pkt->hdr;
+	struct xroce_landing landing;
+	enum fault fault;
+
+	if (hdr->traits & XROCE_FIRST)
+		begin_message(&qp->resp, hdr);
+	if (!xroce_landing_get(qp, &qp->resp.srq, &landing))
+		return BAD_SRQ;
+
+	if (hdr->traits & XROCE_SEND)
+		fault = execute_send(qp, &landing, pkt);
+	else if (hdr->traits & XROCE_WRITE)
+		fault = execute_write(qp, &landing, pkt);
+	else
+		fault = execute_read_or_atomic(qp, &landing, hdr);
+
+	if (!fault) {
+		accept_packet(qp, &landing, hdr);
+	} else if (faults[fault].status) {
+		xroce_qp_set_state(qp, IB_QPS_ERR);
+		xroce_fail_recv(qp, &landing, faults[fault].status);
+	}
+	xroce_landing_put(qp, &landing);
+	return fault;
+}
+
+enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	struct xroce_responder *resp = &qp->resp;
+	s32 ahead = xroce_psn_diff(pkt->hdr.psn, resp->psn);
+	enum fault fault;
+
+	if (ahead < 0) {
+		xroce_reply_repeat(qp, &pkt->hdr);
+		return XROCE_RX_DUPLICATE;
+	}
+	if (ahead > 0) {
+		if (!resp->nak_sent)
+			xroce_reply_nak(qp, XROCE_NAK_SEQUENCE);
+		return XROCE_RX_OUT_OF_SEQUENCE;
+	}
+
+	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
+	if (!fault)
+		return XROCE_RX_ACCEPTED;
+	if (fault == NOT_READY) {
+		xroce_reply_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
+		return XROCE_RX_NO_BUFFER;
+	}
+
+	xroce_reply_nak(qp, faults[fault].syndrome);
+	if (!faults[fault].status)
+		xroce_qp_fail(qp, faults[fault].event);
+	return fault == BAD_RKEY ? XROCE_RX_ACCESS_ERROR : XROCE_RX_INVALID_REQUEST;
+}

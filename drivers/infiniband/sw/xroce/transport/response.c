@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/response.h"
+#include "transport/retry.h"
+
+/*
+ * Any answer acknowledges the sends and writes before it. It cannot stand in for
+ * the data of a read or an atomic: passing one means that its response was lost.
+ */
+static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
+{
+	while (qp->req.unacked != psn && xroce_qp_can_send(qp)) {
+		const struct xroce_send *send = xroce_sq_oldest(&qp->sq);
+
+		if (xroce_send_has_response(send)) {
+			xroce_retry_gap(qp);
+			return false;
+		}
+		xroce_retry_progress(qp, xroce_psn_before(psn, send->end_psn) ? psn : send->end_psn);
+	}
+	return xroce_qp_can_send(qp);
+}
+
+static enum xroce_counter fail(struct xroce_qp *qp, enum ib_wc_status status)
+{
+	xroce_requester_fail(qp, status);
+	return status == IB_WC_BAD_RESP_ERR ? XROCE_RX_BAD_RESPONSE : XROCE_RX_ACCEPTED;
+}
+
+static enum xroce_counter receive_nak(struct xroce_qp *qp, u8 syndrome, u64 now)
+{
+	if ((syndrome & XROCE_SYNDROME_KIND) == XROCE_KIND_RNR) {
+		xroce_retry_rnr(qp, syndrome & XROCE_SYNDROME_VALUE, now);
+		return XROCE_RX_ACCEPTED;
+	}
+
+	switch (syndrome) {
+	case XROCE_NAK_SEQUENCE:
+		xroce_retry_gap(qp);
+		return XROCE_RX_ACCEPTED;
+	case XROCE_NAK_INVALID_REQUEST:
+	case XROCE_NAK_INVALID_RD_REQUEST:
+		return fail(qp, IB_WC_REM_INV_REQ_ERR);
+	case XROCE_NAK_ACCESS:
+		return fail(qp, IB_WC_REM_ACCESS_ERR);
+	case XROCE_NAK_OPERATIONAL:
+		return fail(qp, IB_WC_REM_OP_ERR);
+	default:
+		return XROCE_RX_BAD_RESPONSE;
+	}
+}
+
+/* After a retry, the first packet of a response can be the middle of a read: only lengths count. */
+static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	const struct xroce_send *send = xroce_sq_oldest(&qp->sq);
+	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
+	u32 offset = (qp->req.unacked - send->psn) * qp->mtu;
+	const struct xroce_header *hdr = &pkt->hdr;
+	int err;
+
+	if (send->traits & XROCE_ATOMIC && hdr->traits & XROCE_ATOMIC_ACK)
+		err = xroce_sgl_write(&sgl, 0, &hdr->original, sizeof(hdr->original));
+	else if (send->traits & XROCE_READ && hdr->traits & XROCE_READ_RESPONSE &&
+		 hdr->payload_len == min(send->length - offset, qp->mtu))
+		err = xroce_sgl_from_packet(&sgl, offset, pkt);
+	else
+		return fail(qp, IB_WC_BAD_RESP_ERR);
+	if (err)
+		return fail(qp, IB_WC_LOC_PROT_ERR);
+
+	xroce_retry_progress(qp, qp->req.unacked + 1);
+	return XROCE_RX_ACCEPTED;
+}
+
+enum xroce_counter xroce_response_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					  u64 now)
+{
+	const struct xroce_header *hdr = &pkt->hdr;
+	struct xroce_requester *req = &qp->req;
+	u32 psn = req->unacked + xroce_psn_diff(hdr->psn, req->unacked);
+	bool nak = (hdr->syndrome & XROCE_SYNDROME_KIND) != XROCE_KIND_ACK;
+	bool ack = hdr->traits & XROCE_ACK;
+
+	if (xroce_psn_before(psn, req->unacked))
+		return XROCE_RX_DUPLICATE;
+	if (!xroce_psn_before(psn, req->sent) || (nak && !ack))
+		return XROCE_RX_BAD_RESPONSE;
+
+	if (!acknowledge_before(qp, psn + (ack && !nak)))
+		return XROCE_RX_OUT_OF_SEQUENCE;
+	if (nak)
+		return receive_nak(qp, hdr->syndrome, now);
+	return ack ? XROCE_RX_ACCEPTED : receive_data(qp, pkt);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What the requester makes of acknowledgements, read responses and atomic results. */
+#ifndef XROCE_TRANSPORT_RESPONSE_H
+#define XROCE_TRANSPORT_RESPONSE_H
+
+#include "transport/qp.h"
+
+enum xroce_counter xroce_response_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					  u64 now);
+
+#endif

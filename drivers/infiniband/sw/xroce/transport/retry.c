@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/retry.h"
+
+#define TIMEOUT_UNIT		4096ULL
+#define RNR_RETRY_FOREVER	7
+#define MIN_WINDOW		16
+
+/* Software cannot answer as fast as the shortest values ask, and must not spin on them. */
+#define MIN_TIMEOUT		NSEC_PER_MSEC
+#define MIN_RNR_DELAY		(100 * NSEC_PER_USEC)
+
+static void go_back(struct xroce_qp *qp)
+{
+	qp->req.timeout_at = 0;
+	qp->req.recovering = false;
+	xroce_requester_rewind(qp, qp->req.unacked);
+}
+
+static void retry(struct xroce_qp *qp)
+{
+	if (qp->req.retries < qp->retry_cnt) {
+		qp->req.retries++;
+		qp->primary.window = max(qp->primary.window / 2, MIN_WINDOW);
+		go_back(qp);
+	} else if (qp->mig.state == IB_MIG_ARMED) {
+		xroce_migrate(qp);
+	} else {
+		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
+	}
+}
+
+void xroce_retry_start_timer(struct xroce_qp *qp, u64 now)
+{
+	struct xroce_requester *req = &qp->req;
+
+	if (!req->timeout_at && req->unacked != req->sent && !req->rnr_until && qp->primary.timeout)
+		req->timeout_at = now + max_t(u64, TIMEOUT_UNIT << qp->primary.timeout, MIN_TIMEOUT);
+}
+
+void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
+{
+	if (!qp->req.timeout_at || now < qp->req.timeout_at)
+		return;
+	xroce_qp_count(qp, XROCE_ACK_TIMEOUTS);
+	retry(qp);
+}
+
+void xroce_retry_progress(struct xroce_qp *qp, u32 psn)
+{
+	struct xroce_requester *req = &qp->req;
+
+	req->retries = 0;
+	req->rnr_retries = 0;
+	req->recovering = false;
+	req->timeout_at = 0;
+	req->rnr_until = 0;
+	if (qp->primary.window < XROCE_MAX_WINDOW)
+		qp->primary.window++;
+	xroce_requester_advance(qp, psn);
+}
+
+void xroce_retry_gap(struct xroce_qp *qp)
+{
+	/* Every answer that was already on its way reports the same gap. */
+	if (qp->req.recovering || qp->req.rnr_until)
+		return;
+	xroce_qp_count(qp, XROCE_SEQUENCE_RETRIES);
+	retry(qp);
+	qp->req.recovering = true;
+}
+
+void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, u64 now)
+{
+	struct xroce_requester *req = &qp->req;
+
+	if (req->rnr_until)
+		return;
+	if (qp->rnr_retry != RNR_RETRY_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
+		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR);
+		return;
+	}
+	xroce_qp_count(qp, XROCE_RNR_RETRIES);
+	/* The path works, so timeouts from before this NAK no longer count. */
+	req->retries = 0;
+	req->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
+	go_back(qp);
+}
+
+void xroce_retry_afresh(struct xroce_qp *qp)
+{
+	qp->req.retries = 0;
+	go_back(qp);
+}

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/datagram.h"
+#include "transport/landing.h"
+#include "transport/response.h"
+#include "transport/retry.h"
+#include "transport/transport.h"
+
+#define MIN_PAUSE	(50 * NSEC_PER_USEC)
+#define MAX_PAUSE	(4 * NSEC_PER_MSEC)
+
+enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					   u64 now)
+{
+	bool request = pkt->hdr.traits & XROCE_REQUEST;
+
+	if ((pkt->hdr.opcode & XROCE_TRANSPORT_MASK) != qp->transport ||
+	    qp->type == (request ? IB_QPT_XRC_INI : IB_QPT_XRC_TGT))
+		return XROCE_RX_BAD_OPCODE;
+	if (!(request ? xroce_qp_can_receive(qp) : xroce_qp_can_send(qp)))
+		return XROCE_RX_BAD_STATE;
+	if (xroce_qp_is_datagram(qp))
+		return xroce_datagram_receive(qp, pkt);
+	if (!xroce_migration_admit(qp, pkt))
+		return XROCE_RX_WRONG_PATH;
+	if (!request)
+		return xroce_response_receive(qp, pkt, now);
+
+	if (qp->state == IB_QPS_RTR && !qp->established)
+		xroce_event_raise(&qp->events, IB_EVENT_COMM_EST);
+	qp->established = true;
+	return xroce_responder_receive(qp, pkt);
+}
+
+/* Pauses that follow each other closely grow longer. */
+static void pause_sending(struct xroce_qp *qp, u64 now)
+{
+	if (now < qp->paused_until)
+		return;
+	qp->pause_ns = now - qp->paused_until < qp->pause_ns ?
+		       min_t(u32, 2 * qp->pause_ns, MAX_PAUSE) : MIN_PAUSE;
+	qp->paused_until = now + qp->pause_ns;
+	qp->paused = true;
+}
+
+static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+{
+	batch->flow = qp->primary.flow;
+	xroce_reply_poll(qp, batch);
+	if (xroce_qp_can_send(qp))
+		xroce_requester_poll(qp, batch, now);
+	if (xroce_qp_can_send(qp))
+		xroce_migration_poll(qp, batch, now);
+	return skb_queue_len(&batch->packets) >= XROCE_BATCH;
+}
+
+static bool flush(struct xroce_qp *qp)
+{
+	bool more = false;
+
+	if (xroce_qp_has_sq(qp))
+		more = xroce_requester_flush(qp);
+	if (qp->state == IB_QPS_ERR)
+		more |= xroce_flush_recvs(qp);
+	return more;
+}
+
+bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+{
+	bool more = false;
+
+	__skb_queue_head_init(&batch->packets);
+	batch->out_of_memory = false;
+	if (qp->state < IB_QPS_RTR)
+		return false;
+
+	if (xroce_qp_can_send(qp))
+		xroce_retry_check_timeout(qp, now);
+
+	qp->paused = now < qp->paused_until;
+	if (!qp->paused)
+		more = xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
+						  send_connected(qp, batch, now);
+	if (batch->out_of_memory)
+		pause_sending(qp, now);
+
+	if (xroce_qp_can_send(qp))
+		xroce_retry_start_timer(qp, now);
+	if (qp->notify_drained && qp->state == IB_QPS_SQD && !xroce_sq_oldest(&qp->sq)) {
+		qp->notify_drained = false;
+		xroce_event_raise(&qp->events, IB_EVENT_SQ_DRAINED);
+	}
+	/* This batch may point at the buffers that a flush would give back. */
+	if (qp->state >= IB_QPS_SQE)
+		more |= !skb_queue_empty(&batch->packets) || flush(qp);
+	return more;
+}
+
+void xroce_transport_refused(struct xroce_qp *qp, struct xroce_label label, u64 now)
+{
+	pause_sending(qp, now);
+	/* A datagram has completed already, and is lost as it would be over UDP. */
+	if (xroce_qp_is_datagram(qp))
+		return;
+	if (!(xroce_opcode_traits(label.opcode) & XROCE_REQUEST))
+		xroce_reply_refused(qp, label);
+	else if (xroce_qp_can_send(qp))
+		xroce_requester_rewind(qp, label.psn);
+}
+
+u64 xroce_transport_deadline(const struct xroce_qp *qp)
+{
+	u64 deadline = XROCE_NEVER, resume = XROCE_NEVER;
+
+	if (xroce_qp_can_send(qp)) {
+		deadline = qp->req.timeout_at ?: XROCE_NEVER;
+		resume = qp->req.rnr_until ?: XROCE_NEVER;
+		if (qp->mig.probing)
+			resume = min(resume, qp->mig.probe_at);
+	}
+	return min(deadline, qp->paused ? qp->paused_until : resume);
+}

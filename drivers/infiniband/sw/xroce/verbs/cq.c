@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "net/device.h"
+#include "verbs/cq.h"
+#include "verbs/udata.h"
+
+static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata)
+{
+	struct xroce_hca *hca = to_xroce_hca(cq->ibcq.device);
+	struct xroce_create_cq_resp resp = {};
+	int err;
+
+	if (!entries || entries > XROCE_MAX_CQE)
+		return -EINVAL;
+	err = xroce_cq_init(cq, hca, entries, udata);
+	if (err)
+		return err;
+	cq->ibcq.cqe = cq->ring.entries;
+	if (!udata)
+		return 0;
+
+	err = xroce_ring_share(&cq->ring, xroce_udata_context(udata), &resp.ring) ?:
+	      xroce_udata_write(udata, &resp, sizeof(resp));
+	if (err)
+		xroce_cq_cleanup(cq);
+	return err;
+}
+
+static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		     struct uverbs_attr_bundle *attrs)
+{
+	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
+	struct xroce_hca *hca = to_xroce_hca(ibcq->device);
+	struct xroce_cq *cq = to_xroce_cq(ibcq);
+	struct xroce_create_cq req = {};
+	int err;
+
+	err = udata ? xroce_udata_read(udata, &req, sizeof(req)) : 0;
+	if (err)
+		return err;
+	if (attr->flags || req.comp_mask & ~XROCE_CREATE_CQ_LISTENER || req.reserved)
+		return -EOPNOTSUPP;
+	if (!atomic_add_unless(&hca->num_cqs, 1, XROCE_MAX_OBJECTS))
+		return -ENOMEM;
+
+	if (req.comp_mask & XROCE_CREATE_CQ_LISTENER) {
+		cq->listener.cq = ibcq;
+		INIT_LIST_HEAD(&cq->listener.link);
+		rdma_restrack_no_track(&ibcq->res);
+		return 0;
+	}
+	err = create_queue(cq, attr->cqe, udata);
+	if (err)
+		atomic_dec(&hca->num_cqs);
+	return err;
+}
+
+static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	struct xroce_hca *hca = to_xroce_hca(ibcq->device);
+	struct xroce_cq *cq = to_xroce_cq(ibcq);
+
+	if (cq->listener.cq)
+		xroce_unlisten(&cq->listener, &hca->events);
+	else
+		xroce_cq_cleanup(cq);
+	atomic_dec(&hca->num_cqs);
+	return 0;
+}
+
+const struct ib_device_ops xroce_cq_ops = {
+	.create_cq = create_cq,
+	.destroy_cq = destroy_cq,
+	.poll_cq = xroce_cq_poll,
+	.req_notify_cq = xroce_cq_arm,
+
+	INIT_RDMA_OBJ_SIZE(ib_cq, xroce_cq, ibcq),
+};

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/ctype.h>
+#include <linux/rtnetlink.h>
+#include <net/addrconf.h>
+
+#include "net/port.h"
+#include "observe/dump.h"
+#include "observe/stats.h"
+#include "verbs/ah.h"
+#include "verbs/context.h"
+#include "verbs/cq.h"
+#include "verbs/device.h"
+#include "verbs/ioctl.h"
+#include "verbs/mr.h"
+#include "verbs/port.h"
+#include "verbs/qp.h"
+#include "verbs/srq.h"
+#include "verbs/udata.h"
+
+/* A locally administered OUI, which no maker of hardware has. */
+#define VENDOR_ID	0x027872
+/* 4.096 us * 2^14: a busy host answers late. */
+#define ACK_DELAY	14
+
+static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			struct ib_udata *udata)
+{
+	*attr = (struct ib_device_attr){
+		.sys_image_guid = ibdev->node_guid,
+		.vendor_id = VENDOR_ID,
+		.device_cap_flags = IB_DEVICE_AUTO_PATH_MIG | IB_DEVICE_XRC |
+				    IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
+				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN,
+		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
+		.max_mr_size = U64_MAX,
+		.page_size_cap = PAGE_SIZE,
+		.max_qp = XROCE_MAX_OBJECTS - ibdev->phys_port_cnt,
+		.max_qp_wr = XROCE_MAX_WR,
+		.max_send_sge = XROCE_MAX_SGE,
+		.max_recv_sge = XROCE_MAX_SGE,
+		.max_sge_rd = XROCE_MAX_SGE,
+		.max_cq = XROCE_MAX_OBJECTS,
+		.max_cqe = XROCE_MAX_CQE,
+		.max_mr = XROCE_MAX_OBJECTS,
+		.max_pd = XROCE_MAX_OBJECTS,
+		.max_ah = XROCE_MAX_OBJECTS,
+		.max_srq = XROCE_MAX_OBJECTS,
+		.max_srq_wr = XROCE_MAX_WR,
+		.max_srq_sge = XROCE_MAX_SGE,
+		.max_qp_rd_atom = XROCE_MAX_RD_ATOMIC,
+		.max_qp_init_rd_atom = XROCE_MAX_RD_ATOMIC,
+		.max_res_rd_atom = XROCE_MAX_RD_ATOMIC * XROCE_MAX_OBJECTS,
+		/* Atomics are the CPU's own. */
+		.atomic_cap = IB_ATOMIC_GLOB,
+		.max_pkeys = 1,
+		.local_ca_ack_delay = ACK_DELAY,
+	};
+	return xroce_udata_none(udata);
+}
+
+static void dealloc_driver(struct ib_device *ibdev)
+{
+	struct xroce_dev *dev = to_xroce_dev(ibdev);
+	u32 num;
+
+	rtnl_lock();
+	rdma_for_each_port(ibdev, num)
+		xroce_port_detach(xroce_dev_port(dev, num));
+	rtnl_unlock();
+	xroce_hca_cleanup(&dev->hca);
+}
+
+static const struct ib_device_ops device_ops = {
+	.owner = THIS_MODULE,
+	.driver_id = XROCE_DRIVER_ID,
+	.uverbs_abi_ver = XROCE_ABI_VERSION,
+
+	.alloc_hw_port_stats = xroce_alloc_hw_port_stats,
+	.dealloc_driver = dealloc_driver,
+	.fill_res_cq_entry = xroce_fill_res_cq_entry,
+	.fill_res_mr_entry = xroce_fill_res_mr_entry,
+	.fill_res_qp_entry = xroce_fill_res_qp_entry,
+	.fill_res_srq_entry = xroce_fill_res_srq_entry,
+	.get_hw_stats = xroce_get_hw_stats,
+	.query_device = query_device,
+};
+
+static void describe(struct ib_device *ibdev, const struct net_device *netdev, unsigned int ports)
+{
+	static const struct ib_device_ops * const ops[] = {
+		&device_ops, &xroce_port_ops, &xroce_context_ops, &xroce_mr_ops, &xroce_cq_ops,
+		&xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops,
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(ops); i++)
+		ib_set_device_ops(ibdev, ops[i]);
+	ibdev->driver_def = xroce_ioctl_definitions;
+	ibdev->node_type = RDMA_NODE_IB_CA;
+	ibdev->phys_port_cnt = ports;
+	ibdev->num_comp_vectors = num_possible_cpus();
+	strscpy(ibdev->node_desc, "xroce");
+	addrconf_addr_eui48((u8 *)&ibdev->node_guid, netdev->dev_addr);
+}
+
+static bool name_ok(const char *name)
+{
+	size_t i, len = strlen(name);
+
+	for (i = 0; i < len; i++)
+		if (!isascii(name[i]) || !(isalnum(name[i]) || strchr("_-.:", name[i])))
+			return false;
+	return len && len < IB_DEVICE_NAME_MAX && name[0] != '.';
+}
+
+static int attach_ports(struct xroce_dev *dev, struct net_device **netdevs,
+			struct netlink_ext_ack *extack)
+{
+	int err = 0;
+	u32 num;
+
+	rtnl_lock();
+	for (num = 1; !err && num <= dev->ibdev.phys_port_cnt; num++) {
+		struct xroce_port *port = xroce_dev_port(dev, num);
+
+		port->dev = dev;
+		port->num = num;
+		err = xroce_port_attach(port, netdevs[num - 1], extack);
+	}
+	rtnl_unlock();
+	return err;
+}
+
+static int register_device(struct xroce_dev *dev, const char *name, struct netlink_ext_ack *extack)
+{
+	int err;
+
+	/* Once it is registered, anyone may remove it. */
+	get_device(&dev->ibdev.dev);
+	err = ib_register_device(&dev->ibdev, name, NULL);
+	if (err == -ENFILE) {
+		NL_SET_ERR_MSG_FMT(extack, "there is already a device named %.40s", name);
+		err = -EEXIST;
+	}
+	if (!err) {
+		rtnl_lock();
+		xroce_dev_remove_if_bare(dev);
+		rtnl_unlock();
+	}
+	put_device(&dev->ibdev.dev);
+	return err;
+}
+
+int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int count,
+		     struct netlink_ext_ack *extack)
+{
+	struct xroce_dev *dev;
+	int err;
+
+	if (!name_ok(name)) {
+		NL_SET_ERR_MSG(extack, "a device's name is 1 to 63 letters, digits or _-.: signs");
+		return -EINVAL;
+	}
+
+	dev = ib_alloc_device(xroce_dev, ibdev);
+	if (!dev)
+		return -ENOMEM;
+	describe(&dev->ibdev, netdevs[0], count);
+
+	err = xroce_hca_init(&dev->hca) ?: attach_ports(dev, netdevs, extack) ?:
+	      register_device(dev, name, extack);
+	if (err)
+		ib_dealloc_device(&dev->ibdev);
+	return err;
+}

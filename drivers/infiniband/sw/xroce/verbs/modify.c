@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <rdma/ib_cache.h>
+#include <rdma/xroce.h>
+
+#include "net/routing.h"
+#include "net/runner.h"
+#include "transport/attr.h"
+#include "verbs/modify.h"
+#include "verbs/udata.h"
+
+/* uverbs does not let this bit through. */
+#define KERNEL_ALT_PATH	IB_QP_RESERVED1
+
+int xroce_modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int attr_mask)
+{
+	if ((u32)qp->device->ops.driver_id == XROCE_DRIVER_ID && attr_mask & IB_QP_ALT_PATH)
+		attr_mask = (attr_mask & ~IB_QP_ALT_PATH) | KERNEL_ALT_PATH;
+	return ib_modify_qp(qp, attr, attr_mask);
+}
+EXPORT_SYMBOL_GPL(xroce_modify_qp);
+
+static int read_driver_data(struct ib_udata *udata, struct ib_qp_attr *attr, int *mask)
+{
+	struct rdma_ah_attr *av = &attr->alt_ah_attr;
+	struct ib_uverbs_qp_dest *dest;
+	struct xroce_modify_qp req;
+	int err;
+
+	err = xroce_udata_read(udata, &req, sizeof(req));
+	if (err)
+		return err;
+	if (req.comp_mask & ~XROCE_MODIFY_QP_ALT_PATH || req.alt_dest.reserved)
+		return -EOPNOTSUPP;
+	if (!req.comp_mask)
+		return 0;
+
+	*mask |= IB_QP_ALT_PATH;
+	attr->alt_pkey_index = req.alt_pkey_index;
+	attr->alt_port_num = req.alt_port_num;
+	attr->alt_timeout = req.alt_timeout;
+	dest = &req.alt_dest;
+	*av = (struct rdma_ah_attr){
+		.type = RDMA_AH_ATTR_TYPE_ROCE,
+		.sl = dest->sl,
+		.static_rate = dest->static_rate,
+		.port_num = dest->port_num,
+	};
+	if (dest->is_global) {
+		rdma_ah_set_grh(av, NULL, dest->flow_label, dest->sgid_index, dest->hop_limit,
+				dest->traffic_class);
+		rdma_ah_set_dgid_raw(av, dest->dgid);
+	}
+	return 0;
+}
+
+static int connected_flow(struct xroce_flow *flow, const struct rdma_ah_attr *av,
+			  const struct ib_gid_attr *sgid)
+{
+	int err = xroce_flow_init(flow, av, sgid);
+
+	if (err)
+		return err;
+	if (xroce_flow_is_ipv4(flow) ? ipv4_is_multicast(flow->daddr.s6_addr32[3]) :
+				       ipv6_addr_is_multicast(&flow->daddr))
+		return -EINVAL;
+	return 0;
+}
+
+/* Does for the alternate path what the core has done for the primary. */
+static int alternate_flow(struct xroce_flow *flow, struct ib_device *ibdev,
+			  const struct ib_qp_attr *attr)
+{
+	const struct rdma_ah_attr *av = &attr->alt_ah_attr;
+	const struct ib_gid_attr *sgid;
+	int err;
+
+	if (attr->alt_port_num != av->port_num || !(av->ah_flags & IB_AH_GRH))
+		return -EINVAL;
+	sgid = rdma_get_gid_attr(ibdev, av->port_num, av->grh.sgid_index);
+	if (IS_ERR(sgid))
+		return PTR_ERR(sgid);
+	err = connected_flow(flow, av, sgid);
+	rdma_put_gid_attr(sgid);
+	return err ?: xroce_flow_resolve(to_xroce_dev(ibdev), flow);
+}
+
+static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int mask,
+		 const struct xroce_flow *primary, const struct xroce_flow *alternate)
+{
+	/* A reset gives every buffer back at once, so no packet may still point at one. */
+	bool reset = mask & IB_QP_STATE && attr->qp_state == IB_QPS_RESET;
+	int err;
+
+	if (reset)
+		xroce_runner_stop(runner);
+	spin_lock_bh(&runner->lock);
+	err = xroce_qp_modify(&runner->qp, attr, mask, primary, alternate);
+	spin_unlock_bh(&runner->lock);
+	if (reset)
+		xroce_runner_resume(runner);
+	xroce_runner_kick(runner);
+	return err;
+}
+
+int xroce_modify_qp_op(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		       struct ib_udata *udata)
+{
+	struct xroce_ibqp *xqp = to_xroce_ibqp(ibqp);
+	struct xroce_flow primary, alternate;
+	int err = 0;
+
+	if (mask & KERNEL_ALT_PATH)
+		mask ^= KERNEL_ALT_PATH | IB_QP_ALT_PATH;
+	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
+		return -EOPNOTSUPP;
+	if (mask & IB_QP_PORT && !rdma_is_port_valid(ibqp->device, attr->port_num))
+		return -EINVAL;
+
+	if (udata)
+		err = read_driver_data(udata, attr, &mask);
+	if (!err && mask & IB_QP_AV)
+		err = connected_flow(&primary, &attr->ah_attr, attr->ah_attr.grh.sgid_attr);
+	if (!err && mask & IB_QP_ALT_PATH)
+		err = alternate_flow(&alternate, ibqp->device, attr);
+	if (err)
+		return err;
+
+	guard(mutex)(&xqp->modify_lock);
+	return apply(xqp->runner, attr, mask, &primary, &alternate);
+}

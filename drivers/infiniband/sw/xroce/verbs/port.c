@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/ethtool.h>
+#include <rdma/ib_addr.h>
+#include <rdma/ib_mad.h>
+
+#include "net/address.h"
+#include "verbs/port.h"
+
+/* Returns whether the interface can tell its speed. */
+static bool query_link(struct xroce_port *port, struct ib_port_attr *attr)
+{
+	struct net_device *netdev;
+
+	guard(rcu)();
+	netdev = rcu_dereference(port->netdev);
+	attr->state = IB_PORT_DOWN;
+	attr->phys_state = IB_PORT_PHYS_STATE_DISABLED;
+	if (xroce_port_live_netdev(port)) {
+		attr->state = IB_PORT_ACTIVE;
+		attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
+	} else if (netdev && netif_running(netdev)) {
+		attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
+	}
+	return netdev && netdev->ethtool_ops->get_link_ksettings;
+}
+
+static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
+{
+	struct xroce_dev *dev = to_xroce_dev(ibdev);
+
+	attr->max_mtu = IB_MTU_4096;
+	attr->phys_mtu = READ_ONCE(dev->hca.mtu[num - 1]);
+	attr->active_mtu = ib_mtu_int_to_enum(attr->phys_mtu);
+	attr->gid_tbl_len = XROCE_MAX_GIDS;
+	attr->ip_gids = true;
+	attr->pkey_tbl_len = 1;
+	attr->port_cap_flags = IB_PORT_CM_SUP;
+	attr->max_msg_sz = XROCE_MAX_MESSAGE;
+	attr->max_vl_num = 1;
+	attr->bad_pkey_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_PKEY);
+	attr->qkey_viol_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_QKEY);
+
+	/* Asking an interface that cannot tell would put a line in the log for each query. */
+	if (!query_link(xroce_dev_port(dev, num), attr) ||
+	    ib_get_eth_speed(ibdev, num, &attr->active_speed, &attr->active_width)) {
+		attr->active_speed = IB_SPEED_SDR;
+		attr->active_width = IB_WIDTH_1X;
+	}
+	return 0;
+}
+
+static int get_port_immutable(struct ib_device *ibdev, u32 num, struct ib_port_immutable *immutable)
+{
+	immutable->core_cap_flags = RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP;
+	immutable->gid_tbl_len = XROCE_MAX_GIDS;
+	immutable->pkey_tbl_len = 1;
+	immutable->max_mad_size = IB_MGMT_MAD_SIZE;
+	return 0;
+}
+
+static enum rdma_link_layer get_link_layer(struct ib_device *ibdev, u32 num)
+{
+	return IB_LINK_LAYER_ETHERNET;
+}
+
+static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
+{
+	if (index)
+		return -EINVAL;
+	*pkey = IB_DEFAULT_PKEY_FULL;
+	return 0;
+}
+
+const struct ib_device_ops xroce_port_ops = {
+	.add_gid = xroce_add_gid,
+	.del_gid = xroce_del_gid,
+	.get_link_layer = get_link_layer,
+	.get_port_immutable = get_port_immutable,
+	.query_pkey = query_pkey,
+	.query_port = query_port,
+};

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "net/runner.h"
+#include "transport/attr.h"
+#include "verbs/ah.h"
+#include "verbs/cq.h"
+#include "verbs/modify.h"
+#include "verbs/qp.h"
+#include "verbs/udata.h"
+
+static bool parts_ok(const struct ib_qp *ibqp, const struct ib_qp_init_attr *attr)
+{
+	if (attr->qp_type == IB_QPT_XRC_TGT)
+		return attr->xrcd && !attr->srq;
+	if (attr->qp_type == IB_QPT_XRC_INI)
+		return xroce_cq_usable(attr->send_cq) && !attr->srq;
+	if (attr->qp_type == IB_QPT_GSI && !rdma_is_port_valid(ibqp->device, attr->port_num))
+		return false;
+	return xroce_cq_usable(attr->send_cq) && xroce_cq_usable(attr->recv_cq) &&
+	       (!attr->srq || attr->srq->srq_type == IB_SRQT_BASIC);
+}
+
+static int share_rings(struct xroce_qp *qp, struct ib_udata *udata)
+{
+	struct ib_ucontext *context = xroce_udata_context(udata);
+	struct xroce_create_qp_resp resp = {};
+
+	return xroce_ring_share(&qp->sq.ring, context, &resp.sq) ?:
+	       xroce_ring_share(&qp->rq.ring, context, &resp.rq) ?:
+	       xroce_udata_write(udata, &resp, sizeof(resp));
+}
+
+/* An XRC target comes without @udata even if a process asked for it. It has no rings. */
+static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
+{
+	struct xroce_ibqp *xqp = to_xroce_ibqp(ibqp);
+	struct xroce_runner *runner;
+	int err;
+
+	if (attr->create_flags || attr->rwq_ind_tbl || xroce_udata_none(udata))
+		return -EOPNOTSUPP;
+	if (!parts_ok(ibqp, attr))
+		return -EINVAL;
+
+	runner = xroce_runner_create(ibqp, attr, attr->srq ? to_xroce_srq(attr->srq) : NULL);
+	if (IS_ERR(runner))
+		return PTR_ERR(runner);
+	err = udata ? share_rings(&runner->qp, udata) : 0;
+	if (err) {
+		xroce_runner_destroy(runner);
+		return err;
+	}
+	xqp->runner = runner;
+	mutex_init(&xqp->modify_lock);
+	return 0;
+}
+
+static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	xroce_runner_destroy(to_xroce_runner(ibqp));
+	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
+	return 0;
+}
+
+static int query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		    struct ib_qp_init_attr *init)
+{
+	struct xroce_runner *runner = to_xroce_runner(ibqp);
+
+	spin_lock_bh(&runner->lock);
+	xroce_qp_query(&runner->qp, attr);
+	spin_unlock_bh(&runner->lock);
+
+	*init = (struct ib_qp_init_attr){
+		.event_handler = ibqp->registered_event_handler,
+		.qp_context = ibqp->qp_context,
+		.send_cq = ibqp->send_cq,
+		.recv_cq = ibqp->recv_cq,
+		.srq = ibqp->srq,
+		.xrcd = ibqp->xrcd,
+		.cap = attr->cap,
+		.sq_sig_type = runner->qp.sq.signal_all ? IB_SIGNAL_ALL_WR : IB_SIGNAL_REQ_WR,
+		.qp_type = ibqp->qp_type,
+		.port_num = attr->port_num,
+	};
+	return 0;
+}
+
+static void address_datagram(struct xroce_send_wqe *wqe, const struct ib_send_wr *wr)
+{
+	wqe->ud.ahn = to_xroce_ah(ud_wr(wr)->ah)->number;
+	wqe->ud.qpn = ud_wr(wr)->remote_qpn;
+	wqe->ud.qkey = ud_wr(wr)->remote_qkey;
+}
+
+static int post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad_wr)
+{
+	struct xroce_runner *runner = to_xroce_runner(ibqp);
+	struct xroce_qp *qp = &runner->qp;
+	int err;
+
+	/* The kernel's work request has no field for an XRC SRQ's number. */
+	if (qp->transport == XROCE_OPCODE_XRC) {
+		*bad_wr = wr;
+		return -EINVAL;
+	}
+	err = xroce_sq_post(&qp->sq, wr, bad_wr, xroce_qp_is_datagram(qp) ? address_datagram : NULL);
+	if (xroce_ring_wants_doorbell(&qp->sq.ring))
+		xroce_runner_kick(runner);
+	return err;
+}
+
+static int post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		     const struct ib_recv_wr **bad_wr)
+{
+	struct xroce_runner *runner = to_xroce_runner(ibqp);
+	struct xroce_rq *rq = &runner->qp.rq;
+	int err;
+
+	if (!rq->ring.header) {
+		*bad_wr = wr;
+		return -EINVAL;
+	}
+	err = xroce_rq_post(rq, wr, bad_wr);
+	if (xroce_ring_wants_doorbell(&rq->ring))
+		xroce_runner_kick(runner);
+	return err;
+}
+
+const struct ib_device_ops xroce_qp_ops = {
+	.create_qp = create_qp,
+	.destroy_qp = destroy_qp,
+	.modify_qp = xroce_modify_qp_op,
+	.post_recv = post_recv,
+	.post_send = post_send,
+	.query_qp = query_qp,
+
+	INIT_RDMA_OBJ_SIZE(ib_qp, xroce_ibqp, ibqp),
+};

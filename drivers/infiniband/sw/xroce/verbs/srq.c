@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "net/device.h"
+#include "object/rq.h"
+#include "verbs/cq.h"
+#include "verbs/srq.h"
+#include "verbs/udata.h"
+
+static int query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
+{
+	const struct xroce_srq *srq = to_xroce_srq(ibsrq);
+
+	attr->max_wr = srq->rq.ring.entries;
+	attr->max_sge = srq->rq.max_sge;
+	attr->srq_limit = READ_ONCE(srq->limit);
+	return 0;
+}
+
+static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
+{
+	struct xroce_create_srq_resp resp = {};
+	bool xrc = init->srq_type == IB_SRQT_XRC;
+	struct xroce_srq *srq;
+	int err;
+
+	if ((!xrc && init->srq_type != IB_SRQT_BASIC) || xroce_udata_none(udata))
+		return -EOPNOTSUPP;
+	if (!init->attr.max_wr || (xrc && !(init->ext.xrc.xrcd && xroce_cq_usable(init->ext.cq))))
+		return -EINVAL;
+
+	srq = xroce_srq_create(to_xroce_hca(ibsrq->device), ibsrq, &init->attr);
+	if (IS_ERR(srq))
+		return PTR_ERR(srq);
+	if (udata) {
+		err = xroce_ring_share(&srq->rq.ring, xroce_udata_context(udata), &resp.ring) ?:
+		      xroce_udata_write(udata, &resp, sizeof(resp));
+		if (err) {
+			xroce_srq_destroy(srq);
+			return err;
+		}
+	}
+
+	container_of(ibsrq, struct xroce_ibsrq, ibsrq)->srq = srq;
+	if (xrc)
+		ibsrq->ext.xrc.srq_num = srq->number;
+	return query_srq(ibsrq, &init->attr);
+}
+
+static int modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
+		      struct ib_udata *udata)
+{
+	struct xroce_srq *srq = to_xroce_srq(ibsrq);
+
+	if (mask & ~IB_SRQ_LIMIT)
+		return -EINVAL;
+	if (xroce_udata_none(udata))
+		return -EOPNOTSUPP;
+	if (!mask)
+		return 0;
+	if (attr->srq_limit > srq->rq.ring.entries)
+		return -EINVAL;
+
+	spin_lock_bh(&srq->lock);
+	WRITE_ONCE(srq->limit, attr->srq_limit);
+	spin_unlock_bh(&srq->lock);
+	return 0;
+}
+
+static int post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad_wr)
+{
+	return xroce_rq_post(&to_xroce_srq(ibsrq)->rq, wr, bad_wr);
+}
+
+static int destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
+{
+	xroce_srq_destroy(to_xroce_srq(ibsrq));
+	return 0;
+}
+
+const struct ib_device_ops xroce_srq_ops = {
+	.create_srq = create_srq,
+	.destroy_srq = destroy_srq,
+	.modify_srq = modify_srq,
+	.post_srq_recv = post_srq_recv,
+	.query_srq = query_srq,
+
+	INIT_RDMA_OBJ_SIZE(ib_srq, xroce_ibsrq, ibsrq),
+};

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Driver data, read and written so that both sides of the ABI can grow. */
+#ifndef XROCE_VERBS_UDATA_H
+#define XROCE_VERBS_UDATA_H
+
+#include <rdma/uverbs_ioctl.h>
+#include <uapi/rdma/xroce-abi.h>
+
+/* What an older provider did not send is zero; what a newer one adds must be. */
+static inline int xroce_udata_read(struct ib_udata *udata, void *request, size_t size)
+{
+	int err = copy_struct_from_user(request, size, udata->inbuf, udata->inlen);
+
+	return err == -E2BIG ? -EOPNOTSUPP : err;
+}
+
+/* For a command that has no driver data yet. */
+static inline int xroce_udata_none(struct ib_udata *udata)
+{
+	return !udata || ib_is_udata_cleared(udata, 0, udata->inlen) ? 0 : -EOPNOTSUPP;
+}
+
+static inline int xroce_udata_write(struct ib_udata *udata, void *response, size_t size)
+{
+	return udata->outlen < size ? -EINVAL : ib_copy_to_udata(udata, response, size);
+}
+
+static inline struct ib_ucontext *xroce_udata_context(struct ib_udata *udata)
+{
+	return rdma_udata_to_uverbs_attr_bundle(udata)->context;
+}
+
+#endif

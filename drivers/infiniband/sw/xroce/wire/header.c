@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/bitfield.h>
+#include <linux/errno.h>
+#include <linux/time64.h>
+#include <linux/unaligned.h>
+
+#include "wire/header.h"
+
+#define BTH0_OPCODE	GENMASK(31, 24)
+#define BTH0_SOLICITED	BIT(23)
+#define BTH0_MIGREQ	BIT(22)
+#define BTH0_PAD	GENMASK(21, 20)
+#define BTH0_VERSION	GENMASK(19, 16)
+#define BTH0_PKEY	GENMASK(15, 0)
+#define BTH2_ACKREQ	BIT(31)
+#define AETH_SYNDROME	GENMASK(31, 24)
+
+static void put32(u8 **pos, u32 value)
+{
+	put_unaligned_be32(value, *pos);
+	*pos += sizeof(value);
+}
+
+static void put64(u8 **pos, u64 value)
+{
+	put_unaligned_be64(value, *pos);
+	*pos += sizeof(value);
+}
+
+static u32 get32(const u8 **pos)
+{
+	*pos += sizeof(u32);
+	return get_unaligned_be32(*pos - sizeof(u32));
+}
+
+static u64 get64(const u8 **pos)
+{
+	*pos += sizeof(u64);
+	return get_unaligned_be64(*pos - sizeof(u64));
+}
+
+static u32 header_len(u32 traits)
+{
+	return XROCE_BTH_LEN +
+	       (traits & XROCE_DETH ? 8 : 0) +
+	       (traits & XROCE_XRCETH ? 4 : 0) +
+	       (traits & XROCE_RETH ? 16 : 0) +
+	       (traits & XROCE_ATOMIC ? 28 : 0) +
+	       (traits & XROCE_AETH ? 4 : 0) +
+	       (traits & XROCE_ATOMIC_ACK ? 8 : 0) +
+	       (traits & (XROCE_IMMDT | XROCE_IETH) ? 4 : 0);
+}
+
+u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
+{
+	u32 traits = xroce_opcode_traits(hdr->opcode);
+	u8 *pos = buf;
+
+	put32(&pos, FIELD_PREP(BTH0_OPCODE, hdr->opcode) |
+		    FIELD_PREP(BTH0_SOLICITED, hdr->solicited) |
+		    FIELD_PREP(BTH0_MIGREQ, hdr->migreq) |
+		    FIELD_PREP(BTH0_PAD, -hdr->payload_len & 3) |
+		    FIELD_PREP(BTH0_PKEY, hdr->pkey));
+	put32(&pos, hdr->dest_qpn & XROCE_24_BITS);
+	put32(&pos, FIELD_PREP(BTH2_ACKREQ, hdr->ackreq) | (hdr->psn & XROCE_24_BITS));
+
+	if (traits & XROCE_DETH) {
+		put32(&pos, hdr->qkey);
+		put32(&pos, hdr->src_qpn & XROCE_24_BITS);
+	}
+	if (traits & XROCE_XRCETH)
+		put32(&pos, hdr->srqn & XROCE_24_BITS);
+	if (traits & (XROCE_RETH | XROCE_ATOMIC)) {
+		put64(&pos, hdr->va);
+		put32(&pos, hdr->rkey);
+	}
+	if (traits & XROCE_RETH)
+		put32(&pos, hdr->dma_len);
+	if (traits & XROCE_ATOMIC) {
+		put64(&pos, hdr->swap_add);
+		put64(&pos, hdr->compare);
+	}
+	if (traits & XROCE_AETH)
+		put32(&pos, FIELD_PREP(AETH_SYNDROME, hdr->syndrome) | (hdr->msn & XROCE_24_BITS));
+	if (traits & XROCE_ATOMIC_ACK)
+		put64(&pos, hdr->original);
+	if (traits & XROCE_IMMDT)
+		put32(&pos, be32_to_cpu(hdr->imm_data));
+	if (traits & XROCE_IETH)
+		put32(&pos, hdr->rkey);
+	return pos - buf;
+}
+
+static void parse_extensions(struct xroce_header *hdr, const u8 *pos)
+{
+	u32 traits = hdr->traits;
+
+	if (traits & XROCE_DETH) {
+		hdr->qkey = get32(&pos);
+		hdr->src_qpn = get32(&pos) & XROCE_24_BITS;
+	}
+	if (traits & XROCE_XRCETH)
+		hdr->srqn = get32(&pos) & XROCE_24_BITS;
+	if (traits & (XROCE_RETH | XROCE_ATOMIC)) {
+		hdr->va = get64(&pos);
+		hdr->rkey = get32(&pos);
+	}
+	if (traits & XROCE_RETH)
+		hdr->dma_len = get32(&pos);
+	if (traits & XROCE_ATOMIC) {
+		hdr->swap_add = get64(&pos);
+		hdr->compare = get64(&pos);
+	}
+	if (traits & XROCE_AETH) {
+		u32 aeth = get32(&pos);
+
+		hdr->syndrome = FIELD_GET(AETH_SYNDROME, aeth);
+		hdr->msn = aeth & XROCE_24_BITS;
+	}
+	if (traits & XROCE_ATOMIC_ACK)
+		hdr->original = get64(&pos);
+	if (traits & XROCE_IMMDT)
+		hdr->imm_data = cpu_to_be32(get32(&pos));
+	if (traits & XROCE_IETH)
+		hdr->rkey = get32(&pos);
+}
+
+int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
+{
+	u32 word, pad, hlen;
+
+	*hdr = (struct xroce_header){};
+	if (len < XROCE_BTH_LEN || len % 4)
+		return -EBADMSG;
+
+	word = get32(&buf);
+	if (word & BTH0_VERSION)
+		return -EBADMSG;
+	hdr->opcode = FIELD_GET(BTH0_OPCODE, word);
+	hdr->solicited = word & BTH0_SOLICITED;
+	hdr->migreq = word & BTH0_MIGREQ;
+	hdr->pkey = FIELD_GET(BTH0_PKEY, word);
+	pad = FIELD_GET(BTH0_PAD, word);
+	hdr->dest_qpn = get32(&buf) & XROCE_24_BITS;
+	word = get32(&buf);
+	hdr->ackreq = word & BTH2_ACKREQ;
+	hdr->psn = word & XROCE_24_BITS;
+
+	hdr->traits = xroce_opcode_traits(hdr->opcode);
+	if (!hdr->traits)
+		return -EOPNOTSUPP;
+
+	hlen = header_len(hdr->traits);
+	if (len < hlen + pad ||
+	    len - hlen > (hdr->traits & XROCE_PAYLOAD ? XROCE_MAX_PAYLOAD : 0))
+		return -EBADMSG;
+	hdr->payload_len = len - hlen - pad;
+	parse_extensions(hdr, buf);
+	return hlen;
+}
+
+u32 xroce_rnr_delay(u8 timer)
+{
+	u32 step = timer ?: 32;
+
+	/* 10 us, then 20, 30, 40, 60, 80, 120 and so on; 0 stands for the longest. */
+	if (step == 1)
+		return 10 * NSEC_PER_USEC;
+	return ((step & 1 ? 15 : 10) * NSEC_PER_USEC) << (step / 2);
+}

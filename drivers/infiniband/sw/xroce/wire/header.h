@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The transport headers, from the BTH to the payload, and their numbers. */
+#ifndef XROCE_WIRE_HEADER_H
+#define XROCE_WIRE_HEADER_H
+
+#include "wire/opcode.h"
+
+#define XROCE_BTH_LEN		12
+#define XROCE_MAX_HEADER_LEN	44	/* an XRC atomic */
+#define XROCE_MAX_PAYLOAD	4096
+#define XROCE_24_BITS		GENMASK(23, 0)
+
+/* The AETH's syndrome is a kind and a value. */
+#define XROCE_SYNDROME_KIND	GENMASK(7, 5)
+#define XROCE_SYNDROME_VALUE	GENMASK(4, 0)
+
+enum xroce_syndrome {
+	XROCE_KIND_ACK			= 0x00,
+	XROCE_KIND_RNR			= 0x20,
+	XROCE_KIND_NAK			= 0x60,
+
+	XROCE_ACK_NO_CREDITS		= 0x1f,
+	XROCE_NAK_SEQUENCE		= 0x60,
+	XROCE_NAK_INVALID_REQUEST	= 0x61,
+	XROCE_NAK_ACCESS		= 0x62,
+	XROCE_NAK_OPERATIONAL		= 0x63,
+	XROCE_NAK_INVALID_RD_REQUEST	= 0x64,
+};
+
+/* In host order. Only the fields of the opcode's own headers have a meaning. */
+struct xroce_header {
+	u32 traits;		/* set by the parser, ignored by the writer */
+	u32 payload_len;	/* without padding */
+
+	u8 opcode;
+	bool solicited;
+	bool migreq;
+	bool ackreq;
+	u16 pkey;
+	u32 dest_qpn;
+	u32 psn;
+
+	u32 qkey;		/* DETH */
+	u32 src_qpn;
+	u32 srqn;		/* XRCETH */
+	u32 rkey;		/* RETH, AtomicETH, IETH */
+	u64 va;
+	u32 dma_len;
+	__be32 imm_data;
+	u64 swap_add;		/* AtomicETH */
+	u64 compare;
+	u8 syndrome;		/* AETH */
+	u32 msn;
+	u64 original;		/* AtomicAckETH */
+};
+
+/* Returns the number of bytes written, at most XROCE_MAX_HEADER_LEN. */
+u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr);
+
+/*
+ * @len counts from the BTH to the end of the padding, and @buf holds the first
+ * min(@len, XROCE_MAX_HEADER_LEN) of those bytes. Returns the headers' length,
+ * -EOPNOTSUPP for an unknown opcode (left in @hdr), or -EBADMSG.
+ */
+int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len);
+
+/* How far PSN @a is ahead of @b, in a space that wraps at 24 bits. */
+static inline s32 xroce_psn_diff(u32 a, u32 b)
+{
+	return sign_extend32(a - b, 23);
+}
+
+/* The wait, in nanoseconds, that the five-bit timer of an RNR NAK asks for. */
+u32 xroce_rnr_delay(u8 timer);
+
+#endif

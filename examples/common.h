@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The steps that every verbs program takes. Each exits with a message if it fails. */
+#ifndef XROCE_EXAMPLES_COMMON_H
+#define XROCE_EXAMPLES_COMMON_H
+
+#include <stdbool.h>
+#include <infiniband/verbs.h>
+
+#define REMOTE_ACCESS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
+
+/* One of a device's own IP addresses. */
+struct address {
+	union ibv_gid gid;
+	uint8_t port;
+	uint8_t gid_index;
+};
+
+/* Exits unless @ok, naming @what and errno. */
+void must(bool ok, const char *what);
+/* For the verbs that return an errno. */
+void must_succeed(int err, const char *what);
+
+struct ibv_context *open_device(const char *name);
+struct address find_address(struct ibv_context *context, const char *text);
+struct ibv_ah_attr path_to(const struct address *from, const union ibv_gid *to);
+
+/* Takes an RC or XRC QP from RESET to RTS. The ACK timeout is 4.096 us * 2^@timeout. */
+void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout);
+/* The QP is armed once its peer has done the same. */
+void load_alternate_path(struct ibv_qp *qp, struct ibv_ah_attr path, uint8_t timeout);
+struct ibv_qp_attr query_qp(struct ibv_qp *qp);
+
+/* With @fd -1, a domain of the caller's own. */
+struct ibv_xrcd *open_xrcd(struct ibv_context *context, int fd);
+struct ibv_srq *create_xrc_srq(struct ibv_xrcd *xrcd, struct ibv_pd *pd, struct ibv_cq *cq);
+struct ibv_qp *create_xrc_target(struct ibv_xrcd *xrcd);
+/* RC, UD or an XRC initiator, with queues of QUEUE_DEPTH. @srq may be NULL. */
+struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *srq,
+			 enum ibv_qp_type type);
+
+#define QUEUE_DEPTH 64
+
+#endif

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+
+#include "command.h"
+
+#define MAX_ATTRS 5
+
+union request {
+	struct ib_uverbs_ioctl_hdr header;
+	char room[sizeof(struct ib_uverbs_ioctl_hdr) + MAX_ATTRS * sizeof(struct ib_uverbs_attr)];
+};
+
+static void begin(union request *request, uint16_t object, uint16_t method)
+{
+	request->header = (struct ib_uverbs_ioctl_hdr){
+		.length = sizeof(request->header),
+		.object_id = object,
+		.method_id = method,
+		.driver_id = XROCE_DRIVER_ID,
+	};
+}
+
+static void add(union request *request, uint16_t id, size_t len, uint64_t data)
+{
+	request->header.attrs[request->header.num_attrs++] = (struct ib_uverbs_attr){
+		.attr_id = id,
+		.len = len,
+		.flags = UVERBS_ATTR_F_MANDATORY,
+		.data = data,
+	};
+	request->header.length += sizeof(struct ib_uverbs_attr);
+}
+
+static void add_input(union request *request, uint16_t id, struct xroce_buffer buffer)
+{
+	uint64_t data = (uintptr_t)buffer.data;
+
+	if (!buffer.size)
+		return;
+	/* A short input goes in place of its address. */
+	if (buffer.size <= sizeof(data))
+		memcpy(&data, buffer.data, buffer.size);
+	add(request, id, buffer.size, data);
+}
+
+static void add_output(union request *request, uint16_t id, struct xroce_buffer buffer)
+{
+	if (!buffer.size)
+		return;
+	memset(buffer.data, 0, buffer.size);
+	add(request, id, buffer.size, (uintptr_t)buffer.data);
+}
+
+static int submit(struct ibv_context *context, union request *request)
+{
+	return ioctl(context->cmd_fd, RDMA_VERBS_IOCTL, request) ? errno : 0;
+}
+
+int xroce_execute(struct ibv_context *context, const struct xroce_command *command)
+{
+	union request request;
+
+	begin(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE);
+	add(&request, UVERBS_ATTR_WRITE_CMD, sizeof(uint64_t), command->id);
+	add_input(&request, UVERBS_ATTR_CORE_IN, command->in);
+	add_output(&request, UVERBS_ATTR_CORE_OUT, command->out);
+	add_input(&request, UVERBS_ATTR_UHW_IN, command->driver_in);
+	add_output(&request, UVERBS_ATTR_UHW_OUT, command->driver_out);
+	return submit(context, &request);
+}
+
+int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
+		  struct xroce_buffer out)
+{
+	/* Those with a response all have this layout; the others are the bare handle. */
+	struct ib_uverbs_destroy_qp with_response = { .qp_handle = handle };
+	struct xroce_command command = { .id = id, .in = BUFFER(handle), .out = out };
+	int err;
+
+	if (out.size)
+		command.in = (struct xroce_buffer)BUFFER(with_response);
+	err = xroce_execute(context, &command);
+	/* After the device's removal the kernel has destroyed everything already. */
+	return err == EIO && getenv("RDMAV_ALLOW_DISASSOC_DESTROY") ? 0 : err;
+}
+
+void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uint32_t *acked,
+			 uint32_t reported)
+{
+	pthread_mutex_lock(mutex);
+	while (*acked < reported)
+		pthread_cond_wait(cond, mutex);
+	pthread_mutex_unlock(mutex);
+}
+
+int xroce_doorbell(struct ibv_qp *qp)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_DOORBELL);
+	add(&request, XROCE_ATTR_QP, 0, qp->handle);
+	return submit(qp->context, &request);
+}
+
+int xroce_listen(struct ibv_qp *qp, uint32_t cq_handle)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_LISTEN);
+	add(&request, XROCE_ATTR_QP, 0, qp->handle);
+	add(&request, XROCE_ATTR_CQ, 0, cq_handle);
+	return submit(qp->context, &request);
+}
+
+void *xroce_fail(void *object, int err)
+{
+	free(object);
+	errno = err;
+	return NULL;
+}

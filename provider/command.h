@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Calls the kernel through its public uverbs ABI. All return 0 or an errno, and set errno. */
+#ifndef XROCE_PROVIDER_COMMAND_H
+#define XROCE_PROVIDER_COMMAND_H
+
+#include <stdbool.h>
+#include <rdma/xroce-abi.h>
+
+#include "private.h"
+
+struct xroce_buffer {
+	void *data;
+	size_t size;
+};
+
+#define BUFFER(object) { .data = &(object), .size = sizeof(object) }
+
+struct xroce_command {
+	uint32_t id;
+	struct xroce_buffer in;
+	struct xroce_buffer out;
+	struct xroce_buffer driver_in;
+	struct xroce_buffer driver_out;
+};
+
+int xroce_execute(struct ibv_context *context, const struct xroce_command *command);
+
+/* The arguments after @context initialise a struct xroce_command. */
+#define COMMAND(context, ...) xroce_execute(context, &(struct xroce_command){ __VA_ARGS__ })
+
+/* Any command that destroys an object. @out is its response, if it has one. */
+int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
+		  struct xroce_buffer out);
+
+/* Waits, as the verbs require, until the program has acknowledged an object's events. */
+void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uint32_t *acked,
+			 uint32_t reported);
+
+int xroce_doorbell(struct ibv_qp *qp);
+int xroce_listen(struct ibv_qp *qp, uint32_t cq_handle);
+
+/* For a verb that fails by returning NULL. Frees @object. */
+void *xroce_fail(void *object, int err);
+
+#endif

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Protection and XRC domains, and the ringless objects in them: regions and address handles. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "objects.h"
+
+static int destroy(void *object, struct ibv_context *context, uint32_t id, uint32_t handle)
+{
+	int err = xroce_destroy(context, id, handle, (struct xroce_buffer){});
+
+	if (!err)
+		free(object);
+	return err;
+}
+
+static struct ibv_pd *alloc_pd(struct ibv_context *context)
+{
+	struct ibv_pd *pd = calloc(1, sizeof(*pd));
+	struct ib_uverbs_alloc_pd_resp resp;
+	struct ib_uverbs_alloc_pd req = {};
+
+	if (!pd || COMMAND(context, IB_USER_VERBS_CMD_ALLOC_PD, BUFFER(req), .out = BUFFER(resp)))
+		return xroce_fail(pd, errno);
+	pd->handle = resp.pd_handle;
+	return pd;
+}
+
+static int dealloc_pd(struct ibv_pd *pd)
+{
+	return destroy(pd, pd->context, IB_USER_VERBS_CMD_DEALLOC_PD, pd->handle);
+}
+
+static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_init_attr *attr)
+{
+	struct ib_uverbs_open_xrcd req = { .fd = attr->fd, .oflags = attr->oflags };
+	struct ib_uverbs_open_xrcd_resp resp;
+	struct xroce_xrcd *xrcd;
+
+	if (attr->comp_mask != (IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS))
+		return xroce_fail(NULL, EINVAL);
+	xrcd = calloc(1, sizeof(*xrcd));
+	if (!xrcd ||
+	    COMMAND(context, IB_USER_VERBS_CMD_OPEN_XRCD, BUFFER(req), .out = BUFFER(resp)))
+		return xroce_fail(xrcd, errno);
+	xrcd->ibv.context = context;
+	xrcd->handle = resp.xrcd_handle;
+	return &xrcd->ibv;
+}
+
+static int close_xrcd(struct ibv_xrcd *xrcd)
+{
+	return destroy(xrcd, xrcd->context, IB_USER_VERBS_CMD_CLOSE_XRCD,
+		       ((struct xroce_xrcd *)xrcd)->handle);
+}
+
+static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
+			     int access)
+{
+	struct verbs_mr *mr = calloc(1, sizeof(*mr));
+	struct ib_uverbs_reg_mr_resp resp;
+	struct ib_uverbs_reg_mr req = {
+		.start = (uintptr_t)addr,
+		.length = length,
+		.hca_va = iova,
+		.pd_handle = pd->handle,
+		.access_flags = access,
+	};
+
+	if (!mr || COMMAND(pd->context, IB_USER_VERBS_CMD_REG_MR, BUFFER(req), .out = BUFFER(resp)))
+		return xroce_fail(mr, errno);
+	mr->mr.handle = resp.mr_handle;
+	mr->mr.lkey = resp.lkey;
+	mr->mr.rkey = resp.rkey;
+	mr->access = access;
+	return &mr->mr;
+}
+
+static int dereg_mr(struct verbs_mr *mr)
+{
+	return destroy(mr, mr->mr.context, IB_USER_VERBS_CMD_DEREG_MR, mr->mr.handle);
+}
+
+static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
+{
+	struct xroce_ah *ah = calloc(1, sizeof(*ah));
+	struct xroce_create_ah_resp driver_resp;
+	struct ib_uverbs_create_ah_resp resp;
+	struct ib_uverbs_create_ah req = {
+		.user_handle = (uintptr_t)ah,
+		.pd_handle = pd->handle,
+		.attr = {
+			.grh.flow_label = attr->grh.flow_label,
+			.grh.sgid_index = attr->grh.sgid_index,
+			.grh.hop_limit = attr->grh.hop_limit,
+			.grh.traffic_class = attr->grh.traffic_class,
+			.sl = attr->sl,
+			.static_rate = attr->static_rate,
+			.is_global = attr->is_global,
+			.port_num = attr->port_num,
+		},
+	};
+
+	memcpy(req.attr.grh.dgid, attr->grh.dgid.raw, sizeof(req.attr.grh.dgid));
+	if (!ah || COMMAND(pd->context, IB_USER_VERBS_CMD_CREATE_AH, BUFFER(req), BUFFER(resp),
+			   .driver_out = BUFFER(driver_resp)))
+		return xroce_fail(ah, errno);
+	ah->ibv.handle = resp.ah_handle;
+	ah->number = driver_resp.ahn;
+	return &ah->ibv;
+}
+
+static int destroy_ah(struct ibv_ah *ah)
+{
+	return destroy(ah, ah->context, IB_USER_VERBS_CMD_DESTROY_AH, ah->handle);
+}
+
+const struct verbs_context_ops xroce_domain_ops = {
+	.alloc_pd = alloc_pd,
+	.close_xrcd = close_xrcd,
+	.create_ah = create_ah,
+	.dealloc_pd = dealloc_pd,
+	.dereg_mr = dereg_mr,
+	.destroy_ah = destroy_ah,
+	.open_xrcd = open_xrcd,
+	.reg_mr = reg_mr,
+};

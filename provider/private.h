@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The part of libibverbs' interface to providers that this one needs.
+ * Distributions ship no header for it, and it may change in any release.
+ * XROCE_RDMA_CORE is the release that the provider is built for.
+ */
+#ifndef XROCE_PROVIDER_PRIVATE_H
+#define XROCE_PROVIDER_PRIVATE_H
+
+#include <infiniband/verbs.h>
+
+#if XROCE_RDMA_CORE >= 44 && XROCE_RDMA_CORE <= 56
+#define verbs_register_driver verbs_register_driver_34
+#else
+#error "xroce's provider knows rdma-core 44 to 56; this libibverbs is another release"
+#endif
+
+enum { VERBS_MATCH_DRIVER_ID = 3 };
+
+struct verbs_match {
+	void *driver_data;
+	uint64_t driver_id;
+	uint16_t pci[2];
+	uint8_t kind;
+};
+
+struct verbs_device {
+	struct ibv_device device;
+	const struct verbs_device_ops *ops;
+	int refcount;
+	void *list[2];
+	void *sysfs;
+	uint64_t core_support;
+};
+
+struct verbs_device_ops {
+	const char *name;
+	uint32_t min_abi_version;
+	uint32_t max_abi_version;
+	const struct verbs_match *match_table;
+	void *static_providers;
+	void *match_device;
+	struct verbs_context *(*alloc_context)(struct ibv_device *device, int fd, void *data);
+	void *import_context;
+	struct verbs_device *(*alloc_device)(void *sysfs);
+	void (*uninit_device)(struct verbs_device *device);
+};
+
+/* The library looks behind a provider's struct ibv_mr and struct ibv_qp. */
+struct verbs_mr {
+	struct ibv_mr mr;
+	int type;
+	int access;
+};
+
+struct verbs_qp {
+	union {
+		struct ibv_qp qp;
+		struct ibv_qp_ex qp_ex;
+	};
+	uint32_t comp_mask;
+	void *xrcd;
+};
+
+/* In the library's order. It supplies "not supported" for each NULL. */
+struct verbs_context_ops {
+	void *advise_mr, *alloc_dm, *alloc_mw, *alloc_null_mr, *alloc_parent_domain;
+	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
+	void *alloc_td, *async_event, *attach_counters_point_flow, *attach_mcast, *bind_mw;
+	int (*close_xrcd)(struct ibv_xrcd *xrcd);
+	void *cq_event;
+	struct ibv_ah *(*create_ah)(struct ibv_pd *pd, struct ibv_ah_attr *attr);
+	void *create_counters;
+	struct ibv_cq *(*create_cq)(struct ibv_context *context, int cqe,
+				    struct ibv_comp_channel *channel, int vector);
+	void *create_cq_ex, *create_flow, *create_flow_action_esp;
+	struct ibv_qp *(*create_qp)(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
+	struct ibv_qp *(*create_qp_ex)(struct ibv_context *context,
+				       struct ibv_qp_init_attr_ex *attr);
+	void *create_rwq_ind_table;
+	struct ibv_srq *(*create_srq)(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);
+	struct ibv_srq *(*create_srq_ex)(struct ibv_context *context,
+					 struct ibv_srq_init_attr_ex *attr);
+	void *create_wq, *dealloc_mw;
+	int (*dealloc_pd)(struct ibv_pd *pd);
+	void *dealloc_td;
+	int (*dereg_mr)(struct verbs_mr *mr);
+	int (*destroy_ah)(struct ibv_ah *ah);
+	void *destroy_counters;
+	int (*destroy_cq)(struct ibv_cq *cq);
+	void *destroy_flow, *destroy_flow_action;
+	int (*destroy_qp)(struct ibv_qp *qp);
+	void *destroy_rwq_ind_table;
+	int (*destroy_srq)(struct ibv_srq *srq);
+	void *destroy_wq, *detach_mcast;
+	void (*free_context)(struct ibv_context *context);
+	void *free_dm;
+	int (*get_srq_num)(struct ibv_srq *srq, uint32_t *number);
+	void *import_dm, *import_mr, *import_pd, *modify_cq, *modify_flow_action_esp;
+	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
+	void *modify_qp_rate_limit;
+	int (*modify_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask);
+	void *modify_wq;
+	struct ibv_qp *(*open_qp)(struct ibv_context *context, struct ibv_qp_open_attr *attr);
+	struct ibv_xrcd *(*open_xrcd)(struct ibv_context *context, struct ibv_xrcd_init_attr *attr);
+	int (*poll_cq)(struct ibv_cq *cq, int count, struct ibv_wc *wc);
+	int (*post_recv)(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
+	int (*post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad);
+	void *post_srq_ops;
+	int (*post_srq_recv)(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
+	int (*query_device_ex)(struct ibv_context *context,
+			       const struct ibv_query_device_ex_input *input,
+			       struct ibv_device_attr_ex *attr, size_t size);
+	void *query_ece;
+	int (*query_port)(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
+	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+			struct ibv_qp_init_attr *init);
+	void *query_qp_data_in_order, *query_rt_values;
+	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
+	void *read_counters, *reg_dm_mr, *reg_dmabuf_mr;
+	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
+				 int access);
+	int (*req_notify_cq)(struct ibv_cq *cq, int solicited_only);
+	void *rereg_mr, *resize_cq, *set_ece, *unimport_dm, *unimport_mr, *unimport_pd;
+};
+
+_Static_assert(sizeof(struct verbs_context_ops) == 76 * sizeof(void *), "a slot is missing");
+
+void verbs_register_driver(const struct verbs_device_ops *ops);
+/* Takes over @fd, also when it fails. */
+void *_verbs_init_and_alloc_context(struct ibv_device *device, int fd, size_t size,
+				    struct verbs_context *offset, uint32_t driver_id);
+/* Adds to the operations that are already set. */
+void verbs_set_ops(struct verbs_context *context, const struct verbs_context_ops *ops);
+void verbs_uninit_context(struct verbs_context *context);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Creates, opens and destroys QPs. */
+#include <stdlib.h>
+
+#include "objects.h"
+
+#define CREATE_ATTRS	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | IBV_QP_INIT_ATTR_CREATE_FLAGS)
+#define OPEN_ATTRS	(IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE)
+
+static int destroy_qp(struct ibv_qp *ibv)
+{
+	struct xroce_qp *qp = (struct xroce_qp *)ibv;
+	struct ib_uverbs_destroy_cq_resp heard = {};
+	struct ib_uverbs_destroy_qp_resp resp;
+	int err;
+
+	err = xroce_destroy(ibv->context, IB_USER_VERBS_CMD_DESTROY_QP, ibv->handle,
+			    (struct xroce_buffer)BUFFER(resp));
+	if (err)
+		return err;
+	if (qp->has_listener)
+		xroce_destroy(ibv->context, IB_USER_VERBS_CMD_DESTROY_CQ, qp->listener,
+			      (struct xroce_buffer)BUFFER(heard));
+
+	xroce_wait_for_acks(&ibv->mutex, &ibv->cond, &ibv->events_completed,
+			    resp.events_reported + heard.async_events_reported);
+	xroce_ring_unmap(&qp->sq);
+	xroce_ring_unmap(&qp->rq);
+	free(qp);
+	return 0;
+}
+
+/*
+ * The kernel reports an XRC target's events only to the process that created
+ * it. So each handle gets a listener: a CQ in name only, whose user handle is
+ * the QP. The library takes the kind of object from the event's type.
+ */
+static int add_listener(struct xroce_qp *qp)
+{
+	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
+	struct ib_uverbs_create_cq req = { .user_handle = (uintptr_t)qp, .comp_channel = -1 };
+	struct ib_uverbs_create_cq_resp resp;
+	int err;
+
+	err = COMMAND(qp->verbs.qp.context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
+		      .driver_in = BUFFER(driver_req));
+	if (err)
+		return err;
+	qp->has_listener = true;
+	qp->listener = resp.cq_handle;
+	return xroce_listen(&qp->verbs.qp, qp->listener);
+}
+
+static struct xroce_qp *alloc_qp(struct ibv_context *context, enum ibv_qp_type type, void *data)
+{
+	struct xroce_qp *qp = calloc(1, sizeof(*qp));
+
+	if (qp)
+		qp->verbs.qp = (struct ibv_qp){
+			.context = context,
+			.qp_context = data,
+			.qp_type = type,
+			.mutex = PTHREAD_MUTEX_INITIALIZER,
+			.cond = PTHREAD_COND_INITIALIZER,
+		};
+	return qp;
+}
+
+/* Completes a QP that the kernel has made, or destroys it. */
+static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_create_qp_resp *resp,
+				const struct xroce_create_qp_resp *rings)
+{
+	struct ibv_qp *ibv = &qp->verbs.qp;
+	int err;
+
+	ibv->handle = resp->qp_handle;
+	ibv->qp_num = resp->qpn;
+	qp->cap = (struct ibv_qp_cap){
+		.max_send_wr = resp->max_send_wr,
+		.max_recv_wr = resp->max_recv_wr,
+		.max_send_sge = resp->max_send_sge,
+		.max_recv_sge = resp->max_recv_sge,
+		.max_inline_data = resp->max_inline_data,
+	};
+
+	if (ibv->qp_type == IBV_QPT_XRC_RECV)
+		err = add_listener(qp);
+	else
+		err = xroce_ring_map(&qp->sq, ibv->context, &rings->sq) ?:
+		      xroce_ring_map(&qp->rq, ibv->context, &rings->rq);
+	if (err) {
+		destroy_qp(ibv);
+		return xroce_fail(NULL, err);
+	}
+	return ibv;
+}
+
+/* Names the objects that the QP is made of, to the kernel and in the QP itself. */
+static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
+		      const struct ibv_qp_init_attr_ex *attr)
+{
+	if (attr->qp_type == IBV_QPT_XRC_RECV) {
+		if (!(attr->comp_mask & IBV_QP_INIT_ATTR_XRCD) || !attr->xrcd)
+			return EINVAL;
+		req->pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
+		return 0;
+	}
+
+	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd || !attr->send_cq)
+		return EINVAL;
+	qp->pd = attr->pd;
+	qp->send_cq = attr->send_cq;
+	req->pd_handle = attr->pd->handle;
+	req->send_cq_handle = attr->send_cq->handle;
+	if (attr->qp_type == IBV_QPT_XRC_SEND)
+		return 0;
+
+	if (!attr->recv_cq)
+		return EINVAL;
+	qp->recv_cq = attr->recv_cq;
+	qp->srq = attr->srq;
+	req->recv_cq_handle = attr->recv_cq->handle;
+	req->is_srq = !!attr->srq;
+	req->srq_handle = attr->srq ? attr->srq->handle : 0;
+	return 0;
+}
+
+static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
+{
+	struct xroce_qp *qp = alloc_qp(context, attr->qp_type, attr->qp_context);
+	struct ib_uverbs_create_qp_resp resp;
+	struct xroce_create_qp_resp rings;
+	struct ib_uverbs_create_qp req = {
+		.user_handle = (uintptr_t)qp,
+		.max_send_wr = attr->cap.max_send_wr,
+		.max_recv_wr = attr->cap.max_recv_wr,
+		.max_send_sge = attr->cap.max_send_sge,
+		.max_recv_sge = attr->cap.max_recv_sge,
+		.max_inline_data = attr->cap.max_inline_data,
+		.sq_sig_all = !!attr->sq_sig_all,
+		.qp_type = attr->qp_type,
+	};
+	int err;
+
+	if (!qp)
+		return NULL;
+	if (attr->comp_mask & ~CREATE_ATTRS ||
+	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags))
+		return xroce_fail(qp, EOPNOTSUPP);
+	err = link_parts(&qp->verbs.qp, &req, attr) ?:
+	      COMMAND(context, IB_USER_VERBS_CMD_CREATE_QP, BUFFER(req), BUFFER(resp),
+		      .driver_out = BUFFER(rings));
+	if (err)
+		return xroce_fail(qp, err);
+	if (!finish_qp(qp, &resp, &rings))
+		return NULL;
+	attr->cap = qp->cap;
+	return &qp->verbs.qp;
+}
+
+static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+	struct ibv_qp_init_attr_ex extended = {
+		.qp_context = attr->qp_context,
+		.send_cq = attr->send_cq,
+		.recv_cq = attr->recv_cq,
+		.srq = attr->srq,
+		.cap = attr->cap,
+		.qp_type = attr->qp_type,
+		.sq_sig_all = attr->sq_sig_all,
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
+		.pd = pd,
+	};
+	struct ibv_qp *qp = create_qp_ex(pd->context, &extended);
+
+	attr->cap = extended.cap;
+	return qp;
+}
+
+static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_attr *attr)
+{
+	struct ib_uverbs_open_qp req = { .qpn = attr->qp_num, .qp_type = attr->qp_type };
+	struct ib_uverbs_create_qp_resp resp;
+	struct xroce_qp *qp;
+
+	if ((attr->comp_mask & ~IBV_QP_OPEN_ATTR_CONTEXT) != OPEN_ATTRS || !attr->xrcd ||
+	    attr->qp_type != IBV_QPT_XRC_RECV)
+		return xroce_fail(NULL, EINVAL);
+
+	qp = alloc_qp(context, attr->qp_type,
+		      attr->comp_mask & IBV_QP_OPEN_ATTR_CONTEXT ? attr->qp_context : NULL);
+	req.user_handle = (uintptr_t)qp;
+	req.pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
+	if (!qp || COMMAND(context, IB_USER_VERBS_CMD_OPEN_QP, BUFFER(req), .out = BUFFER(resp)))
+		return xroce_fail(qp, errno);
+	qp->verbs.qp.state = IBV_QPS_UNKNOWN;
+	return finish_qp(qp, &resp, &(struct xroce_create_qp_resp){});
+}
+
+const struct verbs_context_ops xroce_qp_ops = {
+	.create_qp = create_qp,
+	.create_qp_ex = create_qp_ex,
+	.destroy_qp = destroy_qp,
+	.open_qp = open_qp,
+};

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Shared receive queues, plain and XRC. */
+#include <stdlib.h>
+
+#include "objects.h"
+
+#define XRC_ATTRS (IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD | IBV_SRQ_INIT_ATTR_XRCD | \
+		   IBV_SRQ_INIT_ATTR_CQ)
+
+static int destroy_srq(struct ibv_srq *srq)
+{
+	struct ib_uverbs_destroy_srq_resp resp;
+	int err = xroce_destroy(srq->context, IB_USER_VERBS_CMD_DESTROY_SRQ, srq->handle,
+				(struct xroce_buffer)BUFFER(resp));
+
+	if (err)
+		return err;
+	xroce_wait_for_acks(&srq->mutex, &srq->cond, &srq->events_completed, resp.events_reported);
+	xroce_ring_unmap(&((struct xroce_srq *)srq)->ring);
+	free(srq);
+	return 0;
+}
+
+static int describe(struct ib_uverbs_create_xsrq *req, const struct ibv_srq_init_attr_ex *attr)
+{
+	uint32_t type = attr->comp_mask & IBV_SRQ_INIT_ATTR_TYPE ? attr->srq_type : IBV_SRQT_BASIC;
+
+	if (attr->comp_mask & ~XRC_ATTRS || (type != IBV_SRQT_BASIC && type != IBV_SRQT_XRC))
+		return EOPNOTSUPP;
+	if (!(attr->comp_mask & IBV_SRQ_INIT_ATTR_PD) || !attr->pd)
+		return EINVAL;
+
+	*req = (struct ib_uverbs_create_xsrq){
+		.srq_type = type,
+		.pd_handle = attr->pd->handle,
+		.max_wr = attr->attr.max_wr,
+		.max_sge = attr->attr.max_sge,
+	};
+	if (type == IBV_SRQT_BASIC)
+		return 0;
+	if (attr->comp_mask != XRC_ATTRS || !attr->xrcd || !attr->cq)
+		return EINVAL;
+	req->xrcd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
+	req->cq_handle = attr->cq->handle;
+	return 0;
+}
+
+static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq_init_attr_ex *attr)
+{
+	struct xroce_srq *srq = calloc(1, sizeof(*srq));
+	struct xroce_create_srq_resp driver_resp;
+	struct ib_uverbs_create_srq_resp resp;
+	struct ib_uverbs_create_xsrq req;
+	int err;
+
+	err = srq ? describe(&req, attr) : ENOMEM;
+	req.user_handle = (uintptr_t)srq;
+	err = err ?: COMMAND(context, IB_USER_VERBS_CMD_CREATE_XSRQ, BUFFER(req), BUFFER(resp),
+			     .driver_out = BUFFER(driver_resp));
+	if (err)
+		return xroce_fail(srq, err);
+
+	srq->ibv = (struct ibv_srq){
+		.context = context,
+		.srq_context = attr->srq_context,
+		.pd = attr->pd,
+		.handle = resp.srq_handle,
+		.mutex = PTHREAD_MUTEX_INITIALIZER,
+		.cond = PTHREAD_COND_INITIALIZER,
+	};
+	srq->max_sge = resp.max_sge;
+	srq->number = resp.srqn;
+	err = xroce_ring_map(&srq->ring, context, &driver_resp.ring);
+	if (err) {
+		destroy_srq(&srq->ibv);
+		return xroce_fail(NULL, err);
+	}
+	attr->attr.max_wr = resp.max_wr;
+	attr->attr.max_sge = resp.max_sge;
+	return &srq->ibv;
+}
+
+static struct ibv_srq *create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr)
+{
+	struct ibv_srq_init_attr_ex extended = {
+		.srq_context = attr->srq_context,
+		.attr = attr->attr,
+		.comp_mask = IBV_SRQ_INIT_ATTR_PD,
+		.pd = pd,
+	};
+	struct ibv_srq *srq = create_srq_ex(pd->context, &extended);
+
+	attr->attr = extended.attr;
+	return srq;
+}
+
+static int modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask)
+{
+	struct ib_uverbs_modify_srq req = {
+		.srq_handle = srq->handle,
+		.attr_mask = mask,
+		.max_wr = attr->max_wr,
+		.srq_limit = attr->srq_limit,
+	};
+
+	return COMMAND(srq->context, IB_USER_VERBS_CMD_MODIFY_SRQ, .in = BUFFER(req));
+}
+
+static int query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)
+{
+	struct ib_uverbs_query_srq req = { .srq_handle = srq->handle };
+	struct ib_uverbs_query_srq_resp resp;
+	int err;
+
+	err = COMMAND(srq->context, IB_USER_VERBS_CMD_QUERY_SRQ, BUFFER(req), .out = BUFFER(resp));
+	if (!err)
+		*attr = (struct ibv_srq_attr){ resp.max_wr, resp.max_sge, resp.srq_limit };
+	return err;
+}
+
+static int get_srq_num(struct ibv_srq *ibv, uint32_t *number)
+{
+	const struct xroce_srq *srq = (struct xroce_srq *)ibv;
+
+	if (!srq->number)
+		return EINVAL;
+	*number = srq->number;
+	return 0;
+}
+
+const struct verbs_context_ops xroce_srq_ops = {
+	.create_srq = create_srq,
+	.create_srq_ex = create_srq_ex,
+	.destroy_srq = destroy_srq,
+	.get_srq_num = get_srq_num,
+	.modify_srq = modify_srq,
+	.query_srq = query_srq,
+};

@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# What every script shares: where the checkout and the cache are, and how to report.
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+CACHE=${XROCE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/xroce}
+export TOP CACHE PATH=$PATH:/usr/sbin:/sbin
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+	exit 1
+}
+
+as_root() {
+	if [ "$(id -u)" = 0 ]; then
+		"$@"
+	else
+		command -v sudo >/dev/null || die "this needs root, and there is no sudo: $*"
+		sudo "$@"
+	fi
+}
+
+# step TITLE COMMAND...: runs a long command quietly. Shows its latest line of output every
+# half minute, and the end of its output if it fails.
+step() {
+	local title=$1 log pid start=$SECONDS shown=$SECONDS
+	shift
+	say "$title"
+	log=$(mktemp)
+	"$@" >"$log" 2>&1 </dev/null &
+	pid=$!
+	# shellcheck disable=SC2064 # A background job ignores ^C, so pass it on.
+	trap "pkill -P $pid; kill $pid; exit 130" INT TERM
+	while kill -0 "$pid" 2>/dev/null; do
+		sleep 0.2
+		if ((SECONDS - shown >= 30)); then
+			shown=$SECONDS
+			printf '    %4d s  %.70s\n' $((SECONDS - start)) "$(tail -n 1 "$log")" >&2
+		fi
+	done
+	trap - INT TERM
+	if ! wait "$pid"; then
+		tail -n 60 "$log" >&2
+		rm -f "$log"
+		die "failed: $title"
+	fi
+	rm -f "$log"
+}
+
+# kernel_release FLAVOUR: the release of the guest kernel, which is "stock" or "debug".
+kernel_release() {
+	cat "$CACHE/$1/release" 2>/dev/null || die "no $1 kernel yet: run scripts/setup $1"
+}
+
+# A make of its own, whatever the make that started this script was told.
+sub_make() { env -u MAKEFLAGS -u MAKELEVEL make -j"$(nproc)" "$@"; }
+
+# build_module FLAVOUR DIR [MAKE-ARGUMENT...]: kbuild writes beside the sources, so each kernel
+# gets a folder of links to them.
+build_module() {
+	local flavour=$1 dir=$2 suites=n
+	shift 2
+	[ "$flavour" = stock ] || suites=y
+	mkdir -p "$dir"
+	find "$dir" -xtype l -delete
+	(cd "$TOP" && find Kbuild drivers include uapi kunit -type f \
+		\( -name '*.[ch]' -o -name Makefile -o -name Kbuild \) -printf '%h\0%p\0') |
+		while IFS= read -rd '' folder && IFS= read -rd '' file; do
+			[ "$dir/$file" -ef "$TOP/$file" ] ||
+				{ mkdir -p "$dir/$folder" && ln -sf "$TOP/$file" "$dir/$file"; }
+		done
+	sub_make -C "$CACHE/$flavour/build" M="$dir" CONFIG_RDMA_XROCE_KUNIT_TEST=$suites "$@" modules
+}
+
+# Prints the lines of a kernel log that report a fault, and fails if there are none.
+kernel_warnings() {
+	grep -E -e 'WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call Trace:|INFO: (task|rcu|trying)' \
+		-e 'unregister_netdevice: waiting|ref_tracker:|new suspected memory leaks'
+}

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR Linux-OpenIB) */
+/*
+ * What the xroce driver and its libibverbs provider exchange: rings, driver
+ * data and ioctl methods. Structures grow only at their end or into reserved
+ * fields, which must be zero.
+ */
+#ifndef UAPI_RDMA_XROCE_ABI_H
+#define UAPI_RDMA_XROCE_ABI_H
+
+#include <linux/types.h>
+#include <rdma/ib_user_ioctl_cmds.h>
+#include <rdma/ib_user_verbs.h>
+
+#define XROCE_ABI_VERSION	1
+#define XROCE_DRIVER_ID		0x7872
+
+enum xroce_ring_flags {
+	/* The QP's state allows posting. */
+	XROCE_RING_OPEN		= 1 << 0,
+	/* The CQ has overrun, and gets no more entries. */
+	XROCE_RING_OVERRUN	= 1 << 1,
+	/* The object is gone, as when its device was removed. */
+	XROCE_RING_DEAD		= 1 << 2,
+};
+
+enum xroce_ring_wake {
+	XROCE_WAKE_NEVER,
+	XROCE_WAKE_SOLICITED,
+	XROCE_WAKE_ALWAYS,
+};
+
+/**
+ * struct xroce_ring_header - the start of a mapped ring; the entries follow
+ * @producer: how many entries were ever written, modulo 2^32
+ * @reserved0: keeps the indexes on separate cache lines
+ * @consumer: how many entries were ever released, modulo 2^32
+ * @reserved1: likewise
+ * @flags: &enum xroce_ring_flags, written by the kernel
+ * @wake: &enum xroce_ring_wake, set by a consumer that wants to hear of the
+ *	next entry: through %XROCE_METHOD_DOORBELL if it is the kernel, and
+ *	through a completion event if it is the process
+ * @reserved2: for later use
+ *
+ * A consumer sets @wake and then reads @producer; a producer advances
+ * @producer and then reads @wake. Each needs a full barrier in between.
+ */
+struct xroce_ring_header {
+	__u32 producer;
+	__u32 reserved0[15];
+	__u32 consumer;
+	__u32 reserved1[15];
+	__u32 flags;
+	__u32 wake;
+	__u32 reserved2[30];
+};
+
+/* Where to mmap() a ring. @entries is a power of two, or 0 if there is no ring. */
+struct xroce_ring_info {
+	__aligned_u64 offset;
+	__aligned_u64 size;
+	__u32 entries;
+	__u32 stride;
+};
+
+struct xroce_sge {
+	__aligned_u64 addr;
+	__u32 length;
+	__u32 key;
+};
+
+enum xroce_send_flags {
+	XROCE_SEND_FENCE	= 1 << 0,
+	XROCE_SEND_SIGNALED	= 1 << 1,
+	XROCE_SEND_SOLICITED	= 1 << 2,
+	XROCE_SEND_INLINE	= 1 << 3,
+};
+
+/* Followed by @count scatter entries, or with XROCE_SEND_INLINE by @count bytes. */
+struct xroce_send_wqe {
+	__aligned_u64 wr_id;
+	__u8 opcode;		/* enum ib_uverbs_wr_opcode */
+	__u8 flags;		/* enum xroce_send_flags */
+	__u16 count;
+	__be32 imm_data;
+	__u32 srqn;		/* XRC only */
+	__u32 reserved;
+	union {
+		struct {
+			__aligned_u64 addr;
+			__u32 rkey;
+			__u32 reserved;
+			__aligned_u64 compare_add;
+			__aligned_u64 swap;
+		} remote;
+		struct {
+			__u32 ahn;
+			__u32 qpn;
+			__u32 qkey;
+		} ud;
+		__aligned_u64 space[5];
+	};
+};
+
+/* Followed by @num_sge scatter entries. */
+struct xroce_recv_wqe {
+	__aligned_u64 wr_id;
+	__u32 num_sge;
+	__u32 reserved;
+};
+
+struct xroce_cqe {
+	struct ib_uverbs_wc wc;
+	__aligned_u64 reserved[2];
+};
+
+enum xroce_create_cq_mask {
+	/* Not a queue, but a handle for XROCE_METHOD_LISTEN. */
+	XROCE_CREATE_CQ_LISTENER = 1 << 0,
+};
+
+struct xroce_create_cq {
+	__u32 comp_mask;
+	__u32 reserved;
+};
+
+struct xroce_create_cq_resp {
+	struct xroce_ring_info ring;
+};
+
+struct xroce_create_srq_resp {
+	struct xroce_ring_info ring;
+};
+
+struct xroce_create_qp_resp {
+	struct xroce_ring_info sq;
+	struct xroce_ring_info rq;
+};
+
+struct xroce_create_ah_resp {
+	__u32 ahn;
+	__u32 reserved;
+};
+
+enum xroce_modify_qp_mask {
+	/* Stands for IB_QP_ALT_PATH, which the core refuses on RoCE. */
+	XROCE_MODIFY_QP_ALT_PATH = 1 << 0,
+};
+
+struct xroce_modify_qp {
+	__u32 comp_mask;
+	__u16 alt_pkey_index;
+	__u8 alt_port_num;
+	__u8 alt_timeout;
+	struct ib_uverbs_qp_dest alt_dest;
+};
+
+enum xroce_objects {
+	XROCE_OBJECT_DRIVER = 1U << UVERBS_ID_NS_SHIFT,
+};
+
+enum xroce_methods {
+	/* Makes the kernel look at the rings of XROCE_ATTR_QP. */
+	XROCE_METHOD_DOORBELL = 1U << UVERBS_ID_NS_SHIFT,
+	/*
+	 * Reports the events of the XRC target XROCE_ATTR_QP as events of the
+	 * listener XROCE_ATTR_CQ, and no longer on the target's own handle.
+	 */
+	XROCE_METHOD_LISTEN,
+};
+
+enum xroce_method_attrs {
+	XROCE_ATTR_QP = 1U << UVERBS_ID_NS_SHIFT,
+	XROCE_ATTR_CQ,
+};
+
+#endif
