@@ -51,6 +51,16 @@ has_gid() { gid "$@" >/dev/null; }
 
 port_is() { [[ $(<"/sys/class/infiniband/$1/ports/$2/state") == *"$3" ]]; }
 
+counter() { cat "/sys/class/infiniband/$1/ports/$2/hw_counters/$3"; }
+
+# kmemleak reports an object once it is five seconds old and two scans have found it unchanged.
+no_leaks() {
+	sleep 5
+	echo scan >/sys/kernel/debug/kmemleak
+	echo scan >/sys/kernel/debug/kmemleak
+	! grep . /sys/kernel/debug/kmemleak
+}
+
 # One interface in the initial namespace, with the address 10.0.0.1 and nothing behind it.
 make_interface() {
 	ip -batch - <<-EOF

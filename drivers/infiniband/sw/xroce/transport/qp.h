@@ -53,6 +53,7 @@ struct xroce_qp {
 		/* Nothing is sent until then, because a queue below was full. */
 		u64 paused_until;
 		u32 pause_ns;
+		u32 pause_psn;
 		bool paused;
 	);
 };

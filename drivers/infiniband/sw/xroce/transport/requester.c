@@ -86,9 +86,8 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_send *send,
 							    (offset ? 0 : XROCE_FIRST) |
 							    (last ? XROCE_LAST : 0)));
 	hdr.payload_len = min(send->length - offset, qp->mtu);
-	/* Ask several times a window, and at the start of a retry, which may be all that arrives. */
-	hdr.ackreq = last || req->next - req->ackreq_psn >= qp->primary.window / 4 ||
-		     (req->next == req->unacked && req->next != req->sent);
+	/* Several times a window, so that one lost ACK does not stall it. */
+	hdr.ackreq = last || req->next - req->ackreq_psn >= qp->primary.window / 4;
 
 	err = xroce_send_data(qp, batch, send, &hdr, offset);
 	if (err)
@@ -211,7 +210,8 @@ static void seek(struct xroce_qp *qp, u32 psn)
 	struct xroce_requester *req = &qp->req;
 
 	req->next = psn;
-	req->ackreq_psn = psn;
+	/* The next packet asks for an ACK, since it may be the only one to get through. */
+	req->ackreq_psn = psn - XROCE_MAX_WINDOW;
 	req->cursor = qp->sq.ring.index;
 	while (req->cursor != qp->sq.fetched &&
 	       !xroce_psn_before(psn, xroce_sq_at(&qp->sq, req->cursor)->end_psn))

@@ -31,13 +31,14 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 	return xroce_responder_receive(qp, pkt);
 }
 
-/* Pauses that follow each other closely grow longer. */
-static void pause_sending(struct xroce_qp *qp, u64 now)
+/* The pauses grow longer while they are for the same packet. */
+static void pause_sending(struct xroce_qp *qp, u32 psn, u64 now)
 {
 	if (now < qp->paused_until)
 		return;
-	qp->pause_ns = now - qp->paused_until < qp->pause_ns ?
-		       min_t(u32, 2 * qp->pause_ns, MAX_PAUSE) : MIN_PAUSE;
+	qp->pause_ns = psn == qp->pause_psn ?
+		       clamp_t(u32, 2 * qp->pause_ns, MIN_PAUSE, MAX_PAUSE) : MIN_PAUSE;
+	qp->pause_psn = psn;
 	qp->paused_until = now + qp->pause_ns;
 	qp->paused = true;
 }
@@ -81,7 +82,7 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 		more = xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
 						  send_connected(qp, batch, now);
 	if (batch->out_of_memory)
-		pause_sending(qp, now);
+		pause_sending(qp, qp->req.next, now);
 
 	if (xroce_qp_can_send(qp))
 		xroce_retry_start_timer(qp, now);
@@ -97,7 +98,7 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 
 void xroce_transport_refused(struct xroce_qp *qp, struct xroce_label label, u64 now)
 {
-	pause_sending(qp, now);
+	pause_sending(qp, label.psn, now);
 	/* A datagram has completed already, and is lost as it would be over UDP. */
 	if (xroce_qp_is_datagram(qp))
 		return;

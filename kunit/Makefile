@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+xroce-y += $(addprefix kunit/, host.o link.o workload.o)
+xroce-y += $(addprefix kunit/, wire_test.o memory_test.o state_test.o rc_test.o fault_test.o \
+			       xrc_test.o migration_test.o lossy_test.o verbs_test.o)

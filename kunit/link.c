@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "link.h"
+
+#define MAX_DELAY	(40 * SIM_LATENCY)
+/* Far more than any test needs: the transport must be spinning. */
+#define MAX_STEPS	1000000
+
+struct flight {
+	u64 arrival;
+	u8 to;
+	u8 port;
+};
+
+static struct flight *flight_of(struct sk_buff *skb)
+{
+	return (struct flight *)skb->cb;
+}
+
+static struct sim_host *host_of(struct sim_link *link, int id)
+{
+	return id ? link->b : link->a;
+}
+
+static u32 random_below(struct sim_link *link, u32 limit)
+{
+	return reciprocal_scale(prandom_u32_state(&link->random), limit);
+}
+
+static bool chance(struct sim_link *link, u8 percent)
+{
+	return percent && random_below(link, 100) < percent;
+}
+
+static void launch(struct sim_link *link, const struct sk_buff *framed, int to, u8 port)
+{
+	struct sk_buff *skb = skb_copy(framed, GFP_ATOMIC), *before;
+	u64 arrival = link->now + SIM_LATENCY;
+
+	if (!skb)
+		return;
+	if (chance(link, link->faults.reorder))
+		arrival += random_below(link, MAX_DELAY);
+	/* Past the IP header, which the IP stack would have checked. */
+	if (chance(link, link->faults.corrupt))
+		skb_transport_header(skb)[random_below(link, skb->len - skb_transport_offset(skb))] ^=
+			BIT(random_below(link, 8));
+	*flight_of(skb) = (struct flight){ arrival, to, port };
+
+	skb_queue_reverse_walk(&link->in_flight, before)
+		if (flight_of(before)->arrival <= arrival)
+			break;
+	__skb_queue_after(&link->in_flight, before, skb);
+}
+
+static void transmit(struct sim_link *link, struct sim_host *host, const struct xroce_flow *flow,
+		     struct sk_buff *skb)
+{
+	struct xroce_packet pkt;
+
+	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, skb, 0, ALIGN(skb->len, 4)), 0);
+	if (link->sent < SIM_LOG)
+		link->log[link->sent] = (struct sim_record){ pkt.hdr, link->now, host->id, flow->port };
+	if (++link->sent == link->cut_at)
+		link->cut[1] = true;
+
+	if (link->cut[flow->port] || link->sent == link->drop_at ||
+	    chance(link, link->faults.loss) || xroce_frame(skb, flow))
+		return;
+	launch(link, skb, !host->id, flow->port);
+	if (chance(link, link->faults.duplicate))
+		launch(link, skb, !host->id, flow->port);
+}
+
+static void poll_host(struct sim_link *link, struct sim_host *host)
+{
+	struct xroce_batch batch;
+	bool refusing = false;
+	struct sk_buff *skb;
+
+	host->needs_poll = xroce_transport_poll(&host->qp, &batch, link->now);
+	while ((skb = __skb_dequeue(&batch.packets))) {
+		refusing |= chance(link, link->faults.refuse);
+		if (refusing)
+			xroce_transport_refused(&host->qp, *xroce_packet_label(skb), link->now);
+		else
+			transmit(link, host, &batch.flow, skb);
+		consume_skb(skb);
+	}
+}
+
+static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, u8 port,
+				  struct sk_buff *skb)
+{
+	u32 offset = skb_transport_offset(skb) + sizeof(struct udphdr);
+	struct xroce_flow flow;
+	struct xroce_packet pkt;
+
+	if (!xroce_icrc_ok(skb))
+		return XROCE_RX_BAD_ICRC;
+	if (xroce_packet_parse(&pkt, skb, offset, skb->len - offset - XROCE_ICRC_LEN))
+		return XROCE_RX_MALFORMED;
+	xroce_frame_flow(skb, &flow);
+	flow.port = port;
+	pkt.flow = &flow;
+	host->needs_poll = true;
+	return xroce_transport_receive(&host->qp, &pkt, link->now);
+}
+
+/* Does the next thing that is due by @end, if there is one. */
+static bool step(struct sim_link *link, u64 end)
+{
+	struct sk_buff *skb = skb_peek(&link->in_flight);
+	u64 arrival = skb ? flight_of(skb)->arrival : XROCE_NEVER;
+	u64 a_due = xroce_transport_deadline(&link->a->qp);
+	u64 b_due = xroce_transport_deadline(&link->b->qp);
+	u64 next = min3(arrival, a_due, b_due);
+
+	if (link->a->needs_poll || link->b->needs_poll) {
+		poll_host(link, link->a->needs_poll ? link->a : link->b);
+		return true;
+	}
+	if (next > end) {
+		link->now = next == XROCE_NEVER ? link->now : end;
+		return false;
+	}
+
+	link->now = max(link->now, next);
+	if (next == arrival) {
+		struct flight *flight = flight_of(__skb_dequeue(&link->in_flight));
+
+		link->verdicts[receive(link, host_of(link, flight->to), flight->port, skb)]++;
+		consume_skb(skb);
+	} else {
+		host_of(link, next != a_due)->needs_poll = true;
+	}
+	return true;
+}
+
+void xroce_sim_run(struct sim_link *link, u64 duration)
+{
+	u64 end = link->now + duration;
+	bool more = true;
+	int steps;
+
+	for (steps = 0; more && steps < MAX_STEPS; steps++) {
+		local_bh_disable();
+		rcu_read_lock();
+		more = step(link, end);
+		rcu_read_unlock();
+		local_bh_enable();
+		cond_resched();
+	}
+	KUNIT_ASSERT_FALSE_MSG(link->test, more, "the transport does not come to rest");
+}
+
+static void release_link(void *data)
+{
+	struct sim_link *link = data;
+
+	__skb_queue_purge(&link->in_flight);
+	kvfree(link);
+}
+
+struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool shared)
+{
+	struct sim_link *link = kvzalloc(sizeof(*link), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, link);
+	__skb_queue_head_init(&link->in_flight);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_link, link), 0);
+	link->test = test;
+	link->now = NSEC_PER_SEC;
+	prandom_seed_state(&link->random, 1);
+	link->a = xroce_sim_host(test, 0, type, false);
+	link->b = xroce_sim_host(test, 1, type == IB_QPT_XRC_INI ? IB_QPT_XRC_TGT : type, shared);
+	return link;
+}
+
+struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u32 psn)
+{
+	struct sim_link *link = xroce_sim_link(test, type, false);
+
+	xroce_sim_raise(link->a, xroce_sim_attr(link->a, psn), IB_QPS_RTS);
+	xroce_sim_raise(link->b, xroce_sim_attr(link->b, psn), IB_QPS_RTS);
+	xroce_sim_settle(link);
+	return link;
+}
+
+void xroce_sim_link_destroy(struct sim_link *link)
+{
+	xroce_sim_host_destroy(link->a);
+	xroce_sim_host_destroy(link->b);
+	kunit_release_action(link->test, release_link, link);
+}
+
+void xroce_sim_set_migration(struct sim_host *host, enum ib_mig_state state)
+{
+	struct ib_qp_attr attr = xroce_sim_attr(host, 0);
+	int mask = IB_QP_PATH_MIG_STATE;
+
+	attr.path_mig_state = state;
+	if (state == IB_MIG_REARM && !host->qp.alternate.loaded)
+		mask |= IB_QP_ALT_PATH;
+	KUNIT_ASSERT_EQ(host->test, xroce_sim_modify(host, &attr, mask), 0);
+}
+
+void xroce_sim_arm(struct sim_link *link)
+{
+	xroce_sim_set_migration(link->a, IB_MIG_REARM);
+	xroce_sim_set_migration(link->b, IB_MIG_REARM);
+	xroce_sim_settle(link);
+	KUNIT_ASSERT_EQ(link->test, link->a->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_ASSERT_EQ(link->test, link->b->qp.mig.state, IB_MIG_ARMED);
+	link->sent = 0;
+}
+
+void xroce_sim_post(struct sim_link *link, struct sim_send send)
+{
+	send.rkey = send.rkey ?: link->b->key;
+	if (!send.srqn && link->b->srq)
+		send.srqn = link->b->srq->srq->number;
+	xroce_sim_post_send(link->a, &send);
+}
+
+enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
+				    const struct xroce_header *hdr, const struct xroce_flow *flow)
+{
+	struct xroce_flow usual = xroce_sim_flow(!to->id, 1);
+	struct sk_buff *skb = xroce_packet_alloc(hdr);
+	enum xroce_counter verdict;
+	void *payload;
+
+	flow = flow ?: &usual;
+	KUNIT_ASSERT_NOT_NULL(link->test, skb);
+	payload = xroce_packet_put(skb, hdr->payload_len);
+	KUNIT_ASSERT_NOT_NULL(link->test, payload);
+	memset(payload, 0xee, hdr->payload_len);
+	KUNIT_ASSERT_EQ(link->test, xroce_frame(skb, flow), 0);
+
+	local_bh_disable();
+	rcu_read_lock();
+	verdict = receive(link, to, flow->port, skb);
+	rcu_read_unlock();
+	local_bh_enable();
+	consume_skb(skb);
+	return verdict;
+}
+
+int xroce_sim_count(const struct sim_link *link, u8 operation, u8 syndrome)
+{
+	int i, count = 0;
+
+	KUNIT_ASSERT_LE(link->test, link->sent, SIM_LOG);
+	for (i = 0; i < link->sent; i++) {
+		const struct xroce_header *hdr = &link->log[i].hdr;
+
+		count += (hdr->opcode & XROCE_OPERATION_MASK) == operation &&
+			 hdr->syndrome == syndrome;
+	}
+	return count;
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A runner for two hosts and the two cables between them, in virtual time. The
+ * cables carry whole IP packets, and drop, repeat, delay and damage them as a
+ * seed dictates, so any run can be had again.
+ */
+#ifndef XROCE_KUNIT_LINK_H
+#define XROCE_KUNIT_LINK_H
+
+#include <linux/prandom.h>
+
+#include "host.h"
+
+#define SIM_LATENCY	(5 * NSEC_PER_USEC)
+#define SIM_LOG		512
+
+/* Each in packets of a hundred. */
+struct sim_faults {
+	u8 loss;
+	u8 duplicate;
+	u8 reorder;
+	u8 corrupt;
+	u8 refuse;		/* a full queue, which the sender learns of */
+};
+
+struct sim_record {
+	struct xroce_header hdr;
+	u64 time;
+	u8 from;
+	u8 port;
+};
+
+struct sim_link {
+	struct kunit *test;
+	struct sim_host *a, *b;
+	u64 now;
+	struct rnd_state random;
+	struct sim_faults faults;
+	bool cut[3];		/* by port */
+	u32 drop_at;		/* loses the packet with this number; the first is 1 */
+	u32 cut_at;		/* cuts port 1 just before the packet with this number */
+
+	struct sk_buff_head in_flight;	/* in order of arrival */
+	u32 sent;
+	struct sim_record log[SIM_LOG];	/* the first packets that were sent */
+	u32 verdicts[XROCE_NUM_COUNTERS];
+};
+
+/* Hosts in RESET. For XRC, pass IB_QPT_XRC_INI: a is the initiator, and b the target. */
+struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool shared);
+/* The same in RTS, with xroce_sim_attr(). */
+struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u32 psn);
+void xroce_sim_link_destroy(struct sim_link *link);
+
+/* Asks for @state, and with IB_MIG_REARM loads port 2 as the alternate path if there is none. */
+void xroce_sim_set_migration(struct sim_host *host, enum ib_mig_state state);
+/* Arms both hosts, and forgets the packets that it took. */
+void xroce_sim_arm(struct sim_link *link);
+
+/* Lets time pass, but no more than until nothing is left to happen. */
+void xroce_sim_run(struct sim_link *link, u64 duration);
+
+static inline void xroce_sim_settle(struct sim_link *link)
+{
+	xroce_sim_run(link, 60ULL * NSEC_PER_SEC);
+}
+
+/* Posts on a, with b's key and SRQ unless @send names others. */
+void xroce_sim_post(struct sim_link *link, struct sim_send send);
+/* Hands @to a packet that its peer did not make. Returns the verdict. */
+enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
+				    const struct xroce_header *hdr, const struct xroce_flow *flow);
+
+/* How many logged packets had this operation, and if it has an AETH, this syndrome. */
+int xroce_sim_count(const struct sim_link *link, u8 operation, u8 syndrome);
+
+#endif

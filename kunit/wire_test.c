@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Headers, opcodes and the ICRC. */
+#include <linux/unaligned.h>
+
+#include "host.h"
+
+/* A congestion notification from a ConnectX-4 Lx, as published in Scapy's RoCE tests. */
+static const u8 captured[] = {
+	0x45, 0xc2, 0x00, 0x3c, 0x71, 0x8c, 0x40, 0x00, 0x40, 0x11, 0x91, 0x61,
+	0x0a, 0x00, 0x11, 0x01, 0x0a, 0x00, 0x12, 0x01,
+	0x00, 0x00, 0x12, 0xb7, 0x00, 0x28, 0x00, 0x00,
+	0x81, 0x00, 0xff, 0xff, 0x40, 0x00, 0x01, 0x18, 0x00, 0x00, 0x00, 0x00,
+	[56] = 0x82, 0xfd, 0x00, 0x2a,
+};
+
+static void release_skb(void *skb)
+{
+	consume_skb(skb);
+}
+
+static struct sk_buff *keep(struct kunit *test, struct sk_buff *skb)
+{
+	KUNIT_ASSERT_NOT_NULL(test, skb);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_skb, skb), 0);
+	return skb;
+}
+
+static struct sk_buff *captured_packet(struct kunit *test)
+{
+	struct sk_buff *skb = keep(test, alloc_skb(sizeof(captured), GFP_KERNEL));
+
+	skb_put_data(skb, captured, sizeof(captured));
+	skb_reset_network_header(skb);
+	skb_set_transport_header(skb, sizeof(struct iphdr));
+	return skb;
+}
+
+static void icrc_matches_a_captured_packet(struct kunit *test)
+{
+	struct sk_buff *skb = captured_packet(test);
+	struct xroce_header hdr;
+
+	KUNIT_EXPECT_EQ(test, xroce_icrc(skb), 0x2a00fd82);
+	KUNIT_EXPECT_TRUE(test, xroce_icrc_ok(skb));
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, captured + 28, 28), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, hdr.opcode, XROCE_OPCODE_CNP);
+	KUNIT_EXPECT_EQ(test, hdr.dest_qpn, 0x118);
+}
+
+/* Byte 0 is left out: it holds the version, which decides what the others mean. */
+static void expect_variant_bytes(struct kunit *test, struct sk_buff *skb, u64 variant)
+{
+	int i;
+
+	for (i = 1; i < skb->len; i++) {
+		skb->data[i] ^= 0x10;
+		KUNIT_EXPECT_EQ_MSG(test, xroce_icrc_ok(skb), i < 64 && variant & BIT_ULL(i),
+				    "byte %d", i);
+		skb->data[i] ^= 0x10;
+	}
+}
+
+static struct sk_buff *framed_send(struct kunit *test, const u8 *payload, u32 len, u8 port, bool lend)
+{
+	struct xroce_header hdr = { .opcode = IB_OPCODE_RC_SEND_ONLY, .payload_len = len };
+	struct sk_buff *skb = keep(test, xroce_packet_alloc(&hdr));
+	struct xroce_flow flow = xroce_sim_flow(0, port);
+
+	if (lend) {
+		KUNIT_ASSERT_EQ(test, xroce_packet_lend(skb, payload, len / 2), 0);
+		KUNIT_ASSERT_EQ(test, xroce_packet_lend(skb, payload + len / 2, len - len / 2), 0);
+	} else {
+		memcpy(xroce_packet_put(skb, len), payload, len);
+	}
+	KUNIT_ASSERT_EQ(test, xroce_frame(skb, &flow), 0);
+	return skb;
+}
+
+static void icrc_ignores_only_what_routers_change(struct kunit *test)
+{
+	/* TOS, TTL, both checksums, and the BTH's fifth byte. */
+	expect_variant_bytes(test, captured_packet(test),
+			     BIT_ULL(1) | BIT_ULL(8) | GENMASK_ULL(11, 10) | GENMASK_ULL(27, 26) |
+			     BIT_ULL(32));
+	/* Traffic class and flow label, hop limit, UDP checksum, and the BTH's fifth byte. */
+	expect_variant_bytes(test, framed_send(test, captured, 5, 2, false),
+			     GENMASK_ULL(3, 1) | BIT_ULL(7) | GENMASK_ULL(47, 46) | BIT_ULL(52));
+}
+
+static void a_lent_payload_makes_the_same_packet_as_a_copied_one(struct kunit *test)
+{
+	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
+	const u8 *payload = page_address(vmalloc_to_page(host->memory));
+	struct sk_buff *lent = framed_send(test, payload, 1001, 1, true);
+	struct sk_buff *copied = framed_send(test, payload, 1001, 1, false);
+
+	KUNIT_EXPECT_TRUE(test, skb_has_shared_frag(lent));
+	KUNIT_EXPECT_PTR_EQ(test, skb_frag_address(&skb_shinfo(lent)->frags[0]), payload);
+	KUNIT_ASSERT_EQ(test, lent->len, 20 + 8 + 12 + 1004 + 4);
+	KUNIT_ASSERT_EQ(test, skb_linearize(lent) ?: skb_linearize(copied), 0);
+	KUNIT_EXPECT_MEMEQ(test, lent->data, copied->data, lent->len);
+}
+
+static void slab_memory_is_copied_not_lent(struct kunit *test)
+{
+	u8 *payload = kunit_kzalloc(test, 512, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, payload);
+	KUNIT_EXPECT_FALSE(test, skb_has_shared_frag(framed_send(test, payload, 512, 1, true)));
+}
+
+static const struct layout {
+	const char *name;
+	struct xroce_header hdr;
+	const char *hex;
+} layouts[] = {
+	{ "a send with padding, solicited",
+	  { .opcode = 0x04, .solicited = true, .pkey = 0xffff, .dest_qpn = 0x123456,
+	    .ackreq = true, .psn = 0xabcdef, .payload_len = 5 },
+	  "04b0ffff0012345680abcdef" },
+	{ "a write with immediate data and MigReq",
+	  { .opcode = 0x0b, .migreq = true, .va = 0x0102030405060708, .rkey = 0x11223344,
+	    .dma_len = 4, .imm_data = cpu_to_be32(0xa1a2a3a4), .payload_len = 4 },
+	  "0b400000000000000000000001020304050607081122334400000004a1a2a3a4" },
+	{ "an XRC compare and swap",
+	  { .opcode = 0xb3, .srqn = 0x654321, .va = 8, .rkey = 9, .swap_add = 10, .compare = 11 },
+	  "b3000000000000000000000000654321000000000000000800000009000000000000000a000000000000000b" },
+	{ "an XRC middle packet, which names its SRQ too",
+	  { .opcode = 0xa1, .srqn = 0x10, .payload_len = 256 }, "a1000000000000000000000000000010" },
+	{ "an XRC atomic acknowledgement, which does not",
+	  { .opcode = 0xb2, .syndrome = 0x1f, .msn = 0x030201, .original = 0x55 },
+	  "b200000000000000000000001f0302010000000000000055" },
+	{ "a middle read response, without an AETH",
+	  { .opcode = 0x0e, .payload_len = 256 }, "0e0000000000000000000000" },
+	{ "a datagram",
+	  { .opcode = 0x64, .qkey = 0x80010000, .src_qpn = 1 },
+	  "6400000000000000000000008001000000000001" },
+};
+
+KUNIT_ARRAY_PARAM_DESC(layout, layouts, name);
+
+static void headers_have_the_standard_layout(struct kunit *test)
+{
+	const struct layout *layout = test->param_value;
+	u8 want[XROCE_MAX_HEADER_LEN] = {}, got[XROCE_MAX_HEADER_LEN];
+	u32 len = strlen(layout->hex) / 2;
+	struct xroce_header parsed;
+
+	KUNIT_ASSERT_EQ(test, hex2bin(want, layout->hex, len), 0);
+	KUNIT_ASSERT_EQ(test, xroce_header_write(got, &layout->hdr), len);
+	KUNIT_EXPECT_MEMEQ(test, got, want, len);
+
+	KUNIT_ASSERT_EQ(test, xroce_header_parse(&parsed, want, len + ALIGN(layout->hdr.payload_len, 4)),
+			len);
+	KUNIT_EXPECT_EQ(test, parsed.payload_len, layout->hdr.payload_len);
+	KUNIT_ASSERT_EQ(test, xroce_header_write(got, &parsed), len);
+	KUNIT_EXPECT_MEMEQ(test, got, want, len);
+}
+
+static void a_truncated_header_is_refused_for_every_opcode(struct kunit *test)
+{
+	u8 buf[XROCE_MAX_HEADER_LEN];
+	struct xroce_header hdr;
+	int opcode, known = 0;
+	u32 len, full;
+
+	for (opcode = 0; opcode <= U8_MAX; opcode++) {
+		full = xroce_header_write(buf, &(struct xroce_header){ .opcode = opcode });
+		if (!xroce_opcode_traits(opcode)) {
+			KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, buf, full), -EOPNOTSUPP);
+			continue;
+		}
+		known++;
+		KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, buf, full), full);
+		for (len = 0; len < full; len++)
+			KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, buf, len), -EBADMSG);
+	}
+	/* 23 each for RC and XRC, and two for UD. */
+	KUNIT_EXPECT_EQ(test, known, 48);
+}
+
+static void impossible_lengths_and_versions_are_refused(struct kunit *test)
+{
+	u8 send[XROCE_MAX_HEADER_LEN] = { IB_OPCODE_RC_SEND_ONLY };
+	u8 ack[XROCE_MAX_HEADER_LEN] = { IB_OPCODE_RC_ACKNOWLEDGE };
+	struct xroce_header hdr;
+
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, send, 12 + 4096), 12);
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, send, 12 + 4100), -EBADMSG);
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, send, 12 + 1), -EBADMSG);
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, ack, 16 + 4), -EBADMSG);
+	send[1] = 0x30;		/* padding, but no payload */
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, send, 12), -EBADMSG);
+	send[1] = 0x01;
+	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, send, 12), -EBADMSG);
+}
+
+static void each_place_in_a_message_has_its_operation(struct kunit *test)
+{
+	static const u32 kinds[] = {
+		XROCE_SEND, XROCE_SEND | XROCE_IMMDT, XROCE_WRITE, XROCE_WRITE | XROCE_IMMDT,
+		XROCE_READ_RESPONSE,
+	};
+	static const u32 places[] = { XROCE_FIRST, 0, XROCE_LAST, XROCE_ONLY };
+	int i, j;
+
+	for (i = 0; i < ARRAY_SIZE(kinds); i++) {
+		for (j = 0; j < ARRAY_SIZE(places); j++) {
+			u32 want = kinds[i] | places[j];
+			u32 got = xroce_opcode_traits(xroce_data_operation(want));
+
+			if (!(want & XROCE_LAST))
+				want &= ~XROCE_IMMDT;
+			KUNIT_EXPECT_EQ(test, got & ~(XROCE_RETH | XROCE_AETH), want);
+		}
+	}
+}
+
+static void psns_compare_across_the_wrap(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, xroce_psn_diff(2, 0xfffffe), 4);
+	KUNIT_EXPECT_EQ(test, xroce_psn_diff(0xfffffe, 2), -4);
+	KUNIT_EXPECT_EQ(test, xroce_psn_diff(0x7fffff, 0), 0x7fffff);
+	KUNIT_EXPECT_EQ(test, xroce_psn_diff(0x800000, 0), -0x800000);
+	KUNIT_EXPECT_EQ(test, xroce_psn_diff(5, 0x1000005), 0);
+}
+
+static void rnr_timers_are_those_of_the_manual(struct kunit *test)
+{
+	static const u32 microseconds[] = {
+		655360, 10, 20, 30, 40, 60, 80, 120, 160, 240, 320, 480, 640, 960, 1280, 1920,
+		2560, 3840, 5120, 7680, 10240, 15360, 20480, 30720, 40960, 61440, 81920, 122880,
+		163840, 245760, 327680, 491520,
+	};
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(microseconds); i++)
+		KUNIT_EXPECT_EQ(test, xroce_rnr_delay(i), microseconds[i] * NSEC_PER_USEC);
+}
+
+static void the_core_reads_our_grh(struct kunit *test)
+{
+	union rdma_network_hdr grh;
+	union ib_gid sgid, dgid;
+	u8 port;
+
+	for (port = 1; port <= 2; port++) {
+		struct xroce_flow flow = xroce_sim_flow(0, port);
+
+		xroce_frame_grh(&grh, &flow, 100);
+		KUNIT_EXPECT_EQ(test, ib_get_rdma_header_version(&grh), port == 1 ? 4 : 6);
+		ib_get_gids_from_rdma_hdr(&grh, port == 1 ? RDMA_NETWORK_IPV4 : RDMA_NETWORK_IPV6,
+					  &sgid, &dgid);
+		KUNIT_EXPECT_MEMEQ(test, &sgid, &flow.saddr, sizeof(sgid));
+		KUNIT_EXPECT_MEMEQ(test, &dgid, &flow.daddr, sizeof(dgid));
+	}
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(icrc_matches_a_captured_packet),
+	KUNIT_CASE(icrc_ignores_only_what_routers_change),
+	KUNIT_CASE(a_lent_payload_makes_the_same_packet_as_a_copied_one),
+	KUNIT_CASE(slab_memory_is_copied_not_lent),
+	KUNIT_CASE_PARAM(headers_have_the_standard_layout, layout_gen_params),
+	KUNIT_CASE(a_truncated_header_is_refused_for_every_opcode),
+	KUNIT_CASE(impossible_lengths_and_versions_are_refused),
+	KUNIT_CASE(each_place_in_a_message_has_its_operation),
+	KUNIT_CASE(psns_compare_across_the_wrap),
+	KUNIT_CASE(rnr_timers_are_those_of_the_manual),
+	KUNIT_CASE(the_core_reads_our_grh),
+	{}
+};
+
+static struct kunit_suite wire_suite = { .name = "xroce_wire", .test_cases = cases };
+kunit_test_suite(wire_suite);

@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# Making and removing devices, and what is said when that cannot be done.
+
+devices() { echo /sys/class/infiniband/* | sed 's|/sys/class/infiniband/||g'; }
+devices_are() { [ "$(devices)" = "$1" ]; }
+
+# link_refused INTERFACE ERRNO-TEXT CAUSE: by both commands.
+link_refused() {
+	refuses "$2" rdma link add xr0 type xroce netdev "$1"
+	matches "$(dmesg)" "xroce: cannot add a link on $1: .*$3"
+	refuses "^xroce: .*$3" xroce add xr0 "$1"
+	devices_are 'xr_a xr_b'
+}
+
+test_unsuitable_interfaces_are_refused() {
+	untidy
+	make_interface
+	refuses 'No such device' rdma link add xr0 type xroce netdev nope
+	refuses 'there is no interface named nope' xroce add xr0 eth0 nope
+
+	ip tuntap add tun0 mode tun
+	link_refused tun0 'not supported' 'tun0 is not an Ethernet interface'
+	ip link delete tun0
+	ip link add eth0.5 link eth0 type vlan id 5
+	link_refused eth0.5 'not supported' 'eth0.5 is a VLAN: use eth0'
+	ip link set eth0 mtu 300
+	link_refused eth0 'Invalid argument' 'MTU of eth0 is too small'
+}
+
+test_what_is_taken_is_refused() {
+	untidy
+	make_interface
+	refuses 'busy' on a rdma link add xr0 type xroce netdev a2
+	matches "$(dmesg)" 'a2 already belongs to xr_a'
+	refuses 'a2 already belongs to xr_a' on a xroce add xr0 a2
+	refuses 'eth0 is already a port' xroce add xr0 eth0 eth0
+	refuses 'already a device named xr_a' xroce add xr_a eth0
+	refuses 'File exists' rdma link add xr_a type xroce netdev eth0
+
+	# None of that has kept the UDP port, so rxe can take it.
+	modprobe rdma_rxe
+	link_refused eth0 'Address already in use' 'UDP port 4791 is in use'
+	rmmod rdma_rxe
+	rdma link add xr0 type xroce netdev eth0
+}
+
+test_the_tool_explains_bad_arguments() {
+	untidy
+	refuses '^Usage' xroce
+	refuses "no command 'ad'" xroce ad xr0 a1
+	refuses 'needs a name and at least one interface' xroce add xr0
+	refuses 'at most 4 ports' on a xroce add xr0 a1 a1 a1 a1 a1
+	refuses "a device's name is" on a xroce add 'x/%d' a1
+	refuses 'CAP_NET_ADMIN' setpriv --reuid 1000 xroce add xr0 lo
+	matches "$(xroce --help)" 'xroce add DEVICE INTERFACE'
+	rmmod xroce
+	refuses 'module is not loaded' xroce add xr0 lo
+}
+
+test_a_port_follows_its_interface() {
+	untidy
+	ip -netns b link set b2 down
+	until_true 20 port_is xr_a 2 DOWN
+	port_is xr_a 1 ACTIVE
+	ip -netns b link set b2 up
+	until_true 20 port_is xr_a 2 ACTIVE
+	ip -netns a link set a2 mtu 2200
+	matches "$(ibv_devinfo -d xr_a -i 2)" 'active_mtu:\s+2048'
+}
+
+test_a_device_goes_with_its_last_interface() {
+	untidy
+	ip -netns a link delete a1
+	port_is xr_a 1 DOWN
+	pair b 'rping -s -a 10.0.2.2 -V -C 2' a 'rping -c -a 10.0.2.2 -V -C 2'
+	rdma link delete xr_b
+	devices_are xr_a
+	[ -z "$(on b ss -Huln)" ]
+	ip netns delete a
+	until_true 30 devices_are '*'
+}
+
+test_load_and_unload_do_what_the_readme_says() {
+	untidy
+	tear_down
+	rmmod ip6_udp_tunnel udp_tunnel
+	make_interface
+	cp "$MODULE" xroce.ko
+	refuses 'name an interface' scripts/load '' xr0
+	refuses 'no interface named nope' scripts/load nope xr0
+	refuses 'lo is not an Ethernet interface' scripts/load lo xr0
+	[ ! -d /sys/module/xroce ]
+
+	matches "$(scripts/load eth0 xr0)" 'link xr0/1 state ACTIVE'
+	pair here 'rping -s -a 10.0.0.1 -V -C 2' here 'rping -c -a 10.0.0.1 -V -C 2'
+	scripts/load --undo
+	[ ! -d /sys/module/xroce ]
+}

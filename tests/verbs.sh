@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# The cases of tests/verbs/, one process each.
+
+for case in $("$VERBS"); do
+	eval "test_$case() { timeout 300 \"\$VERBS\" $case; }"
+done
+
+test_unloading_does_not_wait_for_a_process() {
+	untidy
+	timeout 300 "$VERBS" unloading_does_not_wait_for_a_process
+}

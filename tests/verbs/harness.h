@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Tests of the verbs as a program sees them, on the two devices of scripts/in-guest/lab.sh. */
+#ifndef XROCE_TESTS_VERBS_HARNESS_H
+#define XROCE_TESTS_VERBS_HARNESS_H
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common.h"
+
+void register_test(const char *name, void (*function)(void));
+
+#define TEST(name)							\
+	static void name(void);						\
+	static __attribute__((constructor)) void register_##name(void)	\
+	{								\
+		register_test(#name, name);				\
+	}								\
+	static void name(void)
+
+void check_equal(long long got, long long want, const char *what, const char *file, int line);
+
+#define EQUAL(got, want)	check_equal(got, want, #got, __FILE__, __LINE__)
+#define CHECK(condition)	check_equal(!!(condition), 1, #condition, __FILE__, __LINE__)
+/* For a verb that returns a pointer. */
+#define FAILS(call, err)	check_equal((call) ? 0 : errno, err, #call, __FILE__, __LINE__)
+
+#define MEMORY		(4 << 20)
+#define ACK_TIMEOUT	14
+
+struct host {
+	struct ibv_context *context;
+	struct address address[2];	/* IPv4 on port 1, and IPv6 on port 2 */
+	struct ibv_pd *pd;
+	struct ibv_comp_channel *channel;
+	struct ibv_cq *cq;
+	struct ibv_mr *mr;
+	uint8_t *memory;
+	struct ibv_qp *qp;
+
+	/* On an XRC target */
+	struct ibv_xrcd *xrcd;
+	struct ibv_srq *srq;
+	uint32_t srqn;
+};
+
+/* @name is 'a' or 'b'. The host has no QP yet. */
+struct host open_host(char name);
+/* For XRC, pass IBV_QPT_XRC_SEND: a is the initiator, and b the target. */
+void connect_hosts(struct host *a, struct host *b, enum ibv_qp_type type);
+void become_target(struct host *host, int domain_fd);
+struct ibv_ah_attr path_between(const struct host *from, const struct host *to, int port);
+
+struct ibv_sge sge_at(const struct host *host, size_t offset, uint32_t length);
+/* Fills in @to's key and SRQ, and signals. The remote address is @remote bytes into its memory. */
+int post_send(struct host *from, const struct host *to, struct ibv_send_wr wr, size_t remote);
+int post_recv(struct host *host, uint64_t id, struct ibv_sge sge);
+
+/* Both wait. */
+struct ibv_wc expect_completion(struct host *host, uint64_t id, enum ibv_wc_status status);
+struct ibv_async_event expect_event(struct host *host, enum ibv_event_type type);
+void wait_until_armed(struct ibv_qp *qp);
+bool readable(int fd, int milliseconds);
+
+#endif
