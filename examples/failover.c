@@ -195,7 +195,8 @@ int main(int argc, char **argv)
 	struct ibv_cq *cq;
 
 	if (argc != 4 && argc != 5) {
-		fprintf(stderr, "usage: failover DEVICE PRIMARY-ADDRESS ALTERNATE-ADDRESS [RECEIVER]\n");
+		fprintf(stderr,
+			"usage: failover DEVICE PRIMARY-ADDRESS ALTERNATE-ADDRESS [RECEIVER]\n");
 		return 2;
 	}
 	setlinebuf(stdout);

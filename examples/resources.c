@@ -48,7 +48,7 @@ static int run(char **command)
 
 	if (!child)
 		must(!execvp(command[0], command), command[0]);
-	must(child > 0 && waitpid(child, &status, 0) == child, "run the command");
+	must(child > 0 && waitpid(child, &status, 0) == child, "wait for the command");
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 

@@ -13,7 +13,8 @@ static int make_link(struct kunit *test)
 
 static void expect_untouched(struct sim_host *host)
 {
-	KUNIT_EXPECT_NULL(host->test, memchr_inv(host->memory + SIM_MEMORY / 4, 0, SIM_MEMORY / 4 * 3));
+	KUNIT_EXPECT_NULL(host->test,
+			  memchr_inv(host->memory + SIM_MEMORY / 4, 0, SIM_MEMORY / 4 * 3));
 }
 
 static void expect_responder(struct sim_host *host, enum ib_event_type event)
@@ -41,14 +42,14 @@ static const struct bad_request {
 	int own_lacks;		/* rights of the sender's region */
 } bad_requests[] = {
 	{ "a wrong lkey", WRITING(.length = 8, .lkey = 1), IB_WC_LOC_PROT_ERR, NO_EVENT },
-	{ "a source that ends outside its region", WRITING(.offset = SIM_MEMORY - 600, .length = 601),
-	  IB_WC_LOC_PROT_ERR, NO_EVENT },
+	{ "a source that ends outside its region",
+	  WRITING(.offset = SIM_MEMORY - 600, .length = 601), IB_WC_LOC_PROT_ERR, NO_EVENT },
 	{ "a read into read-only memory", READING(.length = 8), IB_WC_LOC_PROT_ERR, NO_EVENT,
 	  .own_lacks = SIM_ALL_ACCESS },
 	{ "an atomic with a wrong lkey", ADDING(.remote = TARGET, .length = 8, .lkey = 1),
 	  IB_WC_LOC_PROT_ERR, NO_EVENT },
-	{ "an atomic with too little room", ADDING(.remote = TARGET, .length = 4), IB_WC_LOC_LEN_ERR,
-	  NO_EVENT },
+	{ "an atomic with too little room", ADDING(.remote = TARGET, .length = 4),
+	  IB_WC_LOC_LEN_ERR, NO_EVENT },
 	{ "more than 2 GiB", WRITING(.length = SZ_2G + 1U), IB_WC_LOC_LEN_ERR, NO_EVENT },
 	{ "too much inline", WRITING(.length = XROCE_MAX_INLINE + 1, .flags = XROCE_SEND_INLINE),
 	  IB_WC_LOC_QP_OP_ERR, NO_EVENT },
@@ -164,10 +165,11 @@ static void an_invalid_packet_draws_a_nak(struct kunit *test)
 		.va = SIM_IOVA + TARGET, .rkey = link->b->key,
 	};
 
-	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &hdr, NULL), XROCE_RX_INVALID_REQUEST);
+	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &hdr, NULL),
+			XROCE_RX_INVALID_REQUEST);
 	xroce_sim_settle(link);
-	KUNIT_EXPECT_EQ(test, xroce_sim_count(link, IB_OPCODE_ACKNOWLEDGE, XROCE_NAK_INVALID_REQUEST),
-			1);
+	KUNIT_EXPECT_EQ(test, 1,
+			xroce_sim_count(link, IB_OPCODE_ACKNOWLEDGE, XROCE_NAK_INVALID_REQUEST));
 	expect_responder(link->b, bad->event);
 	expect_untouched(link->b);
 }
@@ -189,14 +191,17 @@ static void strangers_and_stray_answers_change_nothing(struct kunit *test)
 {
 	struct sim_link *link = test->priv;
 	struct xroce_flow stranger = xroce_sim_flow(0, 1);
-	struct xroce_header nak = { .opcode = IB_OPCODE_RC_ACKNOWLEDGE, .syndrome = XROCE_NAK_ACCESS };
+	struct xroce_header nak = {
+		.opcode = IB_OPCODE_RC_ACKNOWLEDGE, .syndrome = XROCE_NAK_ACCESS,
+	};
 	struct xroce_header write = {
 		.opcode = IB_OPCODE_RC_RDMA_WRITE_ONLY, .payload_len = 8, .dma_len = 8,
 		.va = SIM_IOVA + TARGET, .rkey = link->b->key,
 	};
 
 	stranger.saddr.s6_addr[15] = 9;
-	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &write, &stranger), XROCE_RX_WRONG_PATH);
+	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &write, &stranger),
+			XROCE_RX_WRONG_PATH);
 	write.opcode |= XROCE_OPCODE_XRC;
 	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &write, NULL), XROCE_RX_BAD_OPCODE);
 	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &nak, NULL), XROCE_RX_BAD_RESPONSE);
@@ -210,7 +215,9 @@ static void strangers_and_stray_answers_change_nothing(struct kunit *test)
 
 static void a_response_of_the_wrong_length_fails_the_read(struct kunit *test)
 {
-	struct xroce_header hdr = { .opcode = IB_OPCODE_RC_RDMA_READ_RESPONSE_ONLY, .payload_len = 12 };
+	struct xroce_header hdr = {
+		.opcode = IB_OPCODE_RC_RDMA_READ_RESPONSE_ONLY, .payload_len = 12,
+	};
 	struct sim_link *link = test->priv;
 
 	link->cut[1] = true;

@@ -326,7 +326,8 @@ struct ib_wc xroce_sim_expect(struct sim_host *host, struct xroce_cq *cq, u64 id
 	struct kunit *test = host->test;
 	struct ib_wc wc;
 
-	KUNIT_ASSERT_EQ_MSG(test, xroce_cq_poll(&cq->ibcq, 1, &wc), 1, "no completion for %llu", id);
+	KUNIT_ASSERT_EQ_MSG(test, xroce_cq_poll(&cq->ibcq, 1, &wc), 1, "no completion for %llu",
+			    id);
 	KUNIT_ASSERT_EQ(test, wc.wr_id, id);
 	KUNIT_ASSERT_EQ_MSG(test, wc.status, status, "request %llu", id);
 	KUNIT_EXPECT_PTR_EQ(test, wc.qp, &host->ibqp);

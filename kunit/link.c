@@ -41,9 +41,11 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 	if (chance(link, link->faults.reorder))
 		arrival += random_below(link, MAX_DELAY);
 	/* Past the IP header, which the IP stack would have checked. */
-	if (chance(link, link->faults.corrupt))
-		skb_transport_header(skb)[random_below(link, skb->len - skb_transport_offset(skb))] ^=
-			BIT(random_below(link, 8));
+	if (chance(link, link->faults.corrupt)) {
+		u32 bit = random_below(link, 8 * (skb->len - skb_transport_offset(skb)));
+
+		skb_transport_header(skb)[bit / 8] ^= BIT(bit % 8);
+	}
 	*flight_of(skb) = (struct flight){ arrival, to, port };
 
 	skb_queue_reverse_walk(&link->in_flight, before)
@@ -59,7 +61,7 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 
 	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, skb, 0, ALIGN(skb->len, 4)), 0);
 	if (link->sent < SIM_LOG)
-		link->log[link->sent] = (struct sim_record){ pkt.hdr, link->now, host->id, flow->port };
+		link->log[link->sent] = (struct sim_record){ pkt.hdr, link->now, flow->port };
 	if (++link->sent == link->cut_at)
 		link->cut[1] = true;
 

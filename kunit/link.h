@@ -26,7 +26,6 @@ struct sim_faults {
 struct sim_record {
 	struct xroce_header hdr;
 	u64 time;
-	u8 from;
 	u8 port;
 };
 

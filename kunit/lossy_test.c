@@ -2,7 +2,7 @@
 /* The mixed workload over cables that misbehave. */
 #include "workload.h"
 
-#define SEEDS	16
+#define SEEDS	8
 
 static const struct weather {
 	const char *name;

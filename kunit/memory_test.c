@@ -49,7 +49,8 @@ static void an_access_needs_key_pd_range_and_rights(struct kunit *test)
 	mr = xroce_sim_mr(host, &host->pd, START, LENGTH,
 			  IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ);
 	got = xroce_mr_get(&host->hca, access->other_pd ? &other : &host->pd,
-			   mr->key ^ access->key_flip, access->iova, access->length, access->rights);
+			   mr->key ^ access->key_flip, access->iova, access->length,
+			   access->rights);
 	KUNIT_EXPECT_PTR_EQ(test, got, access->allowed ? mr : NULL);
 	if (got)
 		xroce_mr_put(got);

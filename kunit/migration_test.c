@@ -53,7 +53,8 @@ static void an_idle_qp_arms_once_both_ends_have_asked(struct kunit *test)
 
 	for (first = 0; first < 2; first++) {
 		struct sim_link *link = connected(test);
-		struct sim_host *early = first ? link->b : link->a, *late = first ? link->a : link->b;
+		struct sim_host *early = first ? link->b : link->a;
+		struct sim_host *late = first ? link->a : link->b;
 
 		xroce_sim_set_migration(early, IB_MIG_REARM);
 		xroce_sim_run(link, NSEC_PER_SEC);

@@ -80,11 +80,12 @@ static void empty_operations_check_no_key(struct kunit *test)
 	expect_done(link, 0);
 }
 
-static void a_gap_draws_one_nak_and_needs_no_timeout(struct kunit *test)
+static void a_gap_draws_one_nak_and_needs_no_timeout_or_retry(struct kunit *test)
 {
 	struct sim_link *link = test->priv;
 	u64 start = link->now;
 
+	link->a->qp.retry_cnt = 0;
 	link->drop_at = 3;
 	post_write(link, 10 * SIM_MTU);
 	expect_done(link, 0);
@@ -258,7 +259,8 @@ static void rnr_waits_as_told_and_seven_means_for_ever(struct kunit *test)
 
 	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_SEND, .length = 8 });
 	xroce_sim_run(link, 50 * NSEC_PER_MSEC);
-	KUNIT_EXPECT_GT(test, xroce_sim_count(link, IB_OPCODE_ACKNOWLEDGE, XROCE_KIND_RNR | 12), 70);
+	KUNIT_EXPECT_GT(test, xroce_sim_count(link, IB_OPCODE_ACKNOWLEDGE, XROCE_KIND_RNR | 12),
+			70);
 	KUNIT_EXPECT_EQ(test, link->log[2].time - link->log[1].time,
 			SIM_LATENCY + 640 * NSEC_PER_USEC);
 	xroce_sim_post_recv(link->b, 0, TARGET, 8);
@@ -296,7 +298,7 @@ static void a_full_queue_costs_no_retry(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_send_of_mtu_plus_one_is_two_packets_and_an_ack),
 	KUNIT_CASE(empty_operations_check_no_key),
-	KUNIT_CASE(a_gap_draws_one_nak_and_needs_no_timeout),
+	KUNIT_CASE(a_gap_draws_one_nak_and_needs_no_timeout_or_retry),
 	KUNIT_CASE(a_lost_ack_repeats_the_send_but_not_the_receive),
 	KUNIT_CASE(a_repeated_atomic_gets_its_saved_result),
 	KUNIT_CASE(a_read_goes_on_from_its_lost_response),

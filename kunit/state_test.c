@@ -29,31 +29,31 @@ static void go_to(struct sim_host *host, enum ib_qp_state state)
 
 static void expect_refused(struct sim_host *host, const struct ib_qp_attr *attr, int mask, int err)
 {
-	size_t size = sizeof(host->qp.connection);
+	size_t size = sizeof(host->qp);
 	struct kunit *test = host->test;
 	void *before = kunit_kmalloc(test, size, GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, before);
-	memcpy(before, &host->qp.connection, size);
+	memcpy(before, &host->qp, size);
 	KUNIT_EXPECT_EQ_MSG(test, xroce_sim_modify(host, attr, mask), err, "to %d, mask %#x",
 			    attr->qp_state, mask);
-	KUNIT_EXPECT_EQ(test, memcmp(before, &host->qp.connection, size), 0);
+	KUNIT_EXPECT_EQ(test, memcmp(before, &host->qp, size), 0);
 }
 
 static void only_the_tables_transitions_are_allowed(struct kunit *test)
 {
 	static const enum ib_qp_type types[] = { IB_QPT_RC, IB_QPT_XRC_INI, IB_QPT_XRC_TGT };
 	const struct origin *origin = test->param_value;
-	int i;
+	int i, to;
 
 	for (i = 0; i < ARRAY_SIZE(types); i++) {
 		struct sim_host *host = xroce_sim_host(test, 0, types[i], false);
 		struct ib_qp_attr attr = xroce_sim_attr(host, 5);
 
-		for (attr.qp_state = IB_QPS_RESET; attr.qp_state <= IB_QPS_ERR + 1; attr.qp_state++) {
-			int mask = attr.qp_state > origin->state ?
-				   xroce_sim_mask(host, attr.qp_state) : IB_QP_STATE;
+		for (to = IB_QPS_RESET; to <= IB_QPS_ERR + 1; to++) {
+			int mask = to > origin->state ? xroce_sim_mask(host, to) : IB_QP_STATE;
 
+			attr.qp_state = to;
 			go_to(host, origin->state);
 			if (origin->allowed & BIT(attr.qp_state)) {
 				KUNIT_EXPECT_EQ(test, xroce_sim_modify(host, &attr, mask), 0);
@@ -83,7 +83,7 @@ static void each_required_attribute_is_required(struct kunit *test)
 
 #define BAD(to, extra, field, bad) \
 	{ #field " = " #bad, IB_QPS_##to, extra, offsetof(struct ib_qp_attr, field), \
-	  sizeof_field(struct ib_qp_attr, field), bad }
+	  sizeof((struct ib_qp_attr){}.field), bad }
 
 static const struct bad_value {
 	const char *name;
@@ -138,7 +138,7 @@ static void a_query_shows_what_was_set_and_the_current_psns(struct kunit *test)
 	struct xroce_flow flow = xroce_sim_flow(0, 1);
 	struct ib_qp_attr attr;
 
-	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .length = 3 * SIM_MTU });
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .length = 600 });
 	xroce_sim_settle(link);
 	memset(&attr, 0xff, sizeof(attr));
 	xroce_qp_query(&link->a->qp, &attr);
@@ -190,8 +190,8 @@ static void the_error_state_flushes_old_and_new_requests_in_order(struct kunit *
 	xroce_sim_settle(link);
 
 	for (i = 0; i < 50; i++) {
-		KUNIT_EXPECT_EQ(test, xroce_sim_expect(a, &a->send_cq, i, IB_WC_WR_FLUSH_ERR).opcode,
-				IB_WC_RDMA_READ);
+		KUNIT_EXPECT_EQ(test, IB_WC_RDMA_READ,
+				xroce_sim_expect(a, &a->send_cq, i, IB_WC_WR_FLUSH_ERR).opcode);
 		xroce_sim_expect(a, &a->recv_cq, i, IB_WC_WR_FLUSH_ERR);
 	}
 	KUNIT_EXPECT_TRUE(test, xroce_sim_empty(&a->send_cq) && xroce_sim_empty(&a->recv_cq));
@@ -225,7 +225,8 @@ static void sqd_finishes_what_has_begun_and_starts_nothing(struct kunit *test)
 
 	xroce_sim_post(link, (struct sim_send){ .id = 1, .opcode = IB_WR_RDMA_WRITE });
 	xroce_sim_run(link, 1);
-	KUNIT_ASSERT_EQ(test, xroce_sim_modify(a, &attr, IB_QP_STATE | IB_QP_EN_SQD_ASYNC_NOTIFY), 0);
+	KUNIT_ASSERT_EQ(test, xroce_sim_modify(a, &attr, IB_QP_STATE | IB_QP_EN_SQD_ASYNC_NOTIFY),
+			0);
 	xroce_sim_post(link, (struct sim_send){ .id = 2, .opcode = IB_WR_RDMA_WRITE });
 	xroce_sim_run(link, 1);
 	KUNIT_EXPECT_EQ(test, xroce_sim_events(a, IB_EVENT_SQ_DRAINED), 0);

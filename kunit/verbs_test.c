@@ -93,7 +93,8 @@ static void connect_to_itself(struct kunit *test, struct ib_qp *qp)
 	};
 
 	for (attr.qp_state = IB_QPS_INIT; attr.qp_state <= IB_QPS_RTS; attr.qp_state++)
-		KUNIT_ASSERT_EQ(test, ib_modify_qp(qp, &attr, IB_QP_STATE | masks[attr.qp_state]), 0);
+		KUNIT_ASSERT_EQ(test, ib_modify_qp(qp, &attr, IB_QP_STATE | masks[attr.qp_state]),
+				0);
 }
 
 static int set_up(struct kunit *test)

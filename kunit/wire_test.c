@@ -60,7 +60,8 @@ static void expect_variant_bytes(struct kunit *test, struct sk_buff *skb, u64 va
 	}
 }
 
-static struct sk_buff *framed_send(struct kunit *test, const u8 *payload, u32 len, u8 port, bool lend)
+static struct sk_buff *framed_send(struct kunit *test, const u8 *payload, u32 len, u8 port,
+				   bool lend)
 {
 	struct xroce_header hdr = { .opcode = IB_OPCODE_RC_SEND_ONLY, .payload_len = len };
 	struct sk_buff *skb = keep(test, xroce_packet_alloc(&hdr));
@@ -124,10 +125,12 @@ static const struct layout {
 	  "0b400000000000000000000001020304050607081122334400000004a1a2a3a4" },
 	{ "an XRC compare and swap",
 	  { .opcode = 0xb3, .srqn = 0x654321, .va = 8, .rkey = 9, .swap_add = 10, .compare = 11 },
-	  "b3000000000000000000000000654321000000000000000800000009000000000000000a000000000000000b" },
+	  "b3000000000000000000000000654321000000000000000800000009000000000000000a000000000000000b"
+	},
 	{ "an XRC middle packet, which names its SRQ too",
-	  { .opcode = 0xa1, .srqn = 0x10, .payload_len = 256 }, "a1000000000000000000000000000010" },
-	{ "an XRC atomic acknowledgement, which does not",
+	  { .opcode = 0xa1, .srqn = 0x10, .payload_len = 256 },
+	  "a1000000000000000000000000000010" },
+	{ "an XRC atomic acknowledgment, which does not",
 	  { .opcode = 0xb2, .syndrome = 0x1f, .msn = 0x030201, .original = 0x55 },
 	  "b200000000000000000000001f0302010000000000000055" },
 	{ "a middle read response, without an AETH",
@@ -143,6 +146,7 @@ static void headers_have_the_standard_layout(struct kunit *test)
 {
 	const struct layout *layout = test->param_value;
 	u8 want[XROCE_MAX_HEADER_LEN] = {}, got[XROCE_MAX_HEADER_LEN];
+	u32 padded = ALIGN(layout->hdr.payload_len, 4);
 	u32 len = strlen(layout->hex) / 2;
 	struct xroce_header parsed;
 
@@ -150,8 +154,7 @@ static void headers_have_the_standard_layout(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, xroce_header_write(got, &layout->hdr), len);
 	KUNIT_EXPECT_MEMEQ(test, got, want, len);
 
-	KUNIT_ASSERT_EQ(test, xroce_header_parse(&parsed, want, len + ALIGN(layout->hdr.payload_len, 4)),
-			len);
+	KUNIT_ASSERT_EQ(test, xroce_header_parse(&parsed, want, len + padded), len);
 	KUNIT_EXPECT_EQ(test, parsed.payload_len, layout->hdr.payload_len);
 	KUNIT_ASSERT_EQ(test, xroce_header_write(got, &parsed), len);
 	KUNIT_EXPECT_MEMEQ(test, got, want, len);

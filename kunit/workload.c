@@ -64,7 +64,8 @@ static void make_plan(struct plan *plan, struct rnd_state *random)
 			send->length = sizeof(u64);
 			send->offset = PULLED + place;
 			send->remote = COUNTER;
-			send->compare_add = send->opcode == IB_WR_ATOMIC_CMP_AND_SWP ? plan->atomics : 1;
+			send->compare_add = send->opcode == IB_WR_ATOMIC_CMP_AND_SWP ?
+					    plan->atomics : 1;
 			send->swap = ++plan->atomics;
 		} else if (send->opcode == IB_WR_RDMA_READ) {
 			send->offset = PULLED + place;

@@ -37,9 +37,12 @@ static void each_send_lands_on_the_srq_that_it_names(struct kunit *test)
 	for (i = 1; i >= 0; i--) {
 		u32 srqn = srqs[i]->srq->number;
 
-		xroce_sim_post(link, (struct sim_send){ 0, IB_WR_SEND, .length = 600, .srqn = srqn });
+		xroce_sim_post(link, (struct sim_send){
+			.opcode = IB_WR_SEND, .length = 600, .srqn = srqn,
+		});
 		xroce_sim_settle(link);
-		KUNIT_EXPECT_EQ(test, xroce_sim_expect(b, &b->recv_cq, i, IB_WC_SUCCESS).src_qp, srqn);
+		KUNIT_EXPECT_EQ(test, xroce_sim_expect(b, &b->recv_cq, i, IB_WC_SUCCESS).src_qp,
+				srqn);
 	}
 	KUNIT_EXPECT_EQ(test, link->log[1].hdr.opcode, 0xa1);
 	KUNIT_EXPECT_EQ(test, link->log[3].hdr.opcode, 0xb1);
@@ -147,5 +150,10 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite xrc_suite = { .name = "xroce_xrc", .init = make_link, .test_cases = cases };
+static struct kunit_suite xrc_suite = {
+	.name = "xroce_xrc",
+	.init = make_link,
+	.test_cases = cases,
+};
+
 kunit_test_suite(xrc_suite);

@@ -84,7 +84,8 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 			.alt_timeout = attr->alt_timeout,
 			.alt_dest = to_kernel(&attr->alt_ah_attr),
 		};
-	return COMMAND(qp->context, IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_MODIFY_QP,
+	return COMMAND(qp->context,
+		       IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_MODIFY_QP,
 		       BUFFER(req), BUFFER(resp), .driver_in = BUFFER(driver_req));
 }
 

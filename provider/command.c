@@ -79,13 +79,10 @@ int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
 	/* Those with a response all have this layout; the others are the bare handle. */
 	struct ib_uverbs_destroy_qp with_response = { .qp_handle = handle };
 	struct xroce_command command = { .id = id, .in = BUFFER(handle), .out = out };
-	int err;
 
 	if (out.size)
 		command.in = (struct xroce_buffer)BUFFER(with_response);
-	err = xroce_execute(context, &command);
-	/* After the device's removal the kernel has destroyed everything already. */
-	return err == EIO && getenv("RDMAV_ALLOW_DISASSOC_DESTROY") ? 0 : err;
+	return xroce_execute(context, &command);
 }
 
 void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uint32_t *acked,

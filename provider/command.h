@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Calls the kernel through its public uverbs ABI. All return 0 or an errno, and set errno. */
+/* Calls the kernel through its public uverbs ABI. All return 0 or an errno. */
 #ifndef XROCE_PROVIDER_COMMAND_H
 #define XROCE_PROVIDER_COMMAND_H
 

@@ -31,9 +31,12 @@ static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
 	};
 	int err;
 
-	if (!cq || COMMAND(context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
-			   .driver_out = BUFFER(driver_resp)))
-		return xroce_fail(cq, errno);
+	if (!cq)
+		return NULL;
+	err = COMMAND(context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
+		      .driver_out = BUFFER(driver_resp));
+	if (err)
+		return xroce_fail(cq, err);
 	err = xroce_ring_map(&cq->ring, context, &driver_resp.ring);
 	if (err) {
 		destroy_handle(context, resp.cq_handle, &destroyed);

@@ -19,9 +19,13 @@ static struct ibv_pd *alloc_pd(struct ibv_context *context)
 	struct ibv_pd *pd = calloc(1, sizeof(*pd));
 	struct ib_uverbs_alloc_pd_resp resp;
 	struct ib_uverbs_alloc_pd req = {};
+	int err;
 
-	if (!pd || COMMAND(context, IB_USER_VERBS_CMD_ALLOC_PD, BUFFER(req), .out = BUFFER(resp)))
-		return xroce_fail(pd, errno);
+	if (!pd)
+		return NULL;
+	err = COMMAND(context, IB_USER_VERBS_CMD_ALLOC_PD, BUFFER(req), .out = BUFFER(resp));
+	if (err)
+		return xroce_fail(pd, err);
 	pd->handle = resp.pd_handle;
 	return pd;
 }
@@ -36,13 +40,16 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
 	struct ib_uverbs_open_xrcd req = { .fd = attr->fd, .oflags = attr->oflags };
 	struct ib_uverbs_open_xrcd_resp resp;
 	struct xroce_xrcd *xrcd;
+	int err;
 
 	if (attr->comp_mask != (IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS))
 		return xroce_fail(NULL, EINVAL);
 	xrcd = calloc(1, sizeof(*xrcd));
-	if (!xrcd ||
-	    COMMAND(context, IB_USER_VERBS_CMD_OPEN_XRCD, BUFFER(req), .out = BUFFER(resp)))
-		return xroce_fail(xrcd, errno);
+	if (!xrcd)
+		return NULL;
+	err = COMMAND(context, IB_USER_VERBS_CMD_OPEN_XRCD, BUFFER(req), .out = BUFFER(resp));
+	if (err)
+		return xroce_fail(xrcd, err);
 	xrcd->ibv.context = context;
 	xrcd->handle = resp.xrcd_handle;
 	return &xrcd->ibv;
@@ -66,9 +73,13 @@ static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint6
 		.pd_handle = pd->handle,
 		.access_flags = access,
 	};
+	int err;
 
-	if (!mr || COMMAND(pd->context, IB_USER_VERBS_CMD_REG_MR, BUFFER(req), .out = BUFFER(resp)))
-		return xroce_fail(mr, errno);
+	if (!mr)
+		return NULL;
+	err = COMMAND(pd->context, IB_USER_VERBS_CMD_REG_MR, BUFFER(req), .out = BUFFER(resp));
+	if (err)
+		return xroce_fail(mr, err);
 	mr->mr.handle = resp.mr_handle;
 	mr->mr.lkey = resp.lkey;
 	mr->mr.rkey = resp.rkey;
@@ -100,11 +111,15 @@ static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 			.port_num = attr->port_num,
 		},
 	};
+	int err;
 
 	memcpy(req.attr.grh.dgid, attr->grh.dgid.raw, sizeof(req.attr.grh.dgid));
-	if (!ah || COMMAND(pd->context, IB_USER_VERBS_CMD_CREATE_AH, BUFFER(req), BUFFER(resp),
-			   .driver_out = BUFFER(driver_resp)))
-		return xroce_fail(ah, errno);
+	if (!ah)
+		return NULL;
+	err = COMMAND(pd->context, IB_USER_VERBS_CMD_CREATE_AH, BUFFER(req), BUFFER(resp),
+		      .driver_out = BUFFER(driver_resp));
+	if (err)
+		return xroce_fail(ah, err);
 	ah->ibv.handle = resp.ah_handle;
 	ah->number = driver_resp.ahn;
 	return &ah->ibv;

@@ -101,7 +101,8 @@ static __attribute__((constructor)) void register_provider(void)
 	if (release == XROCE_RDMA_CORE)
 		verbs_register_driver(&device_ops);
 	else if (release)
-		fprintf(stderr, "xroce: built for rdma-core %d, but libibverbs is %ld: rebuild it\n",
+		fprintf(stderr,
+			"xroce: built for rdma-core %d, but libibverbs is %ld: rebuild it\n",
 			XROCE_RDMA_CORE, release);
 	else
 		fprintf(stderr, "xroce: not loaded: the name of libibverbs' file has no release\n");

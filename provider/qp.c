@@ -4,7 +4,8 @@
 
 #include "objects.h"
 
-#define CREATE_ATTRS	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | IBV_QP_INIT_ATTR_CREATE_FLAGS)
+#define CREATE_ATTRS	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | \
+			 IBV_QP_INIT_ATTR_CREATE_FLAGS)
 #define OPEN_ATTRS	(IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE)
 
 static int destroy_qp(struct ibv_qp *ibv)
@@ -182,6 +183,7 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 	struct ib_uverbs_open_qp req = { .qpn = attr->qp_num, .qp_type = attr->qp_type };
 	struct ib_uverbs_create_qp_resp resp;
 	struct xroce_qp *qp;
+	int err;
 
 	if ((attr->comp_mask & ~IBV_QP_OPEN_ATTR_CONTEXT) != OPEN_ATTRS || !attr->xrcd ||
 	    attr->qp_type != IBV_QPT_XRC_RECV)
@@ -191,8 +193,11 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 		      attr->comp_mask & IBV_QP_OPEN_ATTR_CONTEXT ? attr->qp_context : NULL);
 	req.user_handle = (uintptr_t)qp;
 	req.pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
-	if (!qp || COMMAND(context, IB_USER_VERBS_CMD_OPEN_QP, BUFFER(req), .out = BUFFER(resp)))
-		return xroce_fail(qp, errno);
+	if (!qp)
+		return NULL;
+	err = COMMAND(context, IB_USER_VERBS_CMD_OPEN_QP, BUFFER(req), .out = BUFFER(resp));
+	if (err)
+		return xroce_fail(qp, err);
 	qp->verbs.qp.state = IBV_QPS_UNKNOWN;
 	return finish_qp(qp, &resp, &(struct xroce_create_qp_resp){});
 }

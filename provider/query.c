@@ -49,7 +49,8 @@ static int query_device(struct ibv_context *context, const struct ibv_query_devi
 		.phys_port_cnt = resp.phys_port_cnt,
 	};
 	snprintf(all.orig_attr.fw_ver, sizeof(all.orig_attr.fw_ver), "%u.%u.%u",
-		 (uint16_t)(resp.fw_ver >> 32), (uint16_t)(resp.fw_ver >> 16), (uint16_t)resp.fw_ver);
+		 (uint16_t)(resp.fw_ver >> 32), (uint16_t)(resp.fw_ver >> 16),
+		 (uint16_t)resp.fw_ver);
 	all.device_cap_flags_ex = resp.device_cap_flags;
 	all.phys_port_cnt_ex = resp.phys_port_cnt;
 

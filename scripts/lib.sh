@@ -57,25 +57,39 @@ kernel_release() {
 # A make of its own, whatever the make that started this script was told.
 sub_make() { env -u MAKEFLAGS -u MAKELEVEL make -j"$(nproc)" "$@"; }
 
-# build_module FLAVOUR DIR [MAKE-ARGUMENT...]: kbuild writes beside the sources, so each kernel
-# gets a folder of links to them.
-build_module() {
-	local flavour=$1 dir=$2 suites=n
+# link_files FROM TO PATH...: gives TO a link to each source file at or below those paths of FROM.
+link_files() {
+	local from=$1 to=$2 folder file
 	shift 2
-	[ "$flavour" = stock ] || suites=y
-	mkdir -p "$dir"
-	find "$dir" -xtype l -delete
-	(cd "$TOP" && find Kbuild drivers include uapi kunit -type f \
-		\( -name '*.[ch]' -o -name Makefile -o -name Kbuild \) -printf '%h\0%p\0') |
+	(cd "$from" && find "$@" -type f ! -name '*.mod.c' \
+		\( -name '*.[ch]' -o -name Makefile -o -name 'K*' \) -printf '%h\0%p\0') |
 		while IFS= read -rd '' folder && IFS= read -rd '' file; do
-			[ "$dir/$file" -ef "$TOP/$file" ] ||
-				{ mkdir -p "$dir/$folder" && ln -sf "$TOP/$file" "$dir/$file"; }
+			[ "$to/$file" -ef "$from/$file" ] ||
+				{ mkdir -p "$to/$folder" && ln -sf "$from/$file" "$to/$file"; }
 		done
-	sub_make -C "$CACHE/$flavour/build" M="$dir" CONFIG_RDMA_XROCE_KUNIT_TEST=$suites "$@" modules
+}
+
+# build_module FLAVOUR [MAKE-ARGUMENT...]: kbuild writes beside the sources, so each kernel gets
+# a folder of links to them. The debug build has the KUnit suites, and allows no warning.
+build_module() {
+	local flavour=$1 dir=$TOP/build/$1
+	shift
+	[ "$flavour" = stock ] || set -- CONFIG_RDMA_XROCE_KUNIT_TEST=y W=1 KCFLAGS=-Werror "$@"
+	link_files "$TOP" "$dir" Kbuild drivers include uapi kunit
+	find "$dir" -xtype l -delete
+	sub_make -C "$CACHE/$flavour/build" M="$dir" "$@" modules
 }
 
 # Prints the lines of a kernel log that report a fault, and fails if there are none.
 kernel_warnings() {
 	grep -E -e 'WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call Trace:|INFO: (task|rcu|trying)' \
 		-e 'unregister_netdevice: waiting|ref_tracker:|new suspected memory leaks'
+}
+
+# Makes qemu-system-x86_64 mean the one that scripts/setup unpacked.
+use_cached_qemu() {
+	local tools=$CACHE/tools
+
+	export PATH=$tools/usr/bin:$PATH QEMU_MODULE_DIR=$tools/usr/lib/x86_64-linux-gnu/qemu
+	export LD_LIBRARY_PATH=$tools/usr/lib/x86_64-linux-gnu:$tools/lib/x86_64-linux-gnu
 }

@@ -14,8 +14,8 @@ link_refused() {
 }
 
 test_unsuitable_interfaces_are_refused() {
-	untidy
 	make_interface
+	afterwards ip link delete eth0
 	refuses 'No such device' rdma link add xr0 type xroce netdev nope
 	refuses 'there is no interface named nope' xroce add xr0 eth0 nope
 
@@ -29,8 +29,8 @@ test_unsuitable_interfaces_are_refused() {
 }
 
 test_what_is_taken_is_refused() {
-	untidy
 	make_interface
+	afterwards ip link delete eth0
 	refuses 'busy' on a rdma link add xr0 type xroce netdev a2
 	matches "$(dmesg)" 'a2 already belongs to xr_a'
 	refuses 'a2 already belongs to xr_a' on a xroce add xr0 a2
@@ -43,10 +43,10 @@ test_what_is_taken_is_refused() {
 	link_refused eth0 'Address already in use' 'UDP port 4791 is in use'
 	rmmod rdma_rxe
 	rdma link add xr0 type xroce netdev eth0
+	rdma link delete xr0
 }
 
 test_the_tool_explains_bad_arguments() {
-	untidy
 	refuses '^Usage' xroce
 	refuses "no command 'ad'" xroce ad xr0 a1
 	refuses 'needs a name and at least one interface' xroce add xr0
@@ -54,18 +54,17 @@ test_the_tool_explains_bad_arguments() {
 	refuses "a device's name is" on a xroce add 'x/%d' a1
 	refuses 'CAP_NET_ADMIN' setpriv --reuid 1000 xroce add xr0 lo
 	matches "$(xroce --help)" 'xroce add DEVICE INTERFACE'
-	rmmod xroce
-	refuses 'module is not loaded' xroce add xr0 lo
 }
 
 test_a_port_follows_its_interface() {
-	untidy
 	ip -netns b link set b2 down
 	until_true 20 port_is xr_a 2 DOWN
 	port_is xr_a 1 ACTIVE
 	ip -netns b link set b2 up
 	until_true 20 port_is xr_a 2 ACTIVE
 	ip -netns a link set a2 mtu 2200
+	afterwards ip -netns a link set a2 mtu 1500
+	afterwards until_true 20 hosts_ready
 	matches "$(ibv_devinfo -d xr_a -i 2)" 'active_mtu:\s+2048'
 }
 
@@ -84,6 +83,7 @@ test_a_device_goes_with_its_last_interface() {
 test_load_and_unload_do_what_the_readme_says() {
 	untidy
 	tear_down
+	refuses 'module is not loaded' xroce add xr0 lo
 	rmmod ip6_udp_tunnel udp_tunnel
 	make_interface
 	cp "$MODULE" xroce.ko

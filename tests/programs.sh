@@ -48,16 +48,17 @@ test_perftest() {
 	done
 }
 
-packets_on_lo() { on a awk '$1 == "lo:" { print $3 }' /proc/net/dev; }
+shortcut() { echo "$1" >/sys/module/xroce/parameters/local_shortcut; }
+packets_on_lo() { ip netns exec a cat /sys/class/net/lo/statistics/rx_packets; }
 
 test_a_host_reaches_itself_directly_or_through_lo() {
 	local before
 
-	untidy
 	before=$(packets_on_lo)
 	rping_to a 10.0.1.1
 	[ "$(packets_on_lo)" = "$before" ]
-	echo N >/sys/module/xroce/parameters/local_shortcut
+	shortcut N
+	afterwards shortcut Y
 	rping_to a 10.0.1.1
 	(($(packets_on_lo) > before + 40))
 }

@@ -8,7 +8,7 @@
 
 struct answer {
 	int error;
-	const char *message;	/* from the extended acknowledgement */
+	const char *message;	/* from the extended acknowledgment */
 	uint16_t family;	/* from the controller */
 };
 
@@ -18,7 +18,7 @@ static int complain(const char *what)
 	return -1;
 }
 
-static void read_acknowledgement(const struct nlmsghdr *msg, struct answer *answer)
+static void read_acknowledgment(const struct nlmsghdr *msg, struct answer *answer)
 {
 	const struct nlmsgerr *ack = mnl_nlmsg_get_payload(msg);
 	const struct nlattr *attr;
@@ -40,7 +40,7 @@ static void read_family(const struct nlmsghdr *msg, struct answer *answer)
 			answer->family = mnl_attr_get_u16(attr);
 }
 
-/* Sends the request in the buffer, and reads up to its acknowledgement. */
+/* Sends the request in the buffer, and reads up to its acknowledgment. */
 static struct answer exchange(struct connection *conn)
 {
 	struct nlmsghdr *msg = (struct nlmsghdr *)conn->buffer;
@@ -55,7 +55,7 @@ static struct answer exchange(struct connection *conn)
 			if (msg->nlmsg_type == GENL_ID_CTRL)
 				read_family(msg, &answer);
 			if (msg->nlmsg_type == NLMSG_ERROR) {
-				read_acknowledgement(msg, &answer);
+				read_acknowledgment(msg, &answer);
 				return answer;
 			}
 		}

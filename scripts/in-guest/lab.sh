@@ -51,7 +51,7 @@ has_gid() { gid "$@" >/dev/null; }
 
 port_is() { [[ $(<"/sys/class/infiniband/$1/ports/$2/state") == *"$3" ]]; }
 
-counter() { cat "/sys/class/infiniband/$1/ports/$2/hw_counters/$3"; }
+counter() { echo $(($(<"/sys/class/infiniband/$1/ports/$2/hw_counters/$3"))); }
 
 # kmemleak reports an object once it is five seconds old and two scans have found it unchanged.
 no_leaks() {

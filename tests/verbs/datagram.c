@@ -63,11 +63,12 @@ TEST(a_datagram_past_the_mtu_stops_the_send_queue_until_it_is_resumed)
 	struct host a = datagram_host('a', 1), b = datagram_host('b', 1);
 	struct ibv_ah_attr path = path_between(&a, &b, 1);
 	struct ibv_ah *ah = ibv_create_ah(a.pd, &path);
+	struct ibv_qp_attr resume = { .qp_state = IBV_QPS_RTS };
 
 	send_datagram(&a, &b, ah, QKEY, 1025, IBV_WC_LOC_LEN_ERR);
 	EQUAL(query_qp(a.qp).qp_state, IBV_QPS_SQE);
 	send_datagram(&a, &b, ah, QKEY, 1, IBV_WC_WR_FLUSH_ERR);
-	EQUAL(ibv_modify_qp(a.qp, &(struct ibv_qp_attr){ .qp_state = IBV_QPS_RTS }, IBV_QP_STATE), 0);
+	EQUAL(ibv_modify_qp(a.qp, &resume, IBV_QP_STATE), 0);
 	send_datagram(&a, &b, ah, QKEY, 101, IBV_WC_SUCCESS);
 	expect_completion(&b, 9, IBV_WC_LOC_LEN_ERR);
 }

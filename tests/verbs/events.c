@@ -11,9 +11,10 @@
 
 static void send_one(struct host *a, struct host *b, unsigned int flags)
 {
+	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND, .send_flags = flags };
+
 	EQUAL(post_recv(b, 1, sge_at(b, 0, 8)), 0);
-	EQUAL(post_send(a, b, (struct ibv_send_wr){ .opcode = IBV_WR_SEND, .send_flags = flags }, 0),
-	      0);
+	EQUAL(post_send(a, b, wr, 0), 0);
 	expect_completion(a, 0, IBV_WC_SUCCESS);
 	expect_completion(b, 1, IBV_WC_SUCCESS);
 }

@@ -11,12 +11,12 @@
 void register_test(const char *name, void (*function)(void));
 
 #define TEST(name)							\
-	static void name(void);						\
+	static void test_##name(void);					\
 	static __attribute__((constructor)) void register_##name(void)	\
 	{								\
-		register_test(#name, name);				\
+		register_test(#name, test_##name);			\
 	}								\
-	static void name(void)
+	static void test_##name(void)
 
 void check_equal(long long got, long long want, const char *what, const char *file, int line);
 

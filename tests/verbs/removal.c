@@ -19,8 +19,9 @@ TEST(unloading_does_not_wait_for_a_process)
 	EQUAL(post_send(&a, &b, wr, 0), EIO);
 	EQUAL(post_recv(&b, 0, sge_at(&b, 0, 8)), EIO);
 	FAILS(ibv_alloc_pd(a.context), EIO);
-	EQUAL(ibv_destroy_qp(a.qp), EIO);
-	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
 	EQUAL(ibv_destroy_qp(a.qp), 0);
+	EQUAL(ibv_destroy_cq(a.cq), 0);
+	EQUAL(ibv_dereg_mr(a.mr), 0);
+	EQUAL(ibv_dealloc_pd(a.pd), 0);
 	EQUAL(ibv_close_device(a.context), 0);
 }

@@ -15,7 +15,7 @@ struct address {
 };
 
 static DEFINE_HASHTABLE(addresses, 8);
-static DEFINE_SPINLOCK(addresses_lock);
+static DEFINE_MUTEX(addresses_lock);
 
 int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
 {
@@ -32,7 +32,7 @@ int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
 	address->port = xroce_dev_port(to_xroce_dev(attr->device), attr->port_num);
 	*context = address;
 
-	guard(spinlock)(&addresses_lock);
+	guard(mutex)(&addresses_lock);
 	hash_add_rcu(addresses, &address->link, ipv6_addr_hash(&address->addr));
 	return 0;
 }
@@ -41,7 +41,7 @@ int xroce_del_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct address *address = *context;
 
-	guard(spinlock)(&addresses_lock);
+	guard(mutex)(&addresses_lock);
 	hash_del_rcu(&address->link);
 	kfree_rcu(address, rcu);
 	return 0;

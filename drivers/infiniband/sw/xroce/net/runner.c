@@ -79,15 +79,17 @@ void xroce_run_begin(struct xroce_run *run)
 
 void xroce_run_finish(struct xroce_run *run)
 {
-	while (!list_empty(&run->runners)) {
-		struct xroce_runner *runner = list_first_entry(&run->runners, typeof(*runner), link);
+	struct xroce_runner *runner;
 
+	while (!list_empty(&run->runners)) {
+		runner = list_first_entry(&run->runners, struct xroce_runner, link);
 		list_del(&runner->link);
 		if (run->budget > 0) {
 			take_turn(runner, run);
 		} else {
-			guard(spinlock)(&runner->lock);
+			spin_lock(&runner->lock);
 			release(runner);
+			spin_unlock(&runner->lock);
 		}
 		/* A timer that starts from a stale time could expire before its packet has left. */
 		if (!list_empty(&run->runners))
@@ -106,11 +108,15 @@ struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn)
 enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
 					const struct xroce_packet *pkt)
 {
-	guard(spinlock)(&runner->lock);
-	if (runner->stopped)
-		return XROCE_RX_BAD_STATE;
-	claim(runner, run);
-	return xroce_transport_receive(&runner->qp, pkt, run->now);
+	enum xroce_counter verdict = XROCE_RX_BAD_STATE;
+
+	spin_lock(&runner->lock);
+	if (!runner->stopped) {
+		claim(runner, run);
+		verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
+	}
+	spin_unlock(&runner->lock);
+	return verdict;
 }
 
 static void run_now(struct xroce_runner *runner, bool timer_fired)
@@ -120,12 +126,12 @@ static void run_now(struct xroce_runner *runner, bool timer_fired)
 	local_bh_disable();
 	rcu_read_lock();
 	xroce_run_begin(&run);
-	scoped_guard(spinlock, &runner->lock) {
-		if (timer_fired)
-			runner->timer_at = XROCE_NEVER;
-		if (!runner->stopped)
-			claim(runner, &run);
-	}
+	spin_lock(&runner->lock);
+	if (timer_fired)
+		runner->timer_at = XROCE_NEVER;
+	if (!runner->stopped)
+		claim(runner, &run);
+	spin_unlock(&runner->lock);
 	xroce_run_finish(&run);
 	rcu_read_unlock();
 	local_bh_enable();

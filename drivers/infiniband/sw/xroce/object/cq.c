@@ -67,9 +67,11 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 	void *entry;
 	u32 wake;
 
-	guard(spinlock)(&cq->lock);
-	if (!has_room(cq))
+	spin_lock(&cq->lock);
+	if (!has_room(cq)) {
+		spin_unlock(&cq->lock);
 		return -EOVERFLOW;
+	}
 
 	entry = xroce_ring_entry(ring, ring->index);
 	if (cq->user)
@@ -87,22 +89,25 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 		WRITE_ONCE(ring->header->wake, XROCE_WAKE_NEVER);
 		queue_work(system_bh_wq, &cq->notify);
 	}
+	spin_unlock(&cq->lock);
 	return 0;
 }
 
 int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)
 {
 	struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
+	unsigned long flags;
 	u32 consumer;
 	int i, count;
 
-	guard(spinlock_irqsave)(&ring->post_lock);
+	spin_lock_irqsave(&ring->post_lock, flags);
 	consumer = ring->header->consumer;
 	count = clamp_t(int, num_entries, 0, xroce_ring_ready(ring, consumer));
 	for (i = 0; i < count; i++)
 		wc[i] = *(struct ib_wc *)xroce_ring_entry(ring, consumer + i);
 	/* Pairs with has_room(). */
 	smp_store_release(&ring->header->consumer, consumer + count);
+	spin_unlock_irqrestore(&ring->post_lock, flags);
 	return count;
 }
 

@@ -52,17 +52,17 @@ static int post_one(struct xroce_rq *rq, const struct ib_recv_wr *wr)
 int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
 		  const struct ib_recv_wr **bad_wr)
 {
-	int err;
+	unsigned long flags;
+	int err = 0;
 
-	guard(spinlock_irqsave)(&rq->ring.post_lock);
-	for (; wr; wr = wr->next) {
+	spin_lock_irqsave(&rq->ring.post_lock, flags);
+	for (; wr && !err; wr = wr->next) {
 		err = post_one(rq, wr);
-		if (err) {
+		if (err)
 			*bad_wr = wr;
-			return err;
-		}
 	}
-	return 0;
+	spin_unlock_irqrestore(&rq->ring.post_lock, flags);
+	return err;
 }
 
 struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
@@ -117,15 +117,16 @@ void xroce_srq_destroy(struct xroce_srq *srq)
 bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv)
 {
 	struct xroce_ring *ring = &srq->rq.ring;
+	bool taken;
 
-	guard(spinlock)(&srq->lock);
-	if (!xroce_rq_take(&srq->rq, recv))
-		return false;
-	if (xroce_ring_ready(ring, ring->index) < srq->limit) {
+	spin_lock(&srq->lock);
+	taken = xroce_rq_take(&srq->rq, recv);
+	if (taken && xroce_ring_ready(ring, ring->index) < srq->limit) {
 		srq->limit = 0;
 		xroce_event_raise(&srq->events, IB_EVENT_SRQ_LIMIT_REACHED);
 	}
-	return true;
+	spin_unlock(&srq->lock);
+	return taken;
 }
 
 struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number)

@@ -184,19 +184,23 @@ int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
 		  const struct ib_send_wr **bad_wr,
 		  void (*address)(struct xroce_send_wqe *wqe, const struct ib_send_wr *wr))
 {
-	guard(spinlock_irqsave)(&sq->ring.post_lock);
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&sq->ring.post_lock, flags);
 	for (; wr; wr = wr->next) {
 		struct xroce_send_wqe *wqe = xroce_ring_reserve(&sq->ring);
-		int err = write_request(sq, wqe, wr);
 
+		err = write_request(sq, wqe, wr);
 		if (err) {
 			*bad_wr = wr;
-			return err;
+			break;
 		}
 		/* ib_drain_sq() posts a write on any kind of QP, to see it flushed. */
 		if (address && kind_of(wr->opcode).traits & XROCE_SEND)
 			address(wqe, wr);
 		xroce_ring_commit(&sq->ring);
 	}
-	return 0;
+	spin_unlock_irqrestore(&sq->ring.post_lock, flags);
+	return err;
 }

@@ -23,7 +23,8 @@ static int get_netdevs(struct genl_info *info, struct net_device **netdevs, unsi
 		const char *name = nla_data(attr);
 
 		if (*count == XROCE_MAX_PORTS) {
-			GENL_SET_ERR_MSG_FMT(info, "a device has at most %d ports", XROCE_MAX_PORTS);
+			GENL_SET_ERR_MSG_FMT(info, "a device has at most %d ports",
+					     XROCE_MAX_PORTS);
 			return -E2BIG;
 		}
 		netdevs[*count] = dev_get_by_name(genl_info_net(info), name);

@@ -89,7 +89,8 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 			    (hdr->traits & XROCE_IMMDT ? IB_WC_WITH_IMM : 0) |
 			    (flow->vlan_id != XROCE_NO_VLAN ? IB_WC_WITH_VLAN : 0),
 		.vlan_id = flow->vlan_id,
-		.network_hdr_type = xroce_flow_is_ipv4(flow) ? RDMA_NETWORK_IPV4 : RDMA_NETWORK_IPV6,
+		.network_hdr_type = xroce_flow_is_ipv4(flow) ? RDMA_NETWORK_IPV4 :
+							       RDMA_NETWORK_IPV6,
 	};
 
 	if (flow->port != qp->primary.flow.port)

@@ -92,7 +92,7 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state)
 		return_borrowed_buffer(qp);
 		xroce_sq_discard(&qp->sq);
 		xroce_ring_discard(&qp->rq.ring);
-		memset(&qp->connection, 0, sizeof(qp->connection));
+		memset_startat(qp, 0, state);
 	}
 	qp->state = state;
 	xroce_ring_set_flag(&qp->sq.ring, XROCE_RING_OPEN, state >= IB_QPS_RTS);

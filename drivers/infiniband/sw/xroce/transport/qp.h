@@ -26,36 +26,34 @@ struct xroce_qp {
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
 
-	/* A reset clears these. */
-	struct_group(connection,
-		enum ib_qp_state state;
-		enum ib_mtu path_mtu;
-		u32 mtu;
-		u32 dest_qpn;
-		u32 qkey;
-		int access;
-		u8 max_rd_atomic;
-		u8 max_dest_rd_atomic;
-		u8 min_rnr_timer;
-		u8 retry_cnt;
-		u8 rnr_retry;
-		bool notify_drained;
-		bool established;	/* a packet has arrived */
-		bool last_wqe_reported;
+	/* A reset clears everything from here on. */
+	enum ib_qp_state state;
+	enum ib_mtu path_mtu;
+	u32 mtu;
+	u32 dest_qpn;
+	u32 qkey;
+	int access;
+	u8 max_rd_atomic;
+	u8 max_dest_rd_atomic;
+	u8 min_rnr_timer;
+	u8 retry_cnt;
+	u8 rnr_retry;
+	bool notify_drained;
+	bool established;	/* a packet has arrived */
+	bool last_wqe_reported;
 
-		struct xroce_path primary;
-		struct xroce_path alternate;
-		struct xroce_migration mig;
-		struct xroce_requester req;
-		struct xroce_responder resp;
-		struct xroce_replies replies;
+	struct xroce_path primary;
+	struct xroce_path alternate;
+	struct xroce_migration mig;
+	struct xroce_requester req;
+	struct xroce_responder resp;
+	struct xroce_replies replies;
 
-		/* Nothing is sent until then, because a queue below was full. */
-		u64 paused_until;
-		u32 pause_ns;
-		u32 pause_psn;
-		bool paused;
-	);
+	/* Nothing is sent until then, because a queue below was full. */
+	u64 paused_until;
+	u32 pause_ns;
+	u32 pause_psn;
+	bool paused;
 };
 
 /* @qp is zeroed. The PD comes from @ibqp; @attr->cap is updated to what was granted. */

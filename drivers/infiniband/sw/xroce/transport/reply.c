@@ -115,7 +115,8 @@ static void response_header(const struct xroce_qp *qp, struct xroce_header *hdr,
 static int send_read_response(struct xroce_qp *qp, struct xroce_reply *reply, bool last,
 			      struct xroce_batch *batch)
 {
-	u32 traits = XROCE_READ_RESPONSE | (reply->done ? 0 : XROCE_FIRST) | (last ? XROCE_LAST : 0);
+	u32 traits = XROCE_READ_RESPONSE | (reply->done ? 0 : XROCE_FIRST) |
+		     (last ? XROCE_LAST : 0);
 	u32 offset = reply->done * qp->mtu;
 	struct xroce_landing landing;
 	struct xroce_header hdr;

@@ -52,14 +52,15 @@ int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct
 		    struct xroce_header *hdr, u32 offset)
 {
 	struct sk_buff *skb;
+	int err;
 
 	hdr->imm_data = send->wqe.imm_data;
 	hdr->solicited = send->wqe.flags & XROCE_SEND_SOLICITED &&
 			 send->traits & (XROCE_SEND | XROCE_IMMDT) &&
 			 offset + hdr->payload_len == send->length;
 	skb = xroce_packet_alloc(hdr);
-	return xroce_batch_add(batch, skb,
-			       skb ? add_payload(qp, send, offset, hdr->payload_len, skb) : -ENOMEM);
+	err = skb ? add_payload(qp, send, offset, hdr->payload_len, skb) : -ENOMEM;
+	return xroce_batch_add(batch, skb, err);
 }
 
 static void request_header(const struct xroce_qp *qp, const struct xroce_send *send,

@@ -13,11 +13,11 @@
 struct xroce_qp;
 
 struct xroce_requester {
-	u32 unacked;		/* the oldest PSN without an acknowledgement */
+	u32 unacked;		/* the oldest PSN without an acknowledgment */
 	u32 next;		/* the next to send, perhaps again */
 	u32 sent;		/* one past the highest ever sent */
 	u32 cursor;		/* the request that @next belongs to */
-	u32 ackreq_psn;		/* the last that asked for an acknowledgement */
+	u32 ackreq_psn;		/* the last that asked for an acknowledgment */
 
 	/* One past the last PSN of each unanswered read or atomic before @next, oldest first. */
 	u32 read_ends[XROCE_MAX_RD_ATOMIC];

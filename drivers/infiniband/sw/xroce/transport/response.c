@@ -15,7 +15,8 @@ static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
 			xroce_retry_gap(qp);
 			return false;
 		}
-		xroce_retry_progress(qp, xroce_psn_before(psn, send->end_psn) ? psn : send->end_psn);
+		xroce_retry_progress(qp,
+				     xroce_psn_before(psn, send->end_psn) ? psn : send->end_psn);
 	}
 	return xroce_qp_can_send(qp);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the requester makes of acknowledgements, read responses and atomic results. */
+/* What the requester makes of acknowledgments, read responses and atomic results. */
 #ifndef XROCE_TRANSPORT_RESPONSE_H
 #define XROCE_TRANSPORT_RESPONSE_H
 

@@ -6,7 +6,7 @@
 #define MIN_WINDOW		16
 
 /* Software cannot answer as fast as the shortest values ask, and must not spin on them. */
-#define MIN_TIMEOUT		NSEC_PER_MSEC
+#define MIN_TIMEOUT		(1ULL * NSEC_PER_MSEC)
 #define MIN_RNR_DELAY		(100 * NSEC_PER_USEC)
 
 static void go_back(struct xroce_qp *qp)
@@ -16,17 +16,10 @@ static void go_back(struct xroce_qp *qp)
 	xroce_requester_rewind(qp, qp->req.unacked);
 }
 
-static void retry(struct xroce_qp *qp)
+static void recover_loss(struct xroce_qp *qp)
 {
-	if (qp->req.retries < qp->retry_cnt) {
-		qp->req.retries++;
-		qp->primary.window = max(qp->primary.window / 2, MIN_WINDOW);
-		go_back(qp);
-	} else if (qp->mig.state == IB_MIG_ARMED) {
-		xroce_migrate(qp);
-	} else {
-		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
-	}
+	qp->primary.window = max(qp->primary.window / 2, MIN_WINDOW);
+	go_back(qp);
 }
 
 void xroce_retry_start_timer(struct xroce_qp *qp, u64 now)
@@ -34,7 +27,7 @@ void xroce_retry_start_timer(struct xroce_qp *qp, u64 now)
 	struct xroce_requester *req = &qp->req;
 
 	if (!req->timeout_at && req->unacked != req->sent && !req->rnr_until && qp->primary.timeout)
-		req->timeout_at = now + max_t(u64, TIMEOUT_UNIT << qp->primary.timeout, MIN_TIMEOUT);
+		req->timeout_at = now + max(TIMEOUT_UNIT << qp->primary.timeout, MIN_TIMEOUT);
 }
 
 void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
@@ -42,7 +35,12 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
 	if (!qp->req.timeout_at || now < qp->req.timeout_at)
 		return;
 	xroce_qp_count(qp, XROCE_ACK_TIMEOUTS);
-	retry(qp);
+	if (qp->req.retries++ < qp->retry_cnt)
+		recover_loss(qp);
+	else if (qp->mig.state == IB_MIG_ARMED)
+		xroce_migrate(qp);
+	else
+		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
 }
 
 void xroce_retry_progress(struct xroce_qp *qp, u32 psn)
@@ -65,7 +63,7 @@ void xroce_retry_gap(struct xroce_qp *qp)
 	if (qp->req.recovering || qp->req.rnr_until)
 		return;
 	xroce_qp_count(qp, XROCE_SEQUENCE_RETRIES);
-	retry(qp);
+	recover_loss(qp);
 	qp->req.recovering = true;
 }
 

@@ -4,10 +4,11 @@
  * unacknowledged PSN.
  *
  * The timer runs while anything is unacknowledged, except during an RNR wait.
- * A timeout or a gap uses up one retry and halves the window. An RNR NAK uses up
- * one RNR retry and starts a wait. Progress restarts the timer, gives back all
- * retries and widens the window. When the retries run out, an armed QP migrates
- * and any other fails.
+ * A timeout uses up one retry and halves the window. A reported gap only halves
+ * the window, once between two timeouts: the peer is answering, and the gap may
+ * be mere reordering. An RNR NAK uses up one RNR retry and starts a wait.
+ * Progress restarts the timer, gives back all retries and widens the window.
+ * When the retries run out, an armed QP migrates and any other fails.
  */
 #ifndef XROCE_TRANSPORT_RETRY_H
 #define XROCE_TRANSPORT_RETRY_H

@@ -27,8 +27,9 @@ static int UVERBS_HANDLER(XROCE_METHOD_LISTEN)(struct uverbs_attr_bundle *attrs)
 		return err;
 
 	/* Otherwise the creator would hear each event twice. */
-	guard(spinlock_irqsave)(&handle->device->qp_open_list_lock);
+	spin_lock_irq(&handle->device->qp_open_list_lock);
 	handle->event_handler = NULL;
+	spin_unlock_irq(&handle->device->qp_open_list_lock);
 	return 0;
 }
 

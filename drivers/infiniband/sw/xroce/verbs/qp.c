@@ -104,7 +104,8 @@ static int post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		*bad_wr = wr;
 		return -EINVAL;
 	}
-	err = xroce_sq_post(&qp->sq, wr, bad_wr, xroce_qp_is_datagram(qp) ? address_datagram : NULL);
+	err = xroce_sq_post(&qp->sq, wr, bad_wr,
+			    xroce_qp_is_datagram(qp) ? address_datagram : NULL);
 	if (xroce_ring_wants_doorbell(&qp->sq.ring))
 		xroce_runner_kick(runner);
 	return err;
