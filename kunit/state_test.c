@@ -81,55 +81,44 @@ static void each_required_attribute_is_required(struct kunit *test)
 	}
 }
 
-#define BAD(to, extra, field, bad) \
-	{ #field " = " #bad, IB_QPS_##to, extra, offsetof(struct ib_qp_attr, field), \
-	  sizeof((struct ib_qp_attr){}.field), bad }
+/* Takes the QP to just below @state, and returns attributes that would take it there. */
+static struct ib_qp_attr next_step(struct sim_host *host, enum ib_qp_state state)
+{
+	struct ib_qp_attr attr = xroce_sim_attr(host, 5);
 
-static const struct bad_value {
-	const char *name;
-	enum ib_qp_state state;
-	int extra_mask;
-	size_t offset;
-	size_t size;
-	u32 value;
-} bad_values[] = {
-	BAD(INIT, 0, pkey_index, 1),
-	BAD(INIT, 0, qp_access_flags, IB_ACCESS_ON_DEMAND),
-	BAD(RTR, 0, path_mtu, 0),
-	BAD(RTR, 0, path_mtu, 6),
-	BAD(RTR, 0, dest_qp_num, 0x1000000),
-	BAD(RTR, 0, ah_attr.port_num, 2),
-	BAD(RTR, 0, max_dest_rd_atomic, 17),
-	BAD(RTR, 0, min_rnr_timer, 32),
-	BAD(RTR, IB_QP_ALT_PATH, alt_timeout, 32),
-	BAD(RTR, IB_QP_ALT_PATH, alt_pkey_index, 1),
-	BAD(RTS, 0, timeout, 32),
-	BAD(RTS, 0, retry_cnt, 8),
-	BAD(RTS, 0, rnr_retry, 8),
-	BAD(RTS, 0, max_rd_atomic, 17),
-	BAD(RTS, IB_QP_CUR_STATE, cur_qp_state, IB_QPS_RTS),
-	BAD(RTS, IB_QP_PATH_MIG_STATE, path_mig_state, IB_MIG_REARM),
-	BAD(RTS, IB_QP_PATH_MIG_STATE | IB_QP_ALT_PATH, path_mig_state, 3),
-};
+	go_to(host, state - 1);
+	attr.qp_state = state;
+	return attr;
+}
 
-KUNIT_ARRAY_PARAM_DESC(bad_value, bad_values, name);
+#define EXPECT_BAD(state, extra, field, value) do {					\
+	struct ib_qp_attr attr = next_step(host, IB_QPS_##state);			\
+											\
+	attr.field = (value);								\
+	expect_refused(host, &attr, xroce_sim_mask(host, attr.qp_state) | (extra), -EINVAL); \
+} while (0)
 
 static void a_bad_value_changes_nothing(struct kunit *test)
 {
 	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
-	const struct bad_value *bad = test->param_value;
-	struct ib_qp_attr attr = xroce_sim_attr(host, 5);
-	void *field = (void *)&attr + bad->offset;
 
-	go_to(host, bad->state - 1);
-	attr.qp_state = bad->state;
-	if (bad->size == sizeof(u8))
-		*(u8 *)field = bad->value;
-	else if (bad->size == sizeof(u16))
-		*(u16 *)field = bad->value;
-	else
-		*(u32 *)field = bad->value;
-	expect_refused(host, &attr, xroce_sim_mask(host, bad->state) | bad->extra_mask, -EINVAL);
+	EXPECT_BAD(INIT, 0, pkey_index, 1);
+	EXPECT_BAD(INIT, 0, qp_access_flags, IB_ACCESS_ON_DEMAND);
+	EXPECT_BAD(RTR, 0, path_mtu, 0);
+	EXPECT_BAD(RTR, 0, path_mtu, 6);
+	EXPECT_BAD(RTR, 0, dest_qp_num, 0x1000000);
+	EXPECT_BAD(RTR, 0, ah_attr.port_num, 2);
+	EXPECT_BAD(RTR, 0, max_dest_rd_atomic, 17);
+	EXPECT_BAD(RTR, 0, min_rnr_timer, 32);
+	EXPECT_BAD(RTR, IB_QP_ALT_PATH, alt_timeout, 32);
+	EXPECT_BAD(RTR, IB_QP_ALT_PATH, alt_pkey_index, 1);
+	EXPECT_BAD(RTS, 0, timeout, 32);
+	EXPECT_BAD(RTS, 0, retry_cnt, 8);
+	EXPECT_BAD(RTS, 0, rnr_retry, 8);
+	EXPECT_BAD(RTS, 0, max_rd_atomic, 17);
+	EXPECT_BAD(RTS, IB_QP_CUR_STATE, cur_qp_state, IB_QPS_RTS);
+	EXPECT_BAD(RTS, IB_QP_PATH_MIG_STATE, path_mig_state, IB_MIG_REARM);
+	EXPECT_BAD(RTS, IB_QP_PATH_MIG_STATE | IB_QP_ALT_PATH, path_mig_state, 3);
 }
 
 static void a_query_shows_what_was_set_and_the_current_psns(struct kunit *test)
@@ -285,7 +274,7 @@ static void a_cq_that_overruns_takes_its_qp_with_it(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(only_the_tables_transitions_are_allowed, origin_gen_params),
 	KUNIT_CASE(each_required_attribute_is_required),
-	KUNIT_CASE_PARAM(a_bad_value_changes_nothing, bad_value_gen_params),
+	KUNIT_CASE(a_bad_value_changes_nothing),
 	KUNIT_CASE(a_query_shows_what_was_set_and_the_current_psns),
 	KUNIT_CASE(packets_count_only_from_rtr_on),
 	KUNIT_CASE(the_error_state_flushes_old_and_new_requests_in_order),
