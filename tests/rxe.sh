@@ -21,7 +21,8 @@ test_rxe_understands_xroce_and_the_other_way_round() {
 	pair here 'rping -s -a 10.0.0.1 -V -S 9001 -C 3' a 'rping -c -a 10.0.0.1 -V -S 9001 -C 3'
 	pair a 'rping -s -a 10.0.0.2 -V -S 9001 -C 3' here 'rping -c -a 10.0.0.2 -V -S 9001 -C 3'
 	index=$(gid rxe0 1 10.0.0.1)
-	for program in ib_atomic_bw 'ib_read_bw -s 600000'; do
+	# Without -o, perftest asks xroce for as many outstanding reads as rxe offers.
+	for program in 'ib_atomic_bw -o 16' 'ib_read_bw -o 16 -s 600000'; do
 		pair here "$program -d rxe0 -x $index -n 5 -F" \
 			a "$program -d xr0 -x $(gid xr0 1 10.0.0.2) -n 5 -F 10.0.0.1"
 	done
