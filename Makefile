@@ -79,13 +79,13 @@ demo shell bench:
 	@scripts/guest $(if $(filter bench,$@),--timeout 1500) -- scripts/in-guest/$@
 
 test:
-	@scripts/test $(T)
+	@set -f; scripts/test $(T)
 
 kunit:
-	@scripts/test $(addprefix kunit/,$(or $(T),'*'))
+	@set -f; scripts/test $(addprefix kunit/,$(or $(T),*))
 
 lint:
-	@scripts/test 'lint/*'
+	@scripts/test lint
 
 kunit-tree:
 	@scripts/kunit-tree
