@@ -8,6 +8,8 @@ test_every_object_is_listed_with_the_drivers_details() {
 	# shellcheck disable=SC2016 # The inner shell expands it.
 	dump=$(on a resources xr_a 10.0.1.1 fd00:2::1 sh -ec '
 		for kind in qp cq mr pd srq cm_id; do rdma resource show $kind -dd; done')
+	# Newer versions of rdma put the driver's details on a line of their own.
+	dump=$(sed -zE 's/ *\n +drv_/ drv_/g' <<<"$dump")
 	paths='drv_src 10.0.1.1 drv_dst 10.0.1.1 drv_alt-port 2 drv_alt-src fd00:2::1 .*drv_migrations 0'
 
 	matches "$dump" "xr_a/1 .*type RC state RTS .*ARMED .*comm resources drv_sq-size 64 .*$paths"
