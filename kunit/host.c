@@ -33,6 +33,7 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 		.pd = pd,
 		.access = access,
 		.iova = SIM_IOVA + offset,
+		.page_offset = offset_in_page(offset),
 		.length = length,
 		.pages = kcalloc(count, sizeof(*mr->pages), GFP_KERNEL),
 	};
@@ -223,10 +224,12 @@ int xroce_sim_mask(const struct sim_host *host, enum ib_qp_state state)
 	case IB_QPS_INIT:
 		return IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS;
 	case IB_QPS_RTR:
-		if (host->qp.type == IB_QPT_XRC_INI)
+		if (host->qp.type == IB_QPT_XRC_INI || host->qp.type == IB_QPT_UC)
 			return path;
 		return path | IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER;
 	case IB_QPS_RTS:
+		if (host->qp.type == IB_QPT_UC)
+			return IB_QP_STATE | IB_QP_SQ_PSN;
 		if (host->qp.type == IB_QPT_XRC_TGT)
 			return sending;
 		return sending | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_MAX_QP_RD_ATOMIC;
@@ -290,6 +293,8 @@ void xroce_sim_post_send(struct sim_host *host, const struct sim_send *send)
 		.remote.compare_add = send->compare_add,
 		.remote.swap = send->swap,
 	};
+	if (send->opcode == IB_WR_SEND_WITH_INV || send->opcode == IB_WR_LOCAL_INV)
+		wqe->invalidate_key = send->rkey;
 	if (send->flags & XROCE_SEND_INLINE)
 		memcpy(wqe + 1, host->memory + send->offset, min(send->length, XROCE_MAX_INLINE));
 	else

@@ -46,7 +46,7 @@ struct sim_send {
 	u32 pieces;		/* split into this many scatter entries */
 	u32 lkey;
 	u64 remote;		/* an offset in the peer's memory */
-	u32 rkey;
+	u32 rkey;		/* also the key to invalidate */
 	u32 srqn;
 	u64 compare_add;
 	u64 swap;

@@ -132,6 +132,8 @@ static bool step(struct sim_link *link, u64 end)
 
 		link->verdicts[receive(link, host_of(link, flight->to), flight->port, skb)]++;
 		consume_skb(skb);
+		if (link->meddle)
+			link->meddle(link);
 	} else {
 		host_of(link, next != a_due)->needs_poll = true;
 	}

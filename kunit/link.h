@@ -38,6 +38,7 @@ struct sim_link {
 	bool cut[3];		/* by port */
 	u32 drop_at;		/* loses the packet with this number; the first is 1 */
 	u32 cut_at;		/* cuts port 1 just before the packet with this number */
+	void (*meddle)(struct sim_link *link);	/* runs after each packet's arrival */
 
 	struct sk_buff_head in_flight;	/* in order of arrival */
 	u32 sent;

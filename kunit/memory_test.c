@@ -43,27 +43,29 @@ static void an_access_needs_key_pd_range_and_rights(struct kunit *test)
 {
 	const struct access *access = test->param_value;
 	struct sim_host *host = test->priv;
-	struct xroce_mr *mr, *got;
 	static struct ib_pd other;
+	struct xroce_accessor who = {
+		&host->hca, access->other_pd ? &other : &host->pd, .rights = access->rights,
+	};
+	struct xroce_mr *mr, *got;
 
 	mr = xroce_sim_mr(host, &host->pd, START, LENGTH,
 			  IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ);
-	got = xroce_mr_get(&host->hca, access->other_pd ? &other : &host->pd,
-			   mr->key ^ access->key_flip, access->iova, access->length,
-			   access->rights);
-	KUNIT_EXPECT_PTR_EQ(test, got, access->allowed ? mr : NULL);
+	got = xroce_mr_get(&who, mr->key ^ access->key_flip, access->iova, access->length);
 	if (got)
 		xroce_mr_put(got);
+	KUNIT_EXPECT_PTR_EQ(test, got, access->allowed ? mr : NULL);
 }
 
 static void a_revoked_key_opens_nothing(struct kunit *test)
 {
 	struct sim_host *host = test->priv;
 	struct xroce_mr *mr = xroce_sim_mr(host, &host->pd, START, LENGTH, SIM_ALL_ACCESS);
+	struct xroce_accessor who = { &host->hca, &host->pd };
 	u32 key = mr->key;
 
 	xroce_sim_dereg(host, mr);
-	KUNIT_EXPECT_NULL(test, xroce_mr_get(&host->hca, &host->pd, key, FIRST, 1, 0));
+	KUNIT_EXPECT_NULL(test, xroce_mr_get(&who, key, FIRST, 1));
 }
 
 static void every_bit_of_a_key_varies(struct kunit *test)
@@ -86,7 +88,7 @@ static void a_list_is_filled_across_entries_and_pages(struct kunit *test)
 		{ 0, 0, 0 },
 		{ SIM_IOVA + base + 40, 20, host->key },
 	};
-	struct xroce_sgl sgl = { &host->hca, &host->pd, sge, 3, IB_ACCESS_LOCAL_WRITE };
+	struct xroce_sgl sgl = { { &host->hca, &host->pd, 0, IB_ACCESS_LOCAL_WRITE }, sge, 3 };
 	const u8 *data = host->memory, *got = host->memory + base;
 
 	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl), 0);

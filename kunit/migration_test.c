@@ -157,6 +157,79 @@ static void arming_can_be_called_off(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, link->a->qp.mig.state, IB_MIG_REARM);
 }
 
+static void rearming_at_once_does_not_strand_the_peer(struct kunit *test)
+{
+	struct sim_link *link = armed(test);
+
+	link->drop_at = 1;
+	xroce_sim_set_migration(link->a, IB_MIG_MIGRATED);
+	xroce_sim_set_migration(link->a, IB_MIG_REARM);
+	xroce_sim_run(link, NSEC_PER_SEC);
+	KUNIT_EXPECT_EQ(test, xroce_sim_events(link->b, IB_EVENT_PATH_MIG), 1);
+	expect_write(link, IB_WC_SUCCESS);
+}
+
+static void a_peer_that_has_not_heard_of_the_arming_follows(struct kunit *test)
+{
+	struct sim_link *link = connected(test);
+
+	xroce_sim_set_migration(link->a, IB_MIG_REARM);
+	xroce_sim_set_migration(link->b, IB_MIG_REARM);
+	link->drop_at = 1;
+	xroce_sim_run(link, SIM_LATENCY);
+	KUNIT_ASSERT_EQ(test, link->a->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_FALSE(test, xroce_migration_ready(&link->a->qp));
+
+	/* The probe that says so is lost too. */
+	__skb_queue_purge(&link->in_flight);
+	KUNIT_ASSERT_EQ(test, link->b->qp.mig.state, IB_MIG_REARM);
+	link->cut[1] = true;
+	expect_write(link, IB_WC_SUCCESS);
+	expect_migrated(link, 1);
+}
+
+static void asking_again_leaves_a_qp_armed(struct kunit *test)
+{
+	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
+	struct ib_qp_attr attr = { .path_mig_state = IB_MIG_REARM };
+	struct sim_link *link = armed(test);
+
+	KUNIT_ASSERT_EQ(test, xroce_sim_modify(link->b, &attr, mask), 0);
+	KUNIT_EXPECT_EQ(test, link->b->qp.mig.state, IB_MIG_ARMED);
+}
+
+/* Each end rearms as soon as it has moved, and moves without asking the other. */
+static void move_restlessly(struct sim_link *link)
+{
+	u32 dice = prandom_u32_state(&link->random);
+	struct sim_host *host = dice & 1 ? link->a : link->b;
+	struct xroce_qp *qp = &host->qp;
+
+	if (qp->mig.state == IB_MIG_ARMED && dice & 2 && link->sent < 1000)
+		xroce_migration_request(qp, IB_MIG_MIGRATED, false);
+	xroce_migration_request(&link->a->qp, IB_MIG_REARM, false);
+	xroce_migration_request(&link->b->qp, IB_MIG_REARM, false);
+	link->a->needs_poll = true;
+	link->b->needs_poll = true;
+}
+
+static void restless_moves_under_loss_lose_and_repeat_nothing(struct kunit *test)
+{
+	u32 seed, moves = 0;
+
+	for (seed = 1; seed <= 6; seed++) {
+		struct sim_link *link = armed(test);
+
+		link->faults = (struct sim_faults){ .loss = 5, .duplicate = 5 };
+		link->meddle = move_restlessly;
+		xroce_sim_workload(link, seed, 32);
+		KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, link->b->qp.mig.count);
+		moves += link->a->qp.mig.count;
+		xroce_sim_link_destroy(link);
+	}
+	KUNIT_EXPECT_GT(test, moves, 30);
+}
+
 static void a_cut_at_any_packet_loses_and_repeats_nothing(struct kunit *test)
 {
 	u32 cut_at, packets = 0;
@@ -184,6 +257,11 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(two_dead_paths_fail_after_the_retries_of_both, transport_gen_params),
 	KUNIT_CASE_PARAM(only_migreq_on_the_alternate_path_migrates, transport_gen_params),
 	KUNIT_CASE_PARAM(arming_can_be_called_off, transport_gen_params),
+	KUNIT_CASE_PARAM(rearming_at_once_does_not_strand_the_peer, transport_gen_params),
+	KUNIT_CASE_PARAM(a_peer_that_has_not_heard_of_the_arming_follows, transport_gen_params),
+	KUNIT_CASE_PARAM(asking_again_leaves_a_qp_armed, transport_gen_params),
+	KUNIT_CASE_PARAM_ATTR(restless_moves_under_loss_lose_and_repeat_nothing,
+			      transport_gen_params, { .speed = KUNIT_SPEED_SLOW }),
 	KUNIT_CASE_PARAM_ATTR(a_cut_at_any_packet_loses_and_repeats_nothing, transport_gen_params,
 			      { .speed = KUNIT_SPEED_SLOW }),
 	{}

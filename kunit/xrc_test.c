@@ -128,6 +128,17 @@ static void a_target_that_is_reset_gives_its_buffer_back(struct kunit *test)
 	xroce_sim_expect(link->b, &link->b->recv_cq, 5, IB_WC_WR_FLUSH_ERR);
 }
 
+static void a_failed_receive_is_told_to_all_who_share_the_target(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+
+	xroce_sim_post_recv(link->b, 1, TARGET, 7);
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_SEND, .length = 8 });
+	xroce_sim_settle(link);
+	xroce_sim_expect(link->b, &link->b->recv_cq, 1, IB_WC_LOC_LEN_ERR);
+	KUNIT_EXPECT_EQ(test, xroce_sim_events(link->b, IB_EVENT_QP_FATAL), 1);
+}
+
 static void each_end_takes_only_its_own_direction(struct kunit *test)
 {
 	struct xroce_header send = { .opcode = XROCE_OPCODE_XRC | IB_OPCODE_SEND_ONLY };
@@ -146,6 +157,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_plain_srq_is_refused),
 	KUNIT_CASE(a_half_received_message_ends_with_its_srq),
 	KUNIT_CASE(a_target_that_is_reset_gives_its_buffer_back),
+	KUNIT_CASE(a_failed_receive_is_told_to_all_who_share_the_target),
 	KUNIT_CASE(each_end_takes_only_its_own_direction),
 	{}
 };

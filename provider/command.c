@@ -103,11 +103,11 @@ int xroce_doorbell(struct ibv_qp *qp)
 	return submit(qp->context, &request);
 }
 
-int xroce_listen(struct ibv_qp *qp, uint32_t cq_handle)
+int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle)
 {
 	union request request;
 
-	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_LISTEN);
+	begin(&request, XROCE_OBJECT_DRIVER, method);
 	add(&request, XROCE_ATTR_QP, 0, qp->handle);
 	add(&request, XROCE_ATTR_CQ, 0, cq_handle);
 	return submit(qp->context, &request);

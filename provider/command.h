@@ -37,7 +37,7 @@ void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uin
 			 uint32_t reported);
 
 int xroce_doorbell(struct ibv_qp *qp);
-int xroce_listen(struct ibv_qp *qp, uint32_t cq_handle);
+int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle);
 
 /* For a verb that fails by returning NULL. Frees @object. */
 void *xroce_fail(void *object, int err);

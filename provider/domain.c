@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Protection and XRC domains, and the ringless objects in them: regions and address handles. */
+/* Protection and XRC domains, and what has no ring: regions, windows and address handles. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,6 +92,39 @@ static int dereg_mr(struct verbs_mr *mr)
 	return destroy(mr, mr->mr.context, IB_USER_VERBS_CMD_DEREG_MR, mr->mr.handle);
 }
 
+static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
+{
+	struct ib_uverbs_alloc_mw req = { .pd_handle = pd->handle, .mw_type = type };
+	struct ibv_mw *mw = calloc(1, sizeof(*mw));
+	struct ib_uverbs_alloc_mw_resp resp;
+	int err;
+
+	if (!mw)
+		return NULL;
+	err = req.mw_type != type ? EINVAL :
+	      COMMAND(pd->context, IB_USER_VERBS_CMD_ALLOC_MW, BUFFER(req), .out = BUFFER(resp));
+	if (err)
+		return xroce_fail(mw, err);
+	*mw = (struct ibv_mw){
+		.context = pd->context,
+		.pd = pd,
+		.rkey = resp.rkey,
+		.handle = resp.mw_handle,
+		.type = type,
+	};
+	return mw;
+}
+
+static int dealloc_mw(struct ibv_mw *mw)
+{
+	struct ib_uverbs_dealloc_mw req = { .mw_handle = mw->handle };
+	int err = COMMAND(mw->context, IB_USER_VERBS_CMD_DEALLOC_MW, .in = BUFFER(req));
+
+	if (!err)
+		free(mw);
+	return err;
+}
+
 static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
 	struct xroce_ah *ah = calloc(1, sizeof(*ah));
@@ -131,9 +164,11 @@ static int destroy_ah(struct ibv_ah *ah)
 }
 
 const struct verbs_context_ops xroce_domain_ops = {
+	.alloc_mw = alloc_mw,
 	.alloc_pd = alloc_pd,
 	.close_xrcd = close_xrcd,
 	.create_ah = create_ah,
+	.dealloc_mw = dealloc_mw,
 	.dealloc_pd = dealloc_pd,
 	.dereg_mr = dereg_mr,
 	.destroy_ah = destroy_ah,

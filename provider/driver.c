@@ -21,8 +21,8 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 {
 	static const struct verbs_context_ops own_ops = { .free_context = free_context };
 	static const struct verbs_context_ops * const ops[] = {
-		&own_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops, &xroce_srq_ops,
-		&xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
+		&own_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops, &xroce_poll_ops,
+		&xroce_srq_ops, &xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
 	};
 	struct ib_uverbs_get_context_resp resp;
 	struct ib_uverbs_get_context req = {};

@@ -24,18 +24,47 @@ struct xroce_srq {
 	uint32_t number;	/* 0 unless XRC */
 };
 
+struct xroce_cq {
+	union {
+		struct ibv_cq ibv;
+		struct ibv_cq_ex ex;
+	};
+	struct xroce_ring ring;
+	struct ibv_wc current;		/* between ibv_start_poll() and ibv_end_poll() */
+};
+
+struct xroce_listener {
+	bool exists;
+	uint32_t handle;
+};
+
 struct xroce_qp {
 	struct verbs_qp verbs;
 	struct xroce_ring sq;
 	struct xroce_ring rq;
 	struct ibv_qp_cap cap;
-	bool has_listener;
-	uint32_t listener;	/* the CQ handle through which an XRC target's events come */
+	uint64_t operations;		/* a bit for each opcode that its type has */
+
+	uint32_t build_index;		/* these two from ibv_wr_start() on */
+	int build_error;
+
+	struct xroce_listener events;	/* of an XRC target */
+	struct xroce_listener armings;
+	struct xroce_channel *channel;	/* where those go */
 };
+
+void xroce_add_readers(struct ibv_cq_ex *ex);
+void xroce_add_builder(struct xroce_qp *qp);
+
+/* Returns 0 or an errno. */
+int xroce_listen_to_target(struct xroce_qp *qp);
+/* Returns how many async events the program has got through listeners. */
+uint32_t xroce_stop_listening(struct xroce_qp *qp);
 
 extern const struct verbs_context_ops xroce_query_ops;
 extern const struct verbs_context_ops xroce_domain_ops;
 extern const struct verbs_context_ops xroce_cq_ops;
+extern const struct verbs_context_ops xroce_poll_ops;
 extern const struct verbs_context_ops xroce_srq_ops;
 extern const struct verbs_context_ops xroce_qp_ops;
 extern const struct verbs_context_ops xroce_attr_ops;

@@ -1,109 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Writes work requests into the rings, and calls the kernel only if it asked to be woken. */
+/* Posts lists of work requests. */
 #include <string.h>
 
-#include "objects.h"
+#include "wqe.h"
 
-#define SEND_FLAGS (IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
-
-_Static_assert(sizeof(struct ibv_sge) == sizeof(struct xroce_sge), "scatter entries differ");
-_Static_assert(SEND_FLAGS == (XROCE_SEND_FENCE | XROCE_SEND_SIGNALED | XROCE_SEND_SOLICITED |
-			      XROCE_SEND_INLINE), "send flags differ");
-
-/* Says whether the entry at @index may be written. */
-static int check_ring(const struct xroce_ring *ring, uint32_t index)
+static int write_payload(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
+			 const struct ibv_send_wr *wr)
 {
-	uint32_t flags = xroce_acquire(&ring->header->flags);
+	int err;
 
-	if (flags & XROCE_RING_DEAD)
-		return EIO;
-	if (!(flags & XROCE_RING_OPEN))
-		return EINVAL;
-	return index - xroce_acquire(&ring->header->consumer) < ring->entries ? 0 : ENOMEM;
-}
+	if (!(wr->send_flags & IBV_SEND_INLINE))
+		return xroce_wqe_set_sges(qp, wqe, wr->sg_list, wr->num_sge);
 
-static void wake_kernel(struct ibv_qp *qp, const struct xroce_ring *ring)
-{
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	/* This fails only once the device has gone, which polling reports. */
-	if (xroce_acquire(&ring->header->wake))
-		xroce_doorbell(qp);
-}
-
-static int write_target(struct xroce_send_wqe *wqe, enum ibv_qp_type type,
-			const struct ibv_send_wr *wr)
-{
-	if (type == IBV_QPT_XRC_SEND)
-		wqe->srqn = wr->qp_type.xrc.remote_srqn;
-
-	switch (wr->opcode) {
-	case IBV_WR_SEND:
-	case IBV_WR_SEND_WITH_IMM:
-		if (type != IBV_QPT_UD)
-			return 0;
-		if (!wr->wr.ud.ah)
-			return EINVAL;
-		wqe->ud.ahn = ((struct xroce_ah *)wr->wr.ud.ah)->number;
-		wqe->ud.qpn = wr->wr.ud.remote_qpn;
-		wqe->ud.qkey = wr->wr.ud.remote_qkey;
-		return 0;
-	case IBV_WR_RDMA_WRITE:
-	case IBV_WR_RDMA_WRITE_WITH_IMM:
-	case IBV_WR_RDMA_READ:
-		wqe->remote.addr = wr->wr.rdma.remote_addr;
-		wqe->remote.rkey = wr->wr.rdma.rkey;
-		break;
-	case IBV_WR_ATOMIC_CMP_AND_SWP:
-	case IBV_WR_ATOMIC_FETCH_AND_ADD:
-		wqe->remote.addr = wr->wr.atomic.remote_addr;
-		wqe->remote.rkey = wr->wr.atomic.rkey;
-		wqe->remote.compare_add = wr->wr.atomic.compare_add;
-		wqe->remote.swap = wr->wr.atomic.swap;
-		break;
-	default:
-		return EINVAL;
-	}
-	return type == IBV_QPT_UD ? EINVAL : 0;
-}
-
-static int write_inline(struct xroce_send_wqe *wqe, uint32_t room, const struct ibv_send_wr *wr)
-{
-	if (wr->opcode > IBV_WR_SEND_WITH_IMM)
-		return EINVAL;
-	for (int i = 0; i < wr->num_sge; i++) {
-		const struct ibv_sge *sge = &wr->sg_list[i];
-
-		if (sge->length > room - wqe->count)
-			return EINVAL;
-		memcpy((char *)(wqe + 1) + wqe->count, (void *)(uintptr_t)sge->addr, sge->length);
-		wqe->count += sge->length;
-	}
-	return 0;
+	err = (uint32_t)wr->num_sge > qp->cap.max_send_sge ? EINVAL :
+	      xroce_wqe_add_inline(qp, wqe, NULL, 0);
+	for (int i = 0; i < wr->num_sge && !err; i++)
+		err = xroce_wqe_add_inline(qp, wqe, (void *)(uintptr_t)wr->sg_list[i].addr,
+					   wr->sg_list[i].length);
+	return err;
 }
 
 static int write_send(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
-		      const struct ibv_send_wr *wr)
+		      const struct ibv_send_wr *wr, enum ibv_mw_type bindable)
 {
-	if (wr->send_flags & ~SEND_FLAGS || (uint32_t)wr->num_sge > qp->cap.max_send_sge)
-		return EINVAL;
+	int err = xroce_wqe_begin(qp, wqe, wr);
 
-	*wqe = (struct xroce_send_wqe){
-		.wr_id = wr->wr_id,
-		.opcode = wr->opcode,
-		.flags = wr->send_flags,
-		.imm_data = wr->imm_data,
-	};
-	if (write_target(wqe, qp->verbs.qp.qp_type, wr))
-		return EINVAL;
-	if (wr->send_flags & IBV_SEND_INLINE)
-		return write_inline(wqe, qp->cap.max_inline_data, wr);
-	wqe->count = wr->num_sge;
-	if (wr->num_sge)
-		memcpy(wqe + 1, wr->sg_list, wr->num_sge * sizeof(*wr->sg_list));
-	return 0;
+	if (err || wr->opcode == IBV_WR_LOCAL_INV)
+		return err;
+	if (wr->opcode == IBV_WR_BIND_MW)
+		return wr->bind_mw.mw->type == bindable ? 0 : EINVAL;
+
+	if (qp->verbs.qp.qp_type == IBV_QPT_XRC_SEND)
+		wqe->srqn = wr->qp_type.xrc.remote_srqn;
+	else if (qp->verbs.qp.qp_type == IBV_QPT_UD)
+		err = xroce_wqe_set_ud(wqe, wr->wr.ud.ah, wr->wr.ud.remote_qpn,
+				       wr->wr.ud.remote_qkey);
+	return err ?: write_payload(qp, wqe, wr);
 }
 
-static int post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad)
+static int post_sends(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send_wr **bad,
+		      enum ibv_mw_type bindable)
 {
 	struct xroce_qp *qp = (struct xroce_qp *)ibv;
 	struct xroce_ring *ring = &qp->sq;
@@ -118,7 +54,8 @@ static int post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send
 	pthread_spin_lock(&ring->lock);
 	first = ring->header->producer;
 	for (index = first; wr; wr = wr->next, index++) {
-		err = check_ring(ring, index) ?: write_send(qp, xroce_ring_entry(ring, index), wr);
+		err = xroce_check_ring(ring, index) ?:
+		      write_send(qp, xroce_ring_entry(ring, index), wr, bindable);
 		if (err) {
 			*bad = wr;
 			break;
@@ -128,7 +65,27 @@ static int post_send(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_send
 	pthread_spin_unlock(&ring->lock);
 
 	if (index != first)
-		wake_kernel(ibv, ring);
+		xroce_wake_kernel(ibv, ring);
+	return err;
+}
+
+static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad)
+{
+	return post_sends(qp, wr, bad, IBV_MW_TYPE_2);
+}
+
+static int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw, struct ibv_mw_bind *bind)
+{
+	struct ibv_send_wr *bad, wr = {
+		.wr_id = bind->wr_id,
+		.opcode = IBV_WR_BIND_MW,
+		.send_flags = bind->send_flags,
+		.bind_mw = { mw, ibv_inc_rkey(mw->rkey), bind->bind_info },
+	};
+	int err = post_sends(qp, &wr, &bad, IBV_MW_TYPE_1);
+
+	if (!err)
+		mw->rkey = wr.bind_mw.rkey;
 	return err;
 }
 
@@ -142,7 +99,7 @@ static int post_recvs(struct xroce_ring *ring, uint32_t max_sge, struct ibv_recv
 	for (index = ring->header->producer; wr; wr = wr->next, index++) {
 		struct xroce_recv_wqe *wqe = xroce_ring_entry(ring, index);
 
-		err = (uint32_t)wr->num_sge > max_sge ? EINVAL : check_ring(ring, index);
+		err = (uint32_t)wr->num_sge > max_sge ? EINVAL : xroce_check_ring(ring, index);
 		if (err) {
 			*bad = wr;
 			break;
@@ -167,7 +124,7 @@ static int post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv
 	}
 	err = post_recvs(&qp->rq, qp->cap.max_recv_sge, wr, bad);
 	/* The kernel asks for this in the error state, to flush what is posted. */
-	wake_kernel(ibv, &qp->rq);
+	xroce_wake_kernel(ibv, &qp->rq);
 	return err;
 }
 
@@ -179,6 +136,7 @@ static int post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv
 }
 
 const struct verbs_context_ops xroce_post_ops = {
+	.bind_mw = bind_mw,
 	.post_recv = post_recv,
 	.post_send = post_send,
 	.post_srq_recv = post_srq_recv,

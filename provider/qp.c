@@ -2,16 +2,15 @@
 /* Creates, opens and destroys QPs. */
 #include <stdlib.h>
 
-#include "objects.h"
+#include "wqe.h"
 
 #define CREATE_ATTRS	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | \
-			 IBV_QP_INIT_ATTR_CREATE_FLAGS)
+			 IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 #define OPEN_ATTRS	(IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE)
 
 static int destroy_qp(struct ibv_qp *ibv)
 {
 	struct xroce_qp *qp = (struct xroce_qp *)ibv;
-	struct ib_uverbs_destroy_cq_resp heard = {};
 	struct ib_uverbs_destroy_qp_resp resp;
 	int err;
 
@@ -19,37 +18,13 @@ static int destroy_qp(struct ibv_qp *ibv)
 			    (struct xroce_buffer)BUFFER(resp));
 	if (err)
 		return err;
-	if (qp->has_listener)
-		xroce_destroy(ibv->context, IB_USER_VERBS_CMD_DESTROY_CQ, qp->listener,
-			      (struct xroce_buffer)BUFFER(heard));
 
 	xroce_wait_for_acks(&ibv->mutex, &ibv->cond, &ibv->events_completed,
-			    resp.events_reported + heard.async_events_reported);
+			    resp.events_reported + xroce_stop_listening(qp));
 	xroce_ring_unmap(&qp->sq);
 	xroce_ring_unmap(&qp->rq);
 	free(qp);
 	return 0;
-}
-
-/*
- * The kernel reports an XRC target's events only to the process that created
- * it. So each handle gets a listener: a CQ in name only, whose user handle is
- * the QP. The library takes the kind of object from the event's type.
- */
-static int add_listener(struct xroce_qp *qp)
-{
-	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
-	struct ib_uverbs_create_cq req = { .user_handle = (uintptr_t)qp, .comp_channel = -1 };
-	struct ib_uverbs_create_cq_resp resp;
-	int err;
-
-	err = COMMAND(qp->verbs.qp.context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
-		      .driver_in = BUFFER(driver_req));
-	if (err)
-		return err;
-	qp->has_listener = true;
-	qp->listener = resp.cq_handle;
-	return xroce_listen(&qp->verbs.qp, qp->listener);
 }
 
 static struct xroce_qp *alloc_qp(struct ibv_context *context, enum ibv_qp_type type, void *data)
@@ -76,6 +51,7 @@ static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_crea
 
 	ibv->handle = resp->qp_handle;
 	ibv->qp_num = resp->qpn;
+	qp->operations = xroce_send_operations(ibv->qp_type);
 	qp->cap = (struct ibv_qp_cap){
 		.max_send_wr = resp->max_send_wr,
 		.max_recv_wr = resp->max_recv_wr,
@@ -85,7 +61,7 @@ static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_crea
 	};
 
 	if (ibv->qp_type == IBV_QPT_XRC_RECV)
-		err = add_listener(qp);
+		err = xroce_listen_to_target(qp);
 	else
 		err = xroce_ring_map(&qp->sq, ibv->context, &rings->sq) ?:
 		      xroce_ring_map(&qp->rq, ibv->context, &rings->rq);
@@ -104,6 +80,8 @@ static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
 		if (!(attr->comp_mask & IBV_QP_INIT_ATTR_XRCD) || !attr->xrcd)
 			return EINVAL;
 		req->pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
+		/* A target has no use for it, but librdmacm takes its ID's PD from here. */
+		qp->pd = attr->comp_mask & IBV_QP_INIT_ATTR_PD ? attr->pd : NULL;
 		return 0;
 	}
 
@@ -141,11 +119,14 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 		.sq_sig_all = !!attr->sq_sig_all,
 		.qp_type = attr->qp_type,
 	};
+	bool builds = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS &&
+		      attr->qp_type != IBV_QPT_XRC_RECV;
 	int err;
 
 	if (!qp)
 		return NULL;
 	if (attr->comp_mask & ~CREATE_ATTRS ||
+	    (builds && attr->send_ops_flags & ~xroce_send_operations(attr->qp_type)) ||
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags))
 		return xroce_fail(qp, EOPNOTSUPP);
 	err = link_parts(&qp->verbs.qp, &req, attr) ?:
@@ -155,6 +136,8 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 		return xroce_fail(qp, err);
 	if (!finish_qp(qp, &resp, &rings))
 		return NULL;
+	if (builds)
+		xroce_add_builder(qp);
 	attr->cap = qp->cap;
 	return &qp->verbs.qp;
 }

@@ -35,6 +35,7 @@ static int query_device(struct ibv_context *context, const struct ibv_query_devi
 		.max_cq = resp.max_cq,
 		.max_cqe = resp.max_cqe,
 		.max_mr = resp.max_mr,
+		.max_mw = resp.max_mw,
 		.max_pd = resp.max_pd,
 		.max_qp_rd_atom = resp.max_qp_rd_atom,
 		.max_res_rd_atom = resp.max_res_rd_atom,

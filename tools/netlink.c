@@ -1,128 +1,142 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/genetlink.h>
 
 #include "netlink.h"
 
-struct answer {
+/* For the driver's family, and for the controller that knows its number. */
+#define MAX_ATTR ((int)XROCE_A_MAX > (int)CTRL_ATTR_MAX ? (int)XROCE_A_MAX : (int)CTRL_ATTR_MAX)
+
+static struct mnl_socket *connection;
+static uint16_t family;
+static uint32_t seq;
+
+static union {
+	struct nlmsghdr header;
+	char bytes[32768];
+} buffer;
+
+struct verdict {
 	int error;
 	const char *message;	/* from the extended acknowledgment */
-	uint16_t family;	/* from the controller */
 };
 
-static int complain(const char *what)
+void fail(const char *format, ...)
 {
-	fprintf(stderr, "xroce: %s\n", what);
-	return -1;
+	va_list args;
+
+	va_start(args, format);
+	fputs("xroce: ", stderr);
+	vfprintf(stderr, format, args);
+	fputc('\n', stderr);
+	va_end(args);
+	exit(EXIT_FAILURE);
 }
 
-static void read_acknowledgment(const struct nlmsghdr *msg, struct answer *answer)
+/* An acknowledgment and the end of a dump both start with the error. */
+static struct verdict read_verdict(const struct nlmsghdr *msg)
 {
-	const struct nlmsgerr *ack = mnl_nlmsg_get_payload(msg);
+	size_t offset = msg->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) : sizeof(int);
+	struct verdict verdict = { .error = -*(int *)mnl_nlmsg_get_payload(msg) };
 	const struct nlattr *attr;
 
-	answer->error = -ack->error;
 	if (!(msg->nlmsg_flags & NLM_F_ACK_TLVS))
-		return;
-	mnl_attr_for_each(attr, msg, sizeof(*ack))
+		return verdict;
+	mnl_attr_for_each(attr, msg, offset)
 		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG)
-			answer->message = mnl_attr_get_str(attr);
+			verdict.message = mnl_attr_get_str(attr);
+	return verdict;
 }
 
-static void read_family(const struct nlmsghdr *msg, struct answer *answer)
+static void read_reply(const struct nlmsghdr *msg, reply_fn on_reply, void *arg)
 {
-	const struct nlattr *attr;
+	const struct nlattr *attr, *attrs[MAX_ATTR + 1] = {};
 
 	mnl_attr_for_each(attr, msg, sizeof(struct genlmsghdr))
-		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
-			answer->family = mnl_attr_get_u16(attr);
+		if (mnl_attr_get_type(attr) <= MAX_ATTR)
+			attrs[mnl_attr_get_type(attr)] = attr;
+	on_reply(attrs, arg);
 }
 
-/* Sends the request in the buffer, and reads up to its acknowledgment. */
-static struct answer exchange(struct connection *conn)
+static struct verdict exchange(reply_fn on_reply, void *arg)
 {
-	struct nlmsghdr *msg = (struct nlmsghdr *)conn->buffer;
-	struct answer answer = {};
+	const struct nlmsghdr *msg;
 	int len;
 
-	len = mnl_socket_sendto(conn->socket, msg, msg->nlmsg_len);
+	len = mnl_socket_sendto(connection, &buffer, buffer.header.nlmsg_len);
 	while (len >= 0) {
-		len = mnl_socket_recvfrom(conn->socket, conn->buffer, sizeof(conn->buffer));
-		for (msg = (struct nlmsghdr *)conn->buffer; mnl_nlmsg_ok(msg, len);
-		     msg = mnl_nlmsg_next(msg, &len)) {
-			if (msg->nlmsg_type == GENL_ID_CTRL)
-				read_family(msg, &answer);
-			if (msg->nlmsg_type == NLMSG_ERROR) {
-				read_acknowledgment(msg, &answer);
-				return answer;
-			}
+		len = mnl_socket_recvfrom(connection, &buffer, sizeof(buffer));
+		for (msg = &buffer.header; mnl_nlmsg_ok(msg, len); msg = mnl_nlmsg_next(msg, &len)) {
+			if (msg->nlmsg_type == NLMSG_ERROR || msg->nlmsg_type == NLMSG_DONE)
+				return read_verdict(msg);
+			if (on_reply)
+				read_reply(msg, on_reply, arg);
 		}
 	}
-	answer.error = errno;
-	return answer;
+	return (struct verdict){ .error = errno };
 }
 
-struct nlmsghdr *request_begin(struct connection *conn, uint8_t command)
+static struct nlmsghdr *begin(uint16_t type, uint8_t command)
 {
-	struct nlmsghdr *msg = mnl_nlmsg_put_header(conn->buffer);
+	struct nlmsghdr *msg = mnl_nlmsg_put_header(&buffer);
 	struct genlmsghdr *generic = mnl_nlmsg_put_extra_header(msg, sizeof(*generic));
 
-	msg->nlmsg_type = conn->family;
+	msg->nlmsg_type = type;
 	msg->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
-	msg->nlmsg_seq = ++conn->seq;
+	msg->nlmsg_seq = ++seq;
 	generic->cmd = command;
 	generic->version = XROCE_GENL_VERSION;
 	return msg;
 }
 
-int request_put_string(struct connection *conn, uint16_t type, const char *text)
+static void read_family(const struct nlattr **attrs, void *unused)
 {
-	struct nlmsghdr *msg = (struct nlmsghdr *)conn->buffer;
-
-	if (!mnl_attr_put_strz_check(msg, sizeof(conn->buffer), type, text))
-		return complain("the arguments are too long");
-	return 0;
+	(void)unused;
+	if (attrs[CTRL_ATTR_FAMILY_ID])
+		family = mnl_attr_get_u16(attrs[CTRL_ATTR_FAMILY_ID]);
 }
 
-int request_send(struct connection *conn)
+static void open_connection(void)
 {
-	struct answer answer = exchange(conn);
+	int error, on = 1;
 
-	if (!answer.error)
-		return 0;
-	if (answer.error == EPERM)
-		return complain("this needs CAP_NET_ADMIN: run it as root");
-	return complain(answer.message ?: strerror(answer.error));
-}
+	connection = mnl_socket_open(NETLINK_GENERIC);
+	if (!connection || mnl_socket_bind(connection, 0, MNL_SOCKET_AUTOPID) ||
+	    mnl_socket_setsockopt(connection, NETLINK_CAP_ACK, &on, sizeof(on)) ||
+	    mnl_socket_setsockopt(connection, NETLINK_EXT_ACK, &on, sizeof(on)))
+		fail("%s", strerror(errno));
 
-int connection_open(struct connection *conn)
-{
-	struct answer answer;
-	int on = 1;
-
-	conn->seq = 0;
-	conn->socket = mnl_socket_open(NETLINK_GENERIC);
-	if (!conn->socket || mnl_socket_bind(conn->socket, 0, MNL_SOCKET_AUTOPID) ||
-	    mnl_socket_setsockopt(conn->socket, NETLINK_CAP_ACK, &on, sizeof(on)) ||
-	    mnl_socket_setsockopt(conn->socket, NETLINK_EXT_ACK, &on, sizeof(on)))
-		return complain(strerror(errno));
-
-	conn->family = GENL_ID_CTRL;
-	mnl_attr_put_strz(request_begin(conn, CTRL_CMD_GETFAMILY), CTRL_ATTR_FAMILY_NAME,
+	mnl_attr_put_strz(begin(GENL_ID_CTRL, CTRL_CMD_GETFAMILY), CTRL_ATTR_FAMILY_NAME,
 			  XROCE_GENL_NAME);
-	answer = exchange(conn);
-	if (answer.error == ENOENT)
-		return complain("the xroce module is not loaded");
-	if (answer.error)
-		return complain(strerror(answer.error));
-	conn->family = answer.family;
-	return 0;
+	error = exchange(read_family, NULL).error;
+	if (error)
+		fail("%s", error == ENOENT ? "the xroce module is not loaded" : strerror(error));
 }
 
-void connection_close(struct connection *conn)
+struct nlmsghdr *request_begin(uint8_t command)
 {
-	if (conn->socket)
-		mnl_socket_close(conn->socket);
+	if (!connection)
+		open_connection();
+	return begin(family, command);
+}
+
+void request_put_string(uint16_t type, const char *text)
+{
+	/* Half the buffer stays free for attributes of a fixed size. */
+	if (!mnl_attr_put_strz_check(&buffer.header, sizeof(buffer) / 2, type, text))
+		fail("the arguments are too long");
+}
+
+void request_send(reply_fn on_reply, void *arg)
+{
+	struct verdict verdict = exchange(on_reply, arg);
+
+	if (verdict.error == EPERM)
+		fail("this needs CAP_NET_ADMIN: run it as root");
+	if (verdict.error)
+		fail("%s", verdict.message ?: strerror(verdict.error));
 }

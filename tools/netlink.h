@@ -1,25 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Talks to the driver's generic netlink family. */
+/* Talks to the driver's generic netlink family, one request at a time. */
 #ifndef XROCE_TOOLS_NETLINK_H
 #define XROCE_TOOLS_NETLINK_H
 
 #include <libmnl/libmnl.h>
 #include <rdma/xroce-netlink.h>
 
-struct connection {
-	struct mnl_socket *socket;
-	uint16_t family;
-	uint32_t seq;
-	char buffer[8192];
-};
+/* Prints the message and exits with 1. */
+__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 
-/* The calls that return an int return 0, or -1 after printing what went wrong. */
-int connection_open(struct connection *conn);
-void connection_close(struct connection *conn);
+/* The caller adds attributes, and then sends the request. */
+struct nlmsghdr *request_begin(uint8_t command);
+void request_put_string(uint16_t type, const char *text);
 
-/* The caller adds attributes to the request, which lies in the connection's buffer. */
-struct nlmsghdr *request_begin(struct connection *conn, uint8_t command);
-int request_put_string(struct connection *conn, uint16_t type, const char *text);
-int request_send(struct connection *conn);
+/* Gets each reply's attributes by type, with NULL for those that it lacks. */
+typedef void (*reply_fn)(const struct nlattr **attrs, void *arg);
+
+/* Returns only if the kernel agreed. @on_reply may be NULL. */
+void request_send(reply_fn on_reply, void *arg);
 
 #endif

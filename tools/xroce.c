@@ -4,34 +4,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "netlink.h"
+#include "args.h"
+#include "commands.h"
 
-#define EXIT_USAGE 2
+static const struct {
+	const char *name;
+	void (*run)(void);
+} commands[] = {
+	{ "add", command_add },
+	{ "port", command_port },
+	{ "migrate", command_migrate },
+	{ "wait", command_wait },
+	{ "backup", command_backup },
+};
 
 static int usage(FILE *out)
 {
-	fprintf(out, "Usage: xroce add DEVICE INTERFACE [INTERFACE...]\n"
-		     "       xroce help\n"
-		     "\n"
-		     "add  makes an RDMA device with one port for each interface, up to %d.\n"
-		     "     Remove it with: rdma link del DEVICE\n", XROCE_MAX_PORTS);
+	fputs("Usage: xroce add DEVICE INTERFACE [INTERFACE...]\n"
+	      "       xroce port DEVICE/PORT { down | up | attach INTERFACE }\n"
+	      "       xroce migrate DEVICE QPN\n"
+	      "       xroce wait DEVICE [QPN] armed [timeout SECONDS]\n"
+	      "       xroce backup add DEVICE PEER via ADDRESS port PORT [from ADDRESS]\n"
+	      "       xroce backup del DEVICE PEER\n"
+	      "       xroce backup show [DEVICE]\n"
+	      "       xroce help\n"
+	      "\n"
+	      "add      makes an RDMA device with one port for each interface, up to four.\n"
+	      "         Remove it with: rdma link del DEVICE\n"
+	      "port     takes a port down or up for RDMA only, or replaces its lost interface.\n"
+	      "migrate  moves an armed QP to its alternate path.\n"
+	      "wait     returns once the QP, or every QP with an alternate path, is armed.\n"
+	      "backup   gives every reliable connection to PEER a second path, to the peer's\n"
+	      "         other ADDRESS. Do it on both hosts.\n", out);
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
-}
-
-static int add(struct connection *conn, int argc, char **argv)
-{
-	request_begin(conn, XROCE_CMD_ADD);
-	for (int i = 0; i < argc; i++)
-		if (request_put_string(conn, i ? XROCE_A_INTERFACE : XROCE_A_DEVICE, argv[i]))
-			return -1;
-	return request_send(conn);
 }
 
 int main(int argc, char **argv)
 {
-	struct connection conn;
-	int err;
-
 	if (argc < 2)
 		return usage(stderr);
 	if (!strcmp(argv[1], "help"))
@@ -39,16 +48,13 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++)
 		if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h"))
 			return usage(stdout);
-	if (strcmp(argv[1], "add")) {
-		fprintf(stderr, "xroce: there is no command '%s'\n", argv[1]);
-		return usage(stderr);
-	}
-	if (argc < 4) {
-		fprintf(stderr, "xroce: add needs a name and at least one interface\n");
-		return usage(stderr);
-	}
 
-	err = connection_open(&conn) ?: add(&conn, argc - 2, argv + 2);
-	connection_close(&conn);
-	return err ? EXIT_FAILURE : EXIT_SUCCESS;
+	args_init(argv + 1);
+	for (size_t i = 0; i < sizeof(commands) / sizeof(commands[0]); i++) {
+		if (args_match(commands[i].name)) {
+			commands[i].run();
+			return EXIT_SUCCESS;
+		}
+	}
+	args_fail("there is no command '%s'", argv[1]);
 }

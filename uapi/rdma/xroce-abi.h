@@ -75,13 +75,26 @@ enum xroce_send_flags {
 	XROCE_SEND_INLINE	= 1 << 3,
 };
 
+struct xroce_bind {
+	__aligned_u64 addr;
+	__aligned_u64 length;
+	__u32 window_key;
+	__u32 mr_key;
+	__u32 access;		/* enum ib_uverbs_access_flags */
+	__u8 tag;		/* the low byte of the window's new key */
+	__u8 reserved[3];
+};
+
 /* Followed by @count scatter entries, or with XROCE_SEND_INLINE by @count bytes. */
 struct xroce_send_wqe {
 	__aligned_u64 wr_id;
 	__u8 opcode;		/* enum ib_uverbs_wr_opcode */
 	__u8 flags;		/* enum xroce_send_flags */
 	__u16 count;
-	__be32 imm_data;
+	union {
+		__be32 imm_data;
+		__u32 invalidate_key;
+	};
 	__u32 srqn;		/* XRC only */
 	__u32 reserved;
 	union {
@@ -97,6 +110,7 @@ struct xroce_send_wqe {
 			__u32 qpn;
 			__u32 qkey;
 		} ud;
+		struct xroce_bind bind;
 		__aligned_u64 space[5];
 	};
 };
@@ -114,7 +128,7 @@ struct xroce_cqe {
 };
 
 enum xroce_create_cq_mask {
-	/* Not a queue, but a handle for XROCE_METHOD_LISTEN. */
+	/* Not a queue, but a handle for XROCE_METHOD_LISTEN or _LISTEN_ARMED. */
 	XROCE_CREATE_CQ_LISTENER = 1 << 0,
 };
 
@@ -166,6 +180,11 @@ enum xroce_methods {
 	 * listener XROCE_ATTR_CQ, and no longer on the target's own handle.
 	 */
 	XROCE_METHOD_LISTEN,
+	/*
+	 * Reports each time that XROCE_ATTR_QP becomes ARMED, and at once if it
+	 * is, as a completion event of the listener XROCE_ATTR_CQ.
+	 */
+	XROCE_METHOD_LISTEN_ARMED,
 };
 
 enum xroce_method_attrs {

@@ -4,16 +4,6 @@
 
 #include "net/address.h"
 
-struct address {
-	struct hlist_node link;
-	struct in6_addr addr;
-	possible_net_t net;
-	int ifindex;
-	u16 vlan_id;
-	struct xroce_port *port;
-	struct rcu_head rcu;
-};
-
 static DEFINE_HASHTABLE(addresses, 8);
 static DEFINE_MUTEX(addresses_lock);
 
@@ -21,7 +11,7 @@ int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
 {
 	/* The core holds the GID table's lock. */
 	struct net_device *netdev = rcu_dereference_protected(attr->ndev, true);
-	struct address *address = kzalloc(sizeof(*address), GFP_KERNEL);
+	struct xroce_address *address = kzalloc(sizeof(*address), GFP_KERNEL);
 
 	if (!address)
 		return -ENOMEM;
@@ -29,6 +19,7 @@ int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
 	write_pnet(&address->net, dev_net(netdev));
 	address->ifindex = netdev->ifindex;
 	address->vlan_id = rdma_vlan_dev_vlan_id(netdev);
+	address->gid_index = attr->index;
 	address->port = xroce_dev_port(to_xroce_dev(attr->device), attr->port_num);
 	*context = address;
 
@@ -39,7 +30,7 @@ int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
 
 int xroce_del_gid(const struct ib_gid_attr *attr, void **context)
 {
-	struct address *address = *context;
+	struct xroce_address *address = *context;
 
 	guard(mutex)(&addresses_lock);
 	hash_del_rcu(&address->link);
@@ -49,7 +40,7 @@ int xroce_del_gid(const struct ib_gid_attr *attr, void **context)
 
 struct xroce_port *xroce_address_find(const struct net *net, struct xroce_flow *flow)
 {
-	const struct address *address;
+	const struct xroce_address *address;
 
 	hash_for_each_possible_rcu(addresses, address, link, ipv6_addr_hash(&flow->daddr)) {
 		if (!ipv6_addr_equal(&address->addr, &flow->daddr) ||
@@ -63,4 +54,16 @@ struct xroce_port *xroce_address_find(const struct net *net, struct xroce_flow *
 		return address->port;
 	}
 	return NULL;
+}
+
+const struct xroce_address *xroce_address_of(const struct xroce_port *port,
+					     const struct xroce_flow *flow)
+{
+	const struct xroce_address *address, *found = NULL;
+
+	hash_for_each_possible_rcu(addresses, address, link, ipv6_addr_hash(&flow->saddr))
+		if (address->port == port && ipv6_addr_equal(&address->addr, &flow->saddr) &&
+		    (!found || address->ifindex == flow->ifindex))
+			found = address;
+	return found;
 }

@@ -6,13 +6,36 @@
 #include "net/device.h"
 #include "wire/frame.h"
 
+/* Constant, and read under RCU. */
+struct xroce_address {
+	struct hlist_node link;
+	struct in6_addr addr;
+	possible_net_t net;
+	int ifindex;
+	u16 vlan_id;
+	u8 gid_index;
+	struct xroce_port *port;
+	struct rcu_head rcu;
+};
+
 int xroce_add_gid(const struct ib_gid_attr *attr, void **context);
 int xroce_del_gid(const struct ib_gid_attr *attr, void **context);
 
 /*
  * Finds the port in @net that has @flow's destination, and makes it the flow's
- * own end. On entry @flow->ifindex is the scope of a link-local address. Under RCU.
+ * own end. On entry @flow->ifindex is the scope of a link-local address.
  */
 struct xroce_port *xroce_address_find(const struct net *net, struct xroce_flow *flow);
+
+/* Finds @flow's source on @port: on the flow's interface, or else on one that has replaced it. */
+const struct xroce_address *xroce_address_of(const struct xroce_port *port,
+					     const struct xroce_flow *flow);
+
+static inline bool xroce_address_is_unicast(const struct in6_addr *addr)
+{
+	if (ipv6_addr_v4mapped(addr))
+		return addr->s6_addr32[3] && !ipv4_is_multicast(addr->s6_addr32[3]);
+	return !ipv6_addr_any(addr) && !ipv6_addr_is_multicast(addr);
+}
 
 #endif

@@ -13,7 +13,10 @@ struct xroce_routes;
 struct xroce_port {
 	struct xroce_dev *dev;
 	u8 num;
-	bool announced_active;
+	bool disabled;				/* by `xroce port down`; READ_ONCE() */
+	u32 changes;				/* of state, from down: odd while active */
+	u32 announced;				/* of those; @announce's own */
+	struct work_struct announce;
 	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
 	struct list_head link;			/* in its namespace, while it has one */
 	struct xroce_routes __percpu *routes;
@@ -45,7 +48,21 @@ static inline struct net_device *xroce_port_live_netdev(const struct xroce_port 
 {
 	struct net_device *netdev = rcu_dereference_rtnl(port->netdev);
 
-	return netdev && netif_running(netdev) && netif_carrier_ok(netdev) ? netdev : NULL;
+	if (!netdev || READ_ONCE(port->disabled))
+		return NULL;
+	return netif_running(netdev) && netif_carrier_ok(netdev) ? netdev : NULL;
+}
+
+/* A bit for each live port, by its number. Under RCU or RTNL. */
+static inline unsigned long xroce_live_ports(struct xroce_dev *dev)
+{
+	unsigned long live = 0;
+	u32 num;
+
+	rdma_for_each_port(&dev->ibdev, num)
+		if (xroce_port_live_netdev(xroce_dev_port(dev, num)))
+			live |= BIT(num);
+	return live;
 }
 
 #endif

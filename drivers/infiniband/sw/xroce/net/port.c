@@ -43,24 +43,67 @@ static void update_mtu(struct xroce_port *port, const struct net_device *netdev)
 	WRITE_ONCE(port->dev->hca.mtu[port->num - 1], ib_mtu_enum_to_int(mtu));
 }
 
+/* The core delivers port events from a workqueue on which one can overtake another. */
+static void announce(struct work_struct *work)
+{
+	struct xroce_port *port = container_of(work, struct xroce_port, announce);
+	struct ib_event event = { .device = &port->dev->ibdev, .element.port_num = port->num };
+
+	while (port->announced != READ_ONCE(port->changes)) {
+		event.event = ++port->announced & 1 ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR;
+		if (!ib_device_try_get(event.device))
+			continue;
+		ib_dispatch_event(&event);
+		flush_workqueue(ib_wq);
+		ib_device_put(event.device);
+	}
+}
+
+void xroce_port_flush_events(struct xroce_port *port)
+{
+	flush_work(&port->announce);
+}
+
+static bool leave_dead_port(struct xroce_runner *runner, void *live_ports)
+{
+	return xroce_migration_ports_changed(&runner->qp, *(unsigned long *)live_ports);
+}
+
 static void update_state(struct xroce_port *port)
 {
-	struct xroce_dev *dev = port->dev;
-	bool active = xroce_port_live_netdev(port);
-	struct ib_event event = {
-		.device = &dev->ibdev,
-		.element.port_num = port->num,
-		.event = active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
-	};
+	unsigned long live = xroce_live_ports(port->dev);
 
-	if (active == port->announced_active)
+	if (test_bit(port->num, &live) == (port->changes & 1))
 		return;
-	port->announced_active = active;
-	if (!ib_device_try_get(&dev->ibdev))
-		return;
-	xroce_runners_ports_changed(dev);
-	ib_dispatch_event(&event);
-	ib_device_put(&dev->ibdev);
+	WRITE_ONCE(port->changes, port->changes + 1);
+	xroce_runners_visit(port->dev, leave_dead_port, &live);
+	queue_work(system_unbound_wq, &port->announce);
+}
+
+/*
+ * Linux answers ARP for any of its addresses on any interface. If two ports share
+ * a switch, a peer may therefore be sending to the lost one what is meant for the other.
+ */
+static void advertise_other_ports(struct xroce_port *lost)
+{
+	unsigned long live = xroce_live_ports(lost->dev), num;
+
+	for_each_set_bit(num, &live, XROCE_MAX_PORTS + 1)
+		__netdev_notify_peers(rtnl_dereference(xroce_dev_port(lost->dev, num)->netdev));
+}
+
+static void follow_interface(struct xroce_port *port)
+{
+	if (port->changes & 1 && !xroce_port_live_netdev(port))
+		advertise_other_ports(port);
+	update_state(port);
+}
+
+void xroce_port_disable(struct xroce_port *port, bool disabled)
+{
+	ASSERT_RTNL();
+	WRITE_ONCE(port->disabled, disabled);
+	update_state(port);
 }
 
 static int check_netdev(struct net_device *netdev, struct netlink_ext_ack *extack)
@@ -106,6 +149,11 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 	int err;
 
 	ASSERT_RTNL();
+	if (rtnl_dereference(port->netdev)) {
+		NL_SET_ERR_MSG_FMT(extack, "port %u still has %s", port->num,
+				   rtnl_dereference(port->netdev)->name);
+		return -EBUSY;
+	}
 	err = check_netdev(netdev, extack);
 	if (err)
 		return err;
@@ -137,7 +185,7 @@ err_routes:
 	return err;
 }
 
-void xroce_port_detach(struct xroce_port *port)
+static void detach(struct xroce_port *port)
 {
 	struct net_device *netdev = rtnl_dereference(port->netdev);
 	struct xroce_net *xn;
@@ -154,6 +202,23 @@ void xroce_port_detach(struct xroce_port *port)
 	if (list_empty(&xn->ports))
 		xroce_sockets_close(&xn->sockets);
 	ib_device_set_netdev(&port->dev->ibdev, NULL, port->num);
+}
+
+void xroce_port_init(struct xroce_dev *dev, u32 num)
+{
+	struct xroce_port *port = xroce_dev_port(dev, num);
+
+	port->dev = dev;
+	port->num = num;
+	INIT_WORK(&port->announce, announce);
+}
+
+void xroce_port_cleanup(struct xroce_port *port)
+{
+	rtnl_lock();
+	detach(port);
+	rtnl_unlock();
+	cancel_work_sync(&port->announce);
 }
 
 void xroce_dev_remove_if_bare(struct xroce_dev *dev)
@@ -182,13 +247,13 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 	case NETDEV_UP:
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:
-		update_state(port);
+		follow_interface(port);
 		break;
 	case NETDEV_CHANGEMTU:
 		update_mtu(port, netdev);
 		break;
 	case NETDEV_UNREGISTER:
-		xroce_port_detach(port);
+		detach(port);
 		xroce_dev_remove_if_bare(port->dev);
 		break;
 	}

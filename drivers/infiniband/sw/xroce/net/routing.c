@@ -37,7 +37,7 @@ void xroce_routes_free(struct xroce_routes __percpu *routes)
 	free_percpu(routes);
 }
 
-static struct dst_entry *lookup_ipv4(struct net *net, const struct xroce_flow *flow)
+static struct dst_entry *lookup_ipv4(struct net *net, struct xroce_flow *flow)
 {
 	struct flowi4 key = {
 		.flowi4_oif = flow->ifindex,
@@ -48,10 +48,11 @@ static struct dst_entry *lookup_ipv4(struct net *net, const struct xroce_flow *f
 	};
 	struct rtable *rt = ip_route_output_key(net, &key);
 
+	ipv6_addr_set_v4mapped(key.saddr, &flow->saddr);
 	return IS_ERR(rt) ? NULL : &rt->dst;
 }
 
-static struct dst_entry *lookup_ipv6(struct net *net, const struct xroce_flow *flow)
+static struct dst_entry *lookup_ipv6(struct net *net, struct xroce_flow *flow)
 {
 	struct flowi6 key = {
 		.flowi6_oif = flow->ifindex,
@@ -65,20 +66,39 @@ static struct dst_entry *lookup_ipv6(struct net *net, const struct xroce_flow *f
 	if (!ipv6_mod_enabled())
 		return NULL;
 	dst = ipv6_stub->ipv6_dst_lookup_flow(net, NULL, &key, NULL);
+	flow->saddr = key.saddr;
 	return IS_ERR(dst) ? NULL : dst;
 }
 
-static struct dst_entry *lookup(struct net *net, const struct xroce_flow *flow)
+/* Fills in the source if it is unspecified. */
+static struct dst_entry *lookup(struct net *net, struct xroce_flow *flow)
 {
 	struct dst_entry *dst;
 
 	dst = xroce_flow_is_ipv4(flow) ? lookup_ipv4(net, flow) : lookup_ipv6(net, flow);
 	/* A path leaves by its own interface or not at all, or a cut would go unnoticed. */
-	if (dst && dst->dev->ifindex != flow->ifindex && !(dst->dev->flags & IFF_LOOPBACK)) {
+	if (dst && flow->ifindex && dst->dev->ifindex != flow->ifindex &&
+	    !(dst->dev->flags & IFF_LOOPBACK)) {
 		dst_release(dst);
 		return NULL;
 	}
 	return dst;
+}
+
+static struct dst_entry *route_of(struct xroce_port *port, struct net *net, struct xroce_flow flow)
+{
+	const struct xroce_address *own = xroce_address_of(port, &flow);
+	struct dst_entry *dst;
+
+	if (!own)
+		return NULL;
+	flow.ifindex = own->ifindex;
+	dst = lookup(net, &flow);
+	if (dst || xroce_flow_is_ipv4(&flow))
+		return dst;
+	/* IPv6 holds to the interface only when it is given no source. */
+	flow.saddr = (struct in6_addr){};
+	return lookup(net, &flow);
 }
 
 struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
@@ -98,7 +118,7 @@ struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
 		.saddr = flow->saddr,
 		.daddr = flow->daddr,
 		.ifindex = flow->ifindex,
-		.dst = lookup(net, flow),
+		.dst = route_of(port, net, *flow),
 	};
 	if (route->dst && !xroce_flow_is_ipv4(flow))
 		route->cookie = rt6_get_cookie(dst_rt6_info(route->dst));
@@ -136,18 +156,19 @@ int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
 
 int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow)
 {
+	struct xroce_port *port = xroce_dev_port(dev, flow->port);
 	struct xroce_flow local = *flow;
 	struct net_device *netdev;
 	struct dst_entry *dst;
 
 	guard(rcu)();
-	netdev = rcu_dereference(xroce_dev_port(dev, flow->port)->netdev);
+	netdev = rcu_dereference(port->netdev);
 	if (!netdev)
 		return -ENODEV;
 	if (xroce_address_find(dev_net(netdev), &local))
 		return 0;
 
-	dst = lookup(dev_net(netdev), flow);
+	dst = route_of(port, dev_net(netdev), *flow);
 	if (!dst)
 		return -ENETUNREACH;
 	if (xroce_flow_is_ipv4(flow))
@@ -156,4 +177,24 @@ int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow)
 		flow->hop_limit = ip6_dst_hoplimit(dst);
 	dst_release(dst);
 	return 0;
+}
+
+static bool try_source(struct xroce_port *port, struct net *net, struct xroce_flow *flow, int ifindex)
+{
+	struct dst_entry *dst;
+
+	flow->saddr = (struct in6_addr){};
+	flow->ifindex = ifindex;
+	dst = lookup(net, flow);
+	dst_release(dst);
+	return dst && xroce_address_of(port, flow);
+}
+
+bool xroce_flow_choose_source(struct xroce_port *port, struct xroce_flow *flow)
+{
+	struct net_device *netdev = rcu_dereference(port->netdev);
+
+	/* The first finds a VLAN above the port, the second a port that shares its subnet. */
+	return netdev && (try_source(port, dev_net(netdev), flow, 0) ||
+			  try_source(port, dev_net(netdev), flow, netdev->ifindex));
 }

@@ -21,5 +21,7 @@ int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
 		    const struct ib_gid_attr *sgid);
 /* Checks that there is a route, and takes its hop limit. Asks for no neighbour. */
 int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow);
+/* Sets the source to the address of @port that the routing table prefers. Under RCU. */
+bool xroce_flow_choose_source(struct xroce_port *port, struct xroce_flow *flow);
 
 #endif

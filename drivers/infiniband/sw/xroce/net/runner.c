@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/rcupdate_wait.h>
-#include <linux/rtnetlink.h>
 
 #include "net/runner.h"
 #include "net/transmit.h"
@@ -57,7 +56,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run)
 
 	if (!skb_queue_empty(&batch.packets)) {
 		spin_unlock(&runner->lock);
-		num_refused = xroce_transmit(run, runner->dev, &batch, refused);
+		num_refused = xroce_transmit(run, runner, &batch, refused);
 		spin_lock(&runner->lock);
 		for (i = 0; i < num_refused; i++)
 			xroce_transport_refused(&runner->qp, refused[i], run->now);
@@ -156,22 +155,33 @@ static void continue_work(struct work_struct *work)
 	run_now(container_of(work, struct xroce_runner, work), false);
 }
 
-void xroce_runners_ports_changed(struct xroce_dev *dev)
+static void visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
+{
+	spin_lock_bh(&runner->lock);
+	if (!runner->stopped && visit(runner, arg))
+		queue_work(workqueue, &runner->work);
+	spin_unlock_bh(&runner->lock);
+}
+
+bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg)
 {
 	struct xroce_runner *runner;
-	unsigned long live = 0, index;
-	u32 num;
 
-	rdma_for_each_port(&dev->ibdev, num)
-		if (xroce_port_live_netdev(xroce_dev_port(dev, num)))
-			live |= BIT(num);
+	guard(rcu)();
+	runner = qpn <= XROCE_24_BITS ? xroce_runner_find(xroce_dev_port(dev, 1), qpn) : NULL;
+	if (runner)
+		visit_one(runner, visit, arg);
+	return runner;
+}
+
+void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg)
+{
+	struct xroce_runner *runner;
+	unsigned long index;
 
 	rcu_read_lock();
 	xa_for_each(&dev->hca.qps.xa, index, runner) {
-		spin_lock_bh(&runner->lock);
-		if (!runner->stopped && xroce_migration_ports_changed(&runner->qp, live))
-			queue_work(workqueue, &runner->work);
-		spin_unlock_bh(&runner->lock);
+		visit_one(runner, visit, arg);
 		cond_resched_rcu();
 	}
 	rcu_read_unlock();

@@ -72,8 +72,13 @@ void xroce_runner_resume(struct xroce_runner *runner);
 
 /* Has the QP polled: at once, or from the workqueue if interrupts are off. */
 void xroce_runner_kick(struct xroce_runner *runner);
-/* Moves armed QPs off dead ports. Needs RTNL. */
-void xroce_runners_ports_changed(struct xroce_dev *dev);
+
+/* Runs under the QP's lock, and returns true if the QP then needs a poll. */
+typedef bool (*xroce_visit_fn)(struct xroce_runner *runner, void *arg);
+/* Returns false if there is no such QP. */
+bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg);
+/* May sleep. */
+void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);
 
 /* The rest needs bottom halves off, and RCU. */
 void xroce_run_begin(struct xroce_run *run);

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/moduleparam.h>
+#include <net/arp.h>
 #include <net/ip.h>
+#include <net/ip6_route.h>
 
 #include "net/address.h"
+#include "net/backup.h"
 #include "net/receive.h"
 #include "net/routing.h"
 #include "net/transmit.h"
@@ -31,9 +34,48 @@ static bool deliver_locally(struct xroce_run *run, struct xroce_port *port, stru
 	return true;
 }
 
-static enum xroce_counter send_packet(struct net *net, struct dst_entry *dst,
-				      const struct xroce_flow *flow, struct sk_buff *skb)
+/*
+ * Whether sending would start a search for the peer's own link address. If one
+ * fails, rdma_cm tells every connection to that peer that it is unreachable.
+ */
+static bool peer_is_unresolved(struct dst_entry *dst, const struct xroce_flow *flow)
 {
+	struct neighbour *neighbour = NULL;
+
+	if (dst->dev->flags & (IFF_LOOPBACK | IFF_NOARP))
+		return false;
+	if (xroce_flow_is_ipv4(flow)) {
+		if (dst_rtable(dst)->rt_gw_family)
+			return false;
+		neighbour = __ipv4_neigh_lookup_noref(dst->dev, (__force u32)flow->daddr.s6_addr32[3]);
+	} else if (IS_ENABLED(CONFIG_IPV6)) {
+		if (dst_rt6_info(dst)->rt6i_flags & RTF_GATEWAY)
+			return false;
+		neighbour = __ipv6_neigh_lookup_noref_stub(dst->dev, &flow->daddr);
+	}
+	return !neighbour || !(READ_ONCE(neighbour->nud_state) & NUD_VALID);
+}
+
+static int broadcast_frame(struct net_device *netdev, bool ipv4, struct sk_buff *skb)
+{
+	u16 protocol = ipv4 ? ETH_P_IP : ETH_P_IPV6;
+
+	if (ipv4)
+		ip_send_check(ip_hdr(skb));
+	skb->dev = netdev;
+	skb->protocol = htons(protocol);
+	if (skb_cow_head(skb, LL_RESERVED_SPACE(netdev)) ||
+	    dev_hard_header(skb, netdev, protocol, netdev->broadcast, NULL, skb->len) < 0) {
+		kfree_skb(skb);
+		return -ENOMEM;
+	}
+	return dev_queue_xmit(skb);
+}
+
+static enum xroce_counter send_packet(struct net *net, struct dst_entry *dst,
+				      const struct xroce_batch *batch, struct sk_buff *skb)
+{
+	const struct xroce_flow *flow = &batch->flow;
 	int verdict;
 
 	if (xroce_frame(skb, flow)) {
@@ -47,7 +89,9 @@ static enum xroce_counter send_packet(struct net *net, struct dst_entry *dst,
 
 	skb_dst_set_noref(skb, dst);
 	skb->priority = rt_tos2priority(flow->traffic_class);
-	if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
+	if (batch->tentative && peer_is_unresolved(dst, flow))
+		verdict = broadcast_frame(dst->dev, xroce_flow_is_ipv4(flow), skb);
+	else if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
 		verdict = ip6_local_out(net, NULL, skb);
 	else
 		verdict = ip_local_out(net, NULL, skb);
@@ -57,8 +101,8 @@ static enum xroce_counter send_packet(struct net *net, struct dst_entry *dst,
 	return net_xmit_eval(verdict) ? XROCE_TX_NO_PATH : XROCE_TX_SENT;
 }
 
-int xroce_transmit(struct xroce_run *run, struct xroce_dev *dev, struct xroce_batch *batch,
-		   struct xroce_label refused[XROCE_BATCH])
+static int send_batch(struct xroce_run *run, struct xroce_dev *dev, struct xroce_batch *batch,
+		      struct xroce_label refused[XROCE_BATCH])
 {
 	struct xroce_port *port = xroce_dev_port(dev, batch->flow.port);
 	struct net_device *netdev = xroce_port_live_netdev(port);
@@ -80,11 +124,41 @@ int xroce_transmit(struct xroce_run *run, struct xroce_dev *dev, struct xroce_ba
 		refused[num_refused] = *xroce_packet_label(skb);
 		/* What follows a refused packet would only arrive out of order. */
 		if (dst && !num_refused)
-			fate = send_packet(net, dst, &batch->flow, skb);
+			fate = send_packet(net, dst, batch, skb);
 		else
 			kfree_skb(skb);
 		num_refused += fate == XROCE_TX_QUEUE_FULL;
 		xroce_count(&dev->hca, port->num, fate);
 	}
-	return num_refused;
+	return batch->tentative ? 0 : num_refused;
+}
+
+/* Which path works is not known here, and the receiver ignores a repeated message. */
+static void disconnect_by_both_paths(struct xroce_run *run, struct xroce_dev *dev,
+				     struct xroce_batch *batch, struct xroce_label *refused)
+{
+	const struct xroce_flow *backup = xroce_backup_for_disconnect(dev, batch);
+	struct xroce_batch copy = { .tentative = true };
+	struct sk_buff *skb;
+
+	if (!backup)
+		return;
+	batch->tentative = true;
+	skb = skb_copy(skb_peek(&batch->packets), GFP_ATOMIC);
+	if (!skb)
+		return;
+
+	copy.flow = *backup;
+	copy.flow.sport = batch->flow.sport;
+	__skb_queue_head_init(&copy.packets);
+	__skb_queue_tail(&copy.packets, skb);
+	send_batch(run, dev, &copy, refused);
+}
+
+int xroce_transmit(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch,
+		   struct xroce_label refused[XROCE_BATCH])
+{
+	if (runner->qp.type == IB_QPT_GSI)
+		disconnect_by_both_paths(run, runner->dev, batch, refused);
+	return send_batch(run, runner->dev, batch, refused);
 }

@@ -10,7 +10,7 @@
  * lost packet. Those that met a full queue are not: their labels go in
  * @refused, and their number is returned.
  */
-int xroce_transmit(struct xroce_run *run, struct xroce_dev *dev, struct xroce_batch *batch,
+int xroce_transmit(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch,
 		   struct xroce_label refused[XROCE_BATCH]);
 
 #endif

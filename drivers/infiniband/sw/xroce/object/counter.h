@@ -22,6 +22,7 @@ enum xroce_counter {
 	XROCE_RX_INVALID_REQUEST,
 	XROCE_RX_ACCESS_ERROR,
 	XROCE_RX_BAD_RESPONSE,
+	XROCE_RX_BACKUP_PROBE,
 
 	/* Every packet that a QP makes ends in one of these. */
 	XROCE_TX_SENT,

@@ -8,6 +8,7 @@ struct pending_event {
 	struct list_head link;
 	struct xroce_event_source *source;
 	enum ib_event_type type;
+	u32 arming;		/* unless 0, in place of @type */
 };
 
 static void tell_cq(struct ib_cq *cq, enum ib_event_type type)
@@ -37,7 +38,21 @@ static void tell_qp(struct xroce_event_source *source, enum ib_event_type type)
 	/* A listener's handler is that of uverbs, which only queues the event. */
 	guard(mutex)(&source->queue->listeners_lock);
 	list_for_each_entry(listener, &source->listeners, link)
-		tell_cq(listener->cq, type);
+		if (!listener->for_arming)
+			tell_cq(listener->cq, type);
+}
+
+static void tell_armed(struct xroce_event_source *source, u32 arming)
+{
+	struct xroce_listener *listener;
+
+	guard(mutex)(&source->queue->listeners_lock);
+	list_for_each_entry(listener, &source->listeners, link) {
+		if (!listener->for_arming || listener->last_arming == arming)
+			continue;
+		listener->last_arming = arming;
+		listener->cq->comp_handler(listener->cq, listener->cq->cq_context);
+	}
 }
 
 static struct pending_event *next_event(struct xroce_event_queue *queue)
@@ -63,7 +78,9 @@ static void deliver_events(struct work_struct *work)
 	struct pending_event *event;
 
 	while ((event = next_event(queue))) {
-		if (event->source->qp)
+		if (event->arming)
+			tell_armed(event->source, event->arming);
+		else if (event->source->qp)
 			tell_qp(event->source, event->type);
 		else if (event->source->srq)
 			tell_srq(event->source->srq, event->type);
@@ -113,7 +130,7 @@ void xroce_event_source_cleanup(struct xroce_event_source *source)
 		list_del_init(source->listeners.next);
 }
 
-void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type)
+static void enqueue(struct xroce_event_source *source, enum ib_event_type type, u32 arming)
 {
 	struct xroce_event_queue *queue = source->queue;
 	struct pending_event *event = kmalloc(sizeof(*event), GFP_ATOMIC);
@@ -123,6 +140,7 @@ void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type typ
 		return;
 	event->source = source;
 	event->type = type;
+	event->arming = arming;
 
 	spin_lock_bh(&queue->lock);
 	list_add_tail(&event->link, &queue->pending);
@@ -130,11 +148,26 @@ void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type typ
 	queue_work(system_highpri_wq, &queue->work);
 }
 
-int xroce_listen(struct xroce_listener *listener, struct xroce_event_source *source)
+void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type)
+{
+	enqueue(source, type, 0);
+}
+
+void xroce_event_raise_armed(struct xroce_event_source *source, bool anew)
+{
+	if (anew)
+		source->armings = source->armings + 1 ?: 1;
+	enqueue(source, 0, source->armings);
+}
+
+int xroce_listen(struct xroce_listener *listener, struct xroce_event_source *source,
+		 bool for_arming)
 {
 	guard(mutex)(&source->queue->listeners_lock);
 	if (!list_empty(&listener->link))
 		return -EBUSY;
+	listener->for_arming = for_arming;
+	listener->last_arming = 0;
 	list_add_tail(&listener->link, &source->listeners);
 	return 0;
 }

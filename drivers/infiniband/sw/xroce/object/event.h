@@ -27,15 +27,19 @@ struct xroce_event_source {
 	struct ib_cq *cq;
 	struct ib_srq *srq;
 	struct list_head listeners;
+	u32 armings;			/* under the QP's lock */
 };
 
 /*
  * The core gives a handle from ibv_open_qp() no way to hear events. A listener
- * passes a source's events to a CQ's handler instead, which has one.
+ * passes a source's events to a CQ's handler instead, which has one. The verbs
+ * have no event for ARMED either, so a listener can turn that into a completion event.
  */
 struct xroce_listener {
 	struct ib_cq *cq;
 	struct list_head link;
+	bool for_arming;	/* and then for nothing else */
+	u32 last_arming;
 };
 
 void xroce_event_queue_init(struct xroce_event_queue *queue);
@@ -46,9 +50,12 @@ void xroce_event_source_init(struct xroce_event_source *source, struct xroce_eve
 /* Once this returns, no handler runs for the source. Nothing may raise on it any more. */
 void xroce_event_source_cleanup(struct xroce_event_source *source);
 void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type);
+/* Without @anew, it reaches only the listeners that have not heard of this arming. */
+void xroce_event_raise_armed(struct xroce_event_source *source, bool anew);
 
 /* Returns -EBUSY if @listener already listens to something. */
-int xroce_listen(struct xroce_listener *listener, struct xroce_event_source *source);
+int xroce_listen(struct xroce_listener *listener, struct xroce_event_source *source,
+		 bool for_arming);
 void xroce_unlisten(struct xroce_listener *listener, struct xroce_event_queue *queue);
 
 #endif

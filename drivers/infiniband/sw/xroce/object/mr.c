@@ -3,7 +3,6 @@
 
 #include "object/mr.h"
 
-/* The low byte of a key is not part of its number, as the verbs define it. */
 static u32 key_number(u32 key)
 {
 	return key >> 8;
@@ -13,8 +12,8 @@ int xroce_mr_publish(struct xroce_mr *mr)
 {
 	int err;
 
-	refcount_set(&mr->users, 1);
-	init_completion(&mr->unused);
+	rwlock_init(&mr->lock);
+	mr->valid = !mr->window_type;
 	/* At most one number in sixteen is taken, so this ends soon. */
 	do {
 		mr->key = get_random_u32_inclusive(XROCE_FIRST_NUMBER << 8, U32_MAX - 1);
@@ -23,29 +22,54 @@ int xroce_mr_publish(struct xroce_mr *mr)
 	return err;
 }
 
-void xroce_mr_revoke(struct xroce_mr *mr)
+int xroce_mr_revoke(struct xroce_mr *mr)
 {
-	xroce_table_remove(&mr->hca->mrs, key_number(mr->key));
-	xroce_mr_put(mr);
-	wait_for_completion(&mr->unused);
+	if (atomic_cmpxchg(&mr->windows, 0, -1))
+		return -EBUSY;
+	xroce_table_remove(&mr->hca->mrs, key_number(READ_ONCE(mr->key)));
+
+	write_lock_bh(&mr->lock);
+	mr->valid = false;
+	write_unlock_bh(&mr->lock);
+	return 0;
 }
 
-struct xroce_mr *xroce_mr_get(struct xroce_hca *hca, const struct ib_pd *pd, u32 key,
-			      u64 iova, u32 length, int rights)
+struct xroce_mr *xroce_mr_find(const struct xroce_accessor *who, u32 key)
+{
+	struct xroce_mr *mr = xroce_table_find(&who->hca->mrs, key_number(key));
+
+	return mr && mr->pd == who->pd ? mr : NULL;
+}
+
+static bool allows(const struct xroce_mr *mr, int rights, u64 iova, u64 length)
+{
+	/* A window has no local key. */
+	if ((mr->access & rights) != rights || (mr->window_type && !(rights & XROCE_REMOTE_RIGHTS)))
+		return false;
+	return iova >= mr->iova && length <= mr->length && iova - mr->iova <= mr->length - length;
+}
+
+struct xroce_mr *xroce_mr_get(const struct xroce_accessor *who, u32 key, u64 iova, u64 length)
 {
 	struct xroce_mr *mr;
 
 	guard(rcu)();
-	mr = xroce_table_find(&hca->mrs, key_number(key));
-	if (!mr || mr->key != key || mr->pd != pd || (mr->access & rights) != rights)
+	mr = xroce_mr_find(who, key);
+	if (!mr)
 		return NULL;
-	if (iova < mr->iova || length > mr->length || iova - mr->iova > mr->length - length)
+
+	read_lock_bh(&mr->lock);
+	if (!xroce_mr_serves(mr, who, key) || !allows(mr, who->rights, iova, length)) {
+		read_unlock_bh(&mr->lock);
 		return NULL;
-	return refcount_inc_not_zero(&mr->users) ? mr : NULL;
+	}
+	/* sparse cannot follow a lock that depends on the result. */
+	__release(&mr->lock);
+	return mr;
 }
 
 void xroce_mr_put(struct xroce_mr *mr)
 {
-	if (refcount_dec_and_test(&mr->users))
-		complete(&mr->unused);
+	__acquire(&mr->lock);
+	read_unlock_bh(&mr->lock);
 }

@@ -129,6 +129,15 @@ bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv)
 	return taken;
 }
 
+void xroce_srq_fail(struct xroce_srq *srq)
+{
+	spin_lock(&srq->lock);
+	if (!srq->failed)
+		xroce_event_raise(&srq->events, IB_EVENT_SRQ_ERR);
+	srq->failed = true;
+	spin_unlock(&srq->lock);
+}
+
 struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number)
 {
 	struct xroce_srq *srq;

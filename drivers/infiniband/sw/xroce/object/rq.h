@@ -25,9 +25,10 @@ struct xroce_recv {
 
 struct xroce_srq {
 	struct xroce_hca *hca;
-	spinlock_t lock;	/* guards @limit and the ring's consumer; inside a QP's lock */
+	spinlock_t lock;	/* guards these three; nests inside a QP's lock */
 	struct xroce_rq rq;
 	u32 limit;
+	bool failed;
 	struct xroce_event_source events;
 
 	u32 number;
@@ -63,6 +64,8 @@ struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 				   const struct ib_srq_attr *attr);
 void xroce_srq_destroy(struct xroce_srq *srq);
 bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv);
+/* Tells the owner, once, that its SRQ is of no more use. */
+void xroce_srq_fail(struct xroce_srq *srq);
 
 /* Finds an XRC SRQ of one domain. It, its PD and its CQ stay until it is put. */
 struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number);

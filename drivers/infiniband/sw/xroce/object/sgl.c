@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "object/mr.h"
 #include "object/sgl.h"
 
 /* In one packet an entry touches two pages at most, and the trailer needs a fragment. */
@@ -28,12 +27,14 @@ static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len
 		left = min(sge->length - offset, len - done);
 		offset = 0;
 
-		mr = xroce_mr_get(sgl->hca, sgl->pd, sge->key, iova, left, sgl->rights);
+		mr = xroce_mr_get(&sgl->who, sge->key, iova, left);
 		if (!mr)
 			return -EACCES;
 		for (; left && !err; left -= chunk, iova += chunk, done += chunk) {
-			chunk = min_t(u32, left, PAGE_SIZE - offset_in_page(iova));
-			err = visit(xroce_mr_address(mr, iova), chunk, done, arg);
+			void *memory = xroce_mr_address(mr, iova);
+
+			chunk = min_t(u32, left, PAGE_SIZE - offset_in_page(memory));
+			err = visit(memory, chunk, done, arg);
 		}
 		xroce_mr_put(mr);
 		if (err)
@@ -59,7 +60,7 @@ int xroce_sgl_check(const struct xroce_sgl *sgl)
 	for (sge = sgl->sge; sge < sgl->sge + sgl->num_sge; sge++) {
 		if (!sge->length)
 			continue;
-		mr = xroce_mr_get(sgl->hca, sgl->pd, sge->key, sge->addr, sge->length, sgl->rights);
+		mr = xroce_mr_get(&sgl->who, sge->key, sge->addr, sge->length);
 		if (!mr)
 			return -EACCES;
 		xroce_mr_put(mr);
@@ -125,6 +126,9 @@ static int operate(void *memory, u32 len, u32 done, void *arg)
 	const struct atomic_args *args = arg;
 	const struct xroce_header *hdr = args->hdr;
 
+	/* A zero-based window can shift an aligned address. */
+	if (!IS_ALIGNED((uintptr_t)memory, sizeof(u64)))
+		return -EACCES;
 	if ((hdr->opcode & XROCE_OPERATION_MASK) == IB_OPCODE_FETCH_ADD)
 		*args->original = atomic64_fetch_add(hdr->swap_add, memory);
 	else

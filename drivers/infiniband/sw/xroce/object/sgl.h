@@ -10,15 +10,13 @@
 
 #include <uapi/rdma/xroce-abi.h>
 
-#include "object/hca.h"
+#include "object/mr.h"
 #include "wire/packet.h"
 
 struct xroce_sgl {
-	struct xroce_hca *hca;
-	const struct ib_pd *pd;
+	struct xroce_accessor who;
 	const struct xroce_sge *sge;
 	u32 num_sge;
-	int rights;
 };
 
 u64 xroce_sge_total(const struct xroce_sge *sge, u32 num_sge);
@@ -30,7 +28,7 @@ int xroce_sgl_copy_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, s
 /* Only for memory that stays as it is until the packet has arrived. */
 int xroce_sgl_lend_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb);
 
-/* Carries out the atomic request @hdr on a list of eight aligned bytes. */
+/* Carries out the atomic request @hdr on eight bytes, which must be aligned in memory. */
 int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_header *hdr, u64 *original);
 
 #endif

@@ -19,11 +19,27 @@ static const struct send_kind {
 	[IB_WR_RDMA_READ]		= { XROCE_READ, IB_WC_RDMA_READ },
 	[IB_WR_ATOMIC_CMP_AND_SWP]	= { XROCE_ATOMIC, IB_WC_COMP_SWAP },
 	[IB_WR_ATOMIC_FETCH_AND_ADD]	= { XROCE_ATOMIC, IB_WC_FETCH_ADD },
+	[IB_WR_SEND_WITH_INV]		= { XROCE_SEND | XROCE_IETH, IB_WC_SEND },
+	[IB_WR_LOCAL_INV]		= { XROCE_LOCAL, IB_WC_LOCAL_INV },
+	[IB_WR_BIND_MW]			= { XROCE_LOCAL, IB_WC_BIND_MW },
 };
 
 static struct send_kind kind_of(u32 opcode)
 {
 	return opcode < ARRAY_SIZE(kinds) ? kinds[opcode] : (struct send_kind){ 0, IB_WC_SEND };
+}
+
+static u32 allowed_traits(enum ib_qp_type type)
+{
+	switch (type) {
+	case IB_QPT_RC:
+	case IB_QPT_XRC_INI:
+		return XROCE_REQUEST | XROCE_IMMDT | XROCE_IETH | XROCE_LOCAL;
+	case IB_QPT_UC:
+		return XROCE_SEND | XROCE_WRITE | XROCE_IMMDT | XROCE_LOCAL;
+	default:
+		return XROCE_SEND | XROCE_IMMDT;
+	}
 }
 
 int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
@@ -41,7 +57,7 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
 	room = ALIGN(max(room, 1U), 64);
 	sq->max_sge = max(cap->max_send_sge, 1U);
 	sq->max_inline = room;
-	sq->operations = reliable ? XROCE_REQUEST : XROCE_SEND;
+	sq->traits = allowed_traits(attr->qp_type);
 	sq->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	sq->cq = to_xroce_cq(attr->send_cq);
 
@@ -77,8 +93,10 @@ static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_se
 	barrier();
 	send->traits = kind_of(wqe->opcode).traits;
 	send->length = 0;
-	if (!(send->traits & sq->operations) || wqe->flags & ~SEND_FLAGS)
+	if (!send->traits || send->traits & ~sq->traits || wqe->flags & ~SEND_FLAGS)
 		return IB_WC_LOC_QP_OP_ERR;
+	if (send->traits & XROCE_LOCAL)
+		return IB_WC_SUCCESS;
 
 	if (wqe->flags & XROCE_SEND_INLINE) {
 		if (!(send->traits & XROCE_PAYLOAD) || wqe->count > sq->max_inline)
@@ -156,8 +174,9 @@ static int write_request(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
 {
 	u32 traits = kind_of(wr->opcode).traits;
 
+	/* Only a process can have a window. */
 	if (!(READ_ONCE(sq->ring.flags) & XROCE_RING_OPEN) || !traits ||
-	    (u32)wr->num_sge > sq->max_sge)
+	    wr->opcode == IB_WR_BIND_MW || (u32)wr->num_sge > sq->max_sge)
 		return -EINVAL;
 	if (!wqe)
 		return -ENOMEM;

@@ -8,9 +8,12 @@
 
 #include "object/cq.h"
 
+/* Beside the traits of wire/opcode.h: the request makes no packet. */
+#define XROCE_LOCAL	BIT(31)
+
 /* The checked copy of a send request. */
 struct xroce_send {
-	u32 traits;		/* one of XROCE_REQUEST, and XROCE_IMMDT */
+	u32 traits;		/* XROCE_LOCAL, or one of XROCE_REQUEST and its header */
 	u32 length;
 	enum ib_wc_status status;	/* other than success: it cannot be carried out */
 	u32 psn;		/* the requester's: the first PSN, and one past the last */
@@ -27,7 +30,7 @@ struct xroce_sq {
 	u32 num_copies;
 	u32 max_sge;
 	u32 max_inline;
-	u32 operations;		/* those of XROCE_REQUEST that the QP's type has */
+	u32 traits;		/* those that the QP's type allows */
 	bool signal_all;
 	struct xroce_cq *cq;
 };

@@ -74,6 +74,8 @@ static void put_paths(struct details *details, const struct xroce_qp *qp)
 	put_address(details, "alt-src", &qp->alternate.flow.saddr);
 	put_address(details, "alt-dst", &qp->alternate.flow.daddr);
 	put_number(details, "migrations", qp->mig.count);
+	if (qp->backup.on)
+		put_text(details, "backup", qp->backup.away ? "in-use" : "standby");
 }
 
 int xroce_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)

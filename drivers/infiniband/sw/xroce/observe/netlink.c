@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <net/genetlink.h>
-#include <rdma/ib_verbs.h>
-#include <uapi/rdma/xroce-netlink.h>
+#include <uapi/rdma/xroce-abi.h>
 
+#include "observe/command.h"
 #include "observe/netlink.h"
 
 static xroce_add_fn add_device __ro_after_init;
@@ -10,7 +9,36 @@ static xroce_add_fn add_device __ro_after_init;
 static const struct nla_policy policy[XROCE_A_MAX + 1] = {
 	[XROCE_A_DEVICE]	= { .type = NLA_NUL_STRING },
 	[XROCE_A_INTERFACE]	= { .type = NLA_NUL_STRING },
+	[XROCE_A_PORT]		= { .type = NLA_U32 },
+	[XROCE_A_ENABLED]	= NLA_POLICY_MAX(NLA_U8, 1),
+	[XROCE_A_QPN]		= { .type = NLA_U32 },
+	[XROCE_A_PEER]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
+	[XROCE_A_VIA]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
+	[XROCE_A_FROM]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
 };
+
+struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info *info)
+{
+	const char *name = nla_data(attr);
+	struct net_device *netdev = dev_get_by_name(genl_info_net(info), name);
+
+	if (!netdev)
+		GENL_SET_ERR_MSG_FMT(info, "there is no interface named %.40s", name);
+	return netdev;
+}
+
+struct xroce_port *xroce_genl_port(struct xroce_dev *dev, struct genl_info *info)
+{
+	u32 num;
+
+	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_PORT))
+		return NULL;
+	num = nla_get_u32(info->attrs[XROCE_A_PORT]);
+	if (rdma_is_port_valid(&dev->ibdev, num))
+		return xroce_dev_port(dev, num);
+	GENL_SET_ERR_MSG_FMT(info, "%.40s has no port %u", dev->ibdev.name, num);
+	return NULL;
+}
 
 /* Adds to @count for each reference that it takes, also if it then fails. */
 static int get_netdevs(struct genl_info *info, struct net_device **netdevs, unsigned int *count)
@@ -20,18 +48,14 @@ static int get_netdevs(struct genl_info *info, struct net_device **netdevs, unsi
 
 	nla_for_each_attr_type(attr, XROCE_A_INTERFACE, genlmsg_data(info->genlhdr),
 			       genlmsg_len(info->genlhdr), left) {
-		const char *name = nla_data(attr);
-
 		if (*count == XROCE_MAX_PORTS) {
 			GENL_SET_ERR_MSG_FMT(info, "a device has at most %d ports",
 					     XROCE_MAX_PORTS);
 			return -E2BIG;
 		}
-		netdevs[*count] = dev_get_by_name(genl_info_net(info), name);
-		if (!netdevs[*count]) {
-			GENL_SET_ERR_MSG_FMT(info, "there is no interface named %.40s", name);
+		netdevs[*count] = xroce_genl_netdev(attr, info);
+		if (!netdevs[*count])
 			return -ENODEV;
-		}
 		++*count;
 	}
 	return 0;
@@ -56,11 +80,70 @@ static int do_add(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
-static const struct genl_small_ops commands[] = {
+/* The caller puts it. */
+static struct ib_device *get_device_named(const struct nlattr *attr, const struct genl_info *info)
+{
+	const char *name = nla_data(attr);
+	struct ib_device *ibdev = ib_device_get_by_name(name, XROCE_DRIVER_ID);
+
+	if (ibdev && rdma_dev_access_netns(ibdev, genl_info_net(info)))
+		return ibdev;
+	if (ibdev)
+		ib_device_put(ibdev);
+	GENL_SET_ERR_MSG_FMT(info, "there is no xroce device named %.40s", name);
+	return NULL;
+}
+
+static int do_on_device(struct sk_buff *skb, struct genl_info *info)
+{
+	static int (* const handlers[])(struct xroce_dev *dev, struct genl_info *info) = {
+		[XROCE_CMD_PORT_SET]	= xroce_genl_port_set,
+		[XROCE_CMD_PORT_ATTACH]	= xroce_genl_port_attach,
+		[XROCE_CMD_MIGRATE]	= xroce_genl_migrate,
+		[XROCE_CMD_ARMED_GET]	= xroce_genl_armed_get,
+		[XROCE_CMD_BACKUP_ADD]	= xroce_genl_backup_add,
+		[XROCE_CMD_BACKUP_DEL]	= xroce_genl_backup_del,
+	};
+	struct ib_device *ibdev;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_DEVICE))
+		return -EINVAL;
+	ibdev = get_device_named(info->attrs[XROCE_A_DEVICE], info);
+	if (!ibdev)
+		return -ENODEV;
+	err = handlers[info->genlhdr->cmd](to_xroce_dev(ibdev), info);
+	ib_device_put(ibdev);
+	return err;
+}
+
+/* A dump may name a device, which must then exist. */
+static int start_dump(struct netlink_callback *cb)
+{
+	const struct genl_info *info = genl_info_dump(cb);
+	struct ib_device *ibdev;
+
+	if (!info->attrs[XROCE_A_DEVICE])
+		return 0;
+	ibdev = get_device_named(info->attrs[XROCE_A_DEVICE], info);
+	if (!ibdev)
+		return -ENODEV;
+	ib_device_put(ibdev);
+	return 0;
+}
+
+static const struct genl_ops commands[] = {
 	{ .cmd = XROCE_CMD_ADD, .doit = do_add, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_PORT_SET, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_PORT_ATTACH, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_MIGRATE, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_ARMED_GET, .doit = do_on_device },
+	{ .cmd = XROCE_CMD_BACKUP_ADD, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_BACKUP_DEL, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_BACKUP_GET, .start = start_dump, .dumpit = xroce_genl_backup_dump },
 };
 
-static struct genl_family family __ro_after_init = {
+struct genl_family xroce_genl_family __ro_after_init = {
 	.name = XROCE_GENL_NAME,
 	.version = XROCE_GENL_VERSION,
 	.maxattr = XROCE_A_MAX,
@@ -68,17 +151,17 @@ static struct genl_family family __ro_after_init = {
 	.netnsok = true,
 	.parallel_ops = true,
 	.module = THIS_MODULE,
-	.small_ops = commands,
-	.n_small_ops = ARRAY_SIZE(commands),
+	.ops = commands,
+	.n_ops = ARRAY_SIZE(commands),
 };
 
 int __init xroce_netlink_init(xroce_add_fn add)
 {
 	add_device = add;
-	return genl_register_family(&family);
+	return genl_register_family(&xroce_genl_family);
 }
 
 void xroce_netlink_exit(void)
 {
-	genl_unregister_family(&family);
+	genl_unregister_family(&xroce_genl_family);
 }

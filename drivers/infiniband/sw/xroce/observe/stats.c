@@ -20,6 +20,7 @@ static const struct rdma_stat_desc names[XROCE_NUM_COUNTERS] = {
 	[XROCE_RX_INVALID_REQUEST].name	= "rx_invalid_request",
 	[XROCE_RX_ACCESS_ERROR].name	= "rx_access_error",
 	[XROCE_RX_BAD_RESPONSE].name	= "rx_bad_response",
+	[XROCE_RX_BACKUP_PROBE].name	= "rx_backup_probe",
 	[XROCE_TX_SENT].name		= "tx_sent",
 	[XROCE_TX_NO_PATH].name		= "tx_no_path",
 	[XROCE_TX_TOO_LONG].name	= "tx_too_long",

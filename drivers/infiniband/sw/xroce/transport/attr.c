@@ -104,6 +104,33 @@ static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 		qp->primary.flow.port = qp->ibqp->port;
 	if (mask & IB_QP_TIMEOUT)
 		qp->primary.timeout = attr->timeout;
+	if (qp->backup.on)
+		qp->alternate.timeout = qp->primary.timeout;
+}
+
+/* Paths from the program replace the driver's. Returns whether the alternate one is new. */
+static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
+		      const struct xroce_flow *primary, const struct xroce_flow *alternate)
+{
+	bool away = qp->backup.away, new_path;
+
+	if (!(mask & (IB_QP_AV | IB_QP_ALT_PATH)))
+		return false;
+	xroce_backup_stop(qp);
+	qp->backup.away = false;
+	if (mask & IB_QP_AV)
+		load_path(qp, &qp->primary, primary, &attr->ah_attr);
+	if (!(mask & IB_QP_ALT_PATH))
+		return false;
+
+	new_path = !qp->alternate.loaded || !xroce_flows_equal(&qp->alternate.flow, alternate);
+	/* The program has not heard that the QP is already there, so the way back is the spare. */
+	if (away && xroce_flows_equal(&qp->primary.flow, alternate))
+		qp->alternate.loaded = true;
+	else
+		load_path(qp, &qp->alternate, alternate, &attr->alt_ah_attr);
+	qp->alternate.timeout = attr->alt_timeout;
+	return new_path;
 }
 
 int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
@@ -111,24 +138,20 @@ int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask
 {
 	enum ib_qp_state next = mask & IB_QP_STATE ? attr->qp_state : qp->state;
 	int err = check(qp, attr, mask, next);
+	bool new_path;
 
 	if (err)
 		return err;
 
 	set_values(qp, attr, mask);
-	if (mask & IB_QP_AV)
-		load_path(qp, &qp->primary, primary, &attr->ah_attr);
-	if (mask & IB_QP_ALT_PATH) {
-		load_path(qp, &qp->alternate, alternate, &attr->alt_ah_attr);
-		qp->alternate.timeout = attr->alt_timeout;
-	}
+	new_path = set_paths(qp, attr, mask, primary, alternate);
 	if (next != qp->state)
 		qp->notify_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;
 	if (next == IB_QPS_ERR)
 		xroce_reply_cancel(qp);
 	xroce_qp_set_state(qp, next);
 	if (mask & IB_QP_PATH_MIG_STATE)
-		xroce_migration_request(qp, attr->path_mig_state);
+		xroce_migration_request(qp, attr->path_mig_state, new_path);
 	return 0;
 }
 

@@ -12,6 +12,7 @@
 struct xroce_batch {
 	struct xroce_flow flow;
 	struct sk_buff_head packets;
+	bool tentative;		/* the path is probably dead, and nothing waits for these */
 	bool out_of_memory;
 };
 

@@ -51,11 +51,9 @@ bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing)
 struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing)
 {
 	return (struct xroce_sgl){
-		.hca = qp->hca,
-		.pd = landing->rq->pd,
+		.who = xroce_qp_accessor(qp, landing->rq->pd, IB_ACCESS_LOCAL_WRITE),
 		.sge = qp->resp.recv.sge,
 		.num_sge = qp->resp.recv.num_sge,
-		.rights = IB_ACCESS_LOCAL_WRITE,
 	};
 }
 
@@ -71,8 +69,11 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 	wc->port_num = qp->primary.flow.port;
 	if (qp->type == IB_QPT_XRC_TGT)
 		wc->src_qp = landing->srq->number;
-	if (xroce_cq_push(landing->cq, wc, solicited))
-		xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
+	if (!xroce_cq_push(landing->cq, wc, solicited))
+		return;
+	if (qp->type == IB_QPT_XRC_TGT)
+		xroce_srq_fail(landing->srq);
+	xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
 }
 
 void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,

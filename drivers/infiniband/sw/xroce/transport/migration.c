@@ -1,36 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/retry.h"
 
-#define MIN_PROBE_INTERVAL	NSEC_PER_MSEC
 #define MAX_PROBE_INTERVAL	(128 * NSEC_PER_MSEC)
+#define FOLLOW_DELAY		(5 * NSEC_PER_MSEC)
 
-static void enter(struct xroce_qp *qp, enum ib_mig_state state)
+void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state)
 {
 	struct xroce_migration *mig = &qp->mig;
 
 	mig->state = state;
 	mig->error_reported = false;
-	mig->probing = true;
-	mig->probe_interval = 0;
-	mig->probe_at = 0;
-	/* An XRC target has no requests to probe with, but a repeated ACK is as harmless. */
-	if (!xroce_qp_has_sq(qp))
+	xroce_probe_start(&mig->probe, xroce_qp_is_reliable(qp));
+	xroce_probe_start(&qp->backup.scout, qp->backup.on && state != IB_MIG_ARMED);
+	/* Nothing answers an ACK, so there is no telling when to stop repeating it. */
+	if (xroce_qp_only_responds(qp))
 		xroce_reply_ack(qp);
+}
+
+static void tell_program(struct xroce_qp *qp, enum ib_event_type event)
+{
+	if (!qp->backup.on)
+		xroce_event_raise(&qp->events, event);
+}
+
+static void arm(struct xroce_qp *qp)
+{
+	xroce_migration_enter(qp, IB_MIG_ARMED);
+	if (!qp->backup.on)
+		xroce_event_raise_armed(&qp->events, true);
 }
 
 void xroce_migrate(struct xroce_qp *qp)
 {
+	struct xroce_migration *mig = &qp->mig;
+
 	swap(qp->primary, qp->alternate);
 	qp->primary.window = XROCE_MAX_WINDOW;
 	qp->paused_until = 0;
+	qp->backup.away ^= qp->backup.on;
 	/* The core does not follow a migration, and its dumps read this. */
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);
-	enter(qp, IB_MIG_MIGRATED);
-	xroce_retry_afresh(qp);
 
-	qp->mig.count++;
+	mig->unconfirmed = true;
+	mig->follow_at = 0;
+	mig->count++;
+	xroce_migration_enter(qp, IB_MIG_MIGRATED);
+	xroce_retry_afresh(qp);
 	xroce_qp_count(qp, XROCE_MIGRATIONS);
-	xroce_event_raise(&qp->events, IB_EVENT_PATH_MIG);
+	tell_program(qp, IB_EVENT_PATH_MIG);
 }
 
 int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading)
@@ -40,34 +57,62 @@ int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bo
 		return 0;
 	case IB_MIG_REARM:
 	case IB_MIG_ARMED:
-		return loading || qp->alternate.loaded ? 0 : -EINVAL;
+		return loading || (qp->alternate.loaded && !qp->backup.on) ? 0 : -EINVAL;
 	default:
 		return -EINVAL;
 	}
 }
 
-void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state)
+void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path)
 {
-	if (state == qp->mig.state)
+	struct xroce_migration *mig = &qp->mig;
+
+	/* A program that has loaded no path means nothing by MIGRATED. */
+	if (qp->backup.on)
 		return;
 
 	if (state != IB_MIG_MIGRATED) {
-		/* Only the peer can arm a QP, but programs do ask for ARMED. */
-		enter(qp, IB_MIG_REARM);
-	} else if (qp->mig.state == IB_MIG_ARMED) {
+		/*
+		 * Only the peer can arm a QP, but programs do ask for ARMED. Several
+		 * processes may answer one event, and the slowest must not disarm.
+		 */
+		if (mig->state == IB_MIG_MIGRATED || new_path)
+			xroce_migration_enter(qp, IB_MIG_REARM);
+	} else if (mig->state == IB_MIG_ARMED) {
 		xroce_migrate(qp);
 	} else {
-		qp->mig.state = IB_MIG_MIGRATED;
-		qp->mig.probing = false;
+		mig->state = IB_MIG_MIGRATED;
+		mig->probe.on &= mig->unconfirmed;
 	}
+}
+
+bool xroce_migration_ready(const struct xroce_qp *qp)
+{
+	return qp->mig.state == IB_MIG_ARMED && !(qp->mig.probe.on && xroce_qp_can_send(qp));
+}
+
+bool xroce_migration_rescue(struct xroce_qp *qp)
+{
+	/* A backup path is worth one try even if it has not been seen to work. */
+	if (qp->mig.state != IB_MIG_ARMED && (!qp->backup.on || qp->mig.unconfirmed))
+		return false;
+	xroce_migrate(qp);
+	return true;
 }
 
 bool xroce_migration_ports_changed(struct xroce_qp *qp, unsigned long live_ports)
 {
-	if (qp->mig.state != IB_MIG_ARMED || !xroce_qp_can_receive(qp) ||
-	    live_ports & BIT(qp->primary.flow.port) || !(live_ports & BIT(qp->alternate.flow.port)))
+	bool primary = live_ports & BIT(qp->primary.flow.port);
+	bool alternate = live_ports & BIT(qp->alternate.flow.port);
+
+	if (!xroce_qp_can_receive(qp))
 		return false;
-	xroce_migrate(qp);
+	if (qp->mig.state == IB_MIG_ARMED && !primary && alternate)
+		xroce_migrate(qp);
+	else if (qp->backup.on)
+		xroce_backup_port_changed(qp, alternate);
+	else
+		return false;
 	return true;
 }
 
@@ -78,56 +123,74 @@ static bool came_by(const struct xroce_path *path, const struct xroce_flow *flow
 	       ipv6_addr_equal(&flow->daddr, &path->flow.saddr);
 }
 
-static bool admit_off_path(struct xroce_qp *qp, const struct xroce_packet *pkt)
+/* For MigReq = 1 on the alternate path, which a program may have made the same as the primary. */
+static bool follows(struct xroce_qp *qp, bool by_primary, u64 now)
 {
-	bool by_alternate = came_by(&qp->alternate, pkt->flow);
 	struct xroce_migration *mig = &qp->mig;
 
-	if (mig->state == IB_MIG_ARMED && pkt->hdr.migreq) {
-		if (by_alternate) {
-			xroce_migrate(qp);
-			return true;
-		}
-		if (!mig->error_reported)
-			xroce_event_raise(&qp->events, IB_EVENT_PATH_MIG_ERR);
-		mig->error_reported = true;
-	}
-
-	/* The initiator is still on the old path, so the target's one ACK may have been lost. */
-	if (mig->state == IB_MIG_MIGRATED && by_alternate && !xroce_qp_has_sq(qp))
-		xroce_reply_ack(qp);
-	return false;
+	if (mig->state == IB_MIG_ARMED)
+		return true;
+	if (by_primary || mig->unconfirmed || (mig->state != IB_MIG_REARM && !qp->backup.on))
+		return false;
+	mig->follow_at = mig->follow_at ?: now + FOLLOW_DELAY;
+	return now >= mig->follow_at;
 }
 
-bool xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt)
+static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header *hdr,
+				 bool by_alternate)
 {
 	struct xroce_migration *mig = &qp->mig;
 
-	if (!came_by(&qp->primary, pkt->flow))
-		return admit_off_path(qp, pkt);
+	if (mig->state == IB_MIG_ARMED && hdr->migreq && !mig->error_reported) {
+		mig->error_reported = true;
+		tell_program(qp, IB_EVENT_PATH_MIG_ERR);
+	}
+	if (!by_alternate)
+		return XROCE_RX_WRONG_PATH;
+
+	/* The peer is still on the old path, so the one ACK may have been lost. */
+	if (mig->unconfirmed && xroce_qp_only_responds(qp))
+		xroce_reply_ack(qp);
+	if (!qp->backup.on || hdr->migreq)
+		return XROCE_RX_WRONG_PATH;
+	xroce_backup_heard(qp);
+	return XROCE_RX_BACKUP_PROBE;
+}
+
+enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					 u64 now)
+{
+	bool by_alternate = came_by(&qp->alternate, pkt->flow);
+	bool by_primary = came_by(&qp->primary, pkt->flow);
+	const struct xroce_header *hdr = &pkt->hdr;
+	struct xroce_migration *mig = &qp->mig;
+
+	if (by_alternate && hdr->migreq && follows(qp, by_primary, now))
+		xroce_migrate(qp);
+	else if (!by_primary)
+		return refuse(qp, hdr, by_alternate);
+
+	mig->follow_at = 0;
+	if (hdr->migreq || !by_alternate)
+		mig->unconfirmed = false;
+	if (mig->unconfirmed)
+		return XROCE_RX_ACCEPTED;
 
 	if (mig->state == IB_MIG_REARM) {
-		if (!pkt->hdr.migreq)
-			enter(qp, IB_MIG_ARMED);
-	} else if (mig->probe_interval && pkt->hdr.traits & XROCE_ACK) {
-		mig->probing = false;
+		if (!hdr->migreq)
+			arm(qp);
+	} else if (mig->state == IB_MIG_ARMED && hdr->migreq && qp->backup.on) {
+		/* The peer has lost its backup path, and will want to hear from it again. */
+		xroce_migration_enter(qp, IB_MIG_REARM);
+	} else if (mig->probe.interval && hdr->traits & XROCE_ACK) {
+		mig->probe.on = false;
 	}
-	return true;
+	return XROCE_RX_ACCEPTED;
 }
 
 void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
-	struct xroce_migration *mig = &qp->mig;
-	struct xroce_header hdr;
-
-	if (!mig->probing || now < mig->probe_at || !xroce_batch_has_room(batch))
-		return;
-
-	xroce_qp_header(qp, &hdr, IB_OPCODE_RDMA_WRITE_ONLY, qp->req.unacked - 1);
-	hdr.ackreq = true;
-	if (xroce_batch_add_header(batch, &hdr))
-		return;
-	mig->probe_interval = clamp_t(u32, 2 * mig->probe_interval, MIN_PROBE_INTERVAL,
-				      MAX_PROBE_INTERVAL);
-	mig->probe_at = now + mig->probe_interval;
+	if (xroce_qp_can_send(qp))
+		xroce_probe_send(qp, &qp->mig.probe, xroce_qp_migreq(qp), MAX_PROBE_INTERVAL, batch,
+				 now);
 }

@@ -8,15 +8,18 @@
  * software asks, its retries run out, its port goes down, or the peer sends
  * MigReq = 1 on the alternate path.
  *
- * A QP that may be idle tells its peer of each change with a probe: a duplicate
- * write of no bytes, which any responder acknowledges and none carries out.
+ * The two ends never change state at the same moment, and two rules bridge that.
+ * A QP that has moved first goes on sending MigReq = 1, even in REARM, until it
+ * hears its peer on the new path. And REARM follows a peer that has moved, once
+ * that is all it has heard for a while: a single packet might be a late one.
+ *
+ * A reliable QP may be idle, so it tells its peer of each change with a probe.
  */
 #ifndef XROCE_TRANSPORT_MIGRATION_H
 #define XROCE_TRANSPORT_MIGRATION_H
 
-#include "transport/batch.h"
-
-struct xroce_qp;
+#include "object/counter.h"
+#include "transport/probe.h"
 
 struct xroce_path {
 	struct xroce_flow flow;
@@ -32,22 +35,35 @@ struct xroce_migration {
 	enum ib_mig_state state;
 	u32 count;
 	bool error_reported;
-	bool probing;		/* the peer may not have seen this state yet */
-	u32 probe_interval;	/* 0 until the first probe in this state */
-	u64 probe_at;
+	bool unconfirmed;	/* the peer has yet to follow the last move */
+	u64 follow_at;		/* 0 unless the peer was last heard on the alternate path */
+	struct xroce_probe probe;	/* on while the peer may not have seen this state */
 };
+
+static inline bool xroce_flows_equal(const struct xroce_flow *a, const struct xroce_flow *b)
+{
+	return a->port == b->port && ipv6_addr_equal(&a->saddr, &b->saddr) &&
+	       ipv6_addr_equal(&a->daddr, &b->daddr);
+}
 
 /* Whether software may ask for @state. @loading: with an alternate path in the same call. */
 int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading);
-void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state);
+/* @new_path: the alternate path has changed in the same call. */
+void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path);
+/* Changes the state, and nothing else. */
+void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state);
+/* Whether both ends are armed, as far as this one can know. */
+bool xroce_migration_ready(const struct xroce_qp *qp);
 
-/* For an armed QP only. */
 void xroce_migrate(struct xroce_qp *qp);
-/* Migrates, and returns true, if that takes an armed QP off a dead port onto a live one. */
+/* The retries have run out. Returns false if there is no path to move to. */
+bool xroce_migration_rescue(struct xroce_qp *qp);
+/* Takes an armed QP off a dead port onto a live one. Returns true if it needs a poll. */
 bool xroce_migration_ports_changed(struct xroce_qp *qp, unsigned long live_ports);
 
-/* Whether a packet belongs to this connection. It may arm the QP, or migrate it. */
-bool xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt);
+/* Returns XROCE_RX_ACCEPTED if the packet belongs to this connection. May change the state. */
+enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					 u64 now);
 void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
 #endif

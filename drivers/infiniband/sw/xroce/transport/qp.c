@@ -31,6 +31,9 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 	case IB_QPT_RC:
 		qp->transport = IB_OPCODE_RC;
 		break;
+	case IB_QPT_UC:
+		qp->transport = IB_OPCODE_UC;
+		break;
 	case IB_QPT_XRC_INI:
 	case IB_QPT_XRC_TGT:
 		qp->transport = XROCE_OPCODE_XRC;
@@ -117,7 +120,7 @@ void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 ope
 {
 	*hdr = (struct xroce_header){
 		.opcode = qp->transport | operation,
-		.migreq = qp->mig.state == IB_MIG_MIGRATED,
+		.migreq = xroce_qp_migreq(qp),
 		.pkey = IB_DEFAULT_PKEY_FULL,
 		.dest_qpn = qp->dest_qpn,
 		.psn = psn,

@@ -8,6 +8,7 @@
 
 #include "object/rq.h"
 #include "object/sq.h"
+#include "transport/backup.h"
 #include "transport/migration.h"
 #include "transport/reply.h"
 #include "transport/requester.h"
@@ -45,6 +46,7 @@ struct xroce_qp {
 	struct xroce_path primary;
 	struct xroce_path alternate;
 	struct xroce_migration mig;
+	struct xroce_backup backup;
 	struct xroce_requester req;
 	struct xroce_responder resp;
 	struct xroce_replies replies;
@@ -81,6 +83,11 @@ static inline bool xroce_qp_is_datagram(const struct xroce_qp *qp)
 	return qp->transport == IB_OPCODE_UD;
 }
 
+static inline bool xroce_qp_is_reliable(const struct xroce_qp *qp)
+{
+	return qp->transport == IB_OPCODE_RC || qp->transport == XROCE_OPCODE_XRC;
+}
+
 static inline bool xroce_qp_can_send(const struct xroce_qp *qp)
 {
 	return xroce_qp_has_sq(qp) && (qp->state == IB_QPS_RTS || qp->state == IB_QPS_SQD);
@@ -89,6 +96,28 @@ static inline bool xroce_qp_can_send(const struct xroce_qp *qp)
 static inline bool xroce_qp_can_receive(const struct xroce_qp *qp)
 {
 	return qp->state >= IB_QPS_RTR && qp->state != IB_QPS_ERR;
+}
+
+static inline bool xroce_qp_only_responds(const struct xroce_qp *qp)
+{
+	return qp->type == IB_QPT_XRC_TGT ? xroce_qp_can_receive(qp) :
+					    qp->type == IB_QPT_RC && qp->state == IB_QPS_RTR;
+}
+
+static inline bool xroce_qp_migreq(const struct xroce_qp *qp)
+{
+	return qp->mig.state == IB_MIG_MIGRATED || qp->mig.unconfirmed;
+}
+
+static inline struct xroce_accessor xroce_qp_accessor(const struct xroce_qp *qp,
+						      const struct ib_pd *pd, int rights)
+{
+	return (struct xroce_accessor){
+		.hca = qp->hca,
+		.pd = pd,
+		.qpn = xroce_qp_has_sq(qp) ? qp->ibqp->qp_num : 0,
+		.rights = rights,
+	};
 }
 
 /* Even an empty message takes one packet. */

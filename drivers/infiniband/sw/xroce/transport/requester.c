@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/window.h"
 #include "transport/qp.h"
 
 /*
@@ -20,12 +21,12 @@ void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 
 struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_send *send)
 {
+	int rights = xroce_send_has_response(send) ? IB_ACCESS_LOCAL_WRITE : 0;
+
 	return (struct xroce_sgl){
-		.hca = qp->hca,
-		.pd = qp->ibqp->pd,
+		.who = xroce_qp_accessor(qp, qp->ibqp->pd, rights),
 		.sge = send->sge,
 		.num_sge = send->wqe.count,
-		.rights = xroce_send_has_response(send) ? IB_ACCESS_LOCAL_WRITE : 0,
 	};
 }
 
@@ -42,8 +43,8 @@ static int add_payload(struct xroce_qp *qp, const struct xroce_send *send, u32 o
 		memcpy(payload, (const u8 *)send->sge + offset, len);
 		return 0;
 	}
-	/* A datagram completes at once, and its buffer may change while the packet waits. */
-	if (xroce_qp_is_datagram(qp))
+	/* It completes at once, and its buffer may change while the packet waits. */
+	if (!xroce_qp_is_reliable(qp))
 		return xroce_sgl_copy_to_packet(&sgl, offset, len, skb);
 	return xroce_sgl_lend_to_packet(&sgl, offset, len, skb);
 }
@@ -69,7 +70,7 @@ static void request_header(const struct xroce_qp *qp, const struct xroce_send *s
 	xroce_qp_header(qp, hdr, operation, qp->req.next);
 	hdr->srqn = send->wqe.srqn;
 	hdr->va = send->wqe.remote.addr;
-	hdr->rkey = send->wqe.remote.rkey;
+	hdr->rkey = send->traits & XROCE_IETH ? send->wqe.invalidate_key : send->wqe.remote.rkey;
 	hdr->dma_len = send->length;
 	hdr->ackreq = true;
 }
@@ -88,7 +89,8 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_send *send,
 							    (last ? XROCE_LAST : 0)));
 	hdr.payload_len = min(send->length - offset, qp->mtu);
 	/* Several times a window, so that one lost ACK does not stall it. */
-	hdr.ackreq = last || req->next - req->ackreq_psn >= qp->primary.window / 4;
+	hdr.ackreq = xroce_qp_is_reliable(qp) &&
+		     (last || req->next - req->ackreq_psn >= qp->primary.window / 4);
 
 	err = xroce_send_data(qp, batch, send, &hdr, offset);
 	if (err)
@@ -132,6 +134,20 @@ static int send_read_or_atomic(struct xroce_qp *qp, const struct xroce_send *sen
 	return 0;
 }
 
+/* Its turn comes when all before it have completed: any of those may be sent again. */
+static void execute_locally(struct xroce_qp *qp, struct xroce_send *send)
+{
+	struct xroce_accessor who = xroce_qp_accessor(qp, qp->ibqp->pd, 0);
+
+	if (send->wqe.opcode == IB_WR_BIND_MW ? xroce_window_bind(&who, &send->wqe.bind) :
+						xroce_invalidate(&who, send->wqe.invalidate_key)) {
+		send->status = IB_WC_MW_BIND_ERR;
+		return;
+	}
+	qp->req.cursor++;
+	xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+}
+
 /* The peer must see nothing of a request whose keys are bad from the start. */
 static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroce_send *send)
 {
@@ -168,6 +184,8 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_send *send)
 {
 	const struct xroce_requester *req = &qp->req;
 
+	if (send->traits & XROCE_LOCAL)
+		return send != xroce_sq_oldest(&qp->sq);
 	if (req->next - req->unacked >= qp->primary.window)
 		return true;
 	if (xroce_send_has_response(send) && req->num_reads >= qp->max_rd_atomic)
@@ -175,35 +193,54 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_send *send)
 	return send->wqe.flags & XROCE_SEND_FENCE && req->next == send->psn && req->num_reads;
 }
 
-void xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+static void send_next_packet(struct xroce_qp *qp, struct xroce_send *send,
+			     struct xroce_batch *batch)
 {
 	struct xroce_requester *req = &qp->req;
-	struct xroce_send *send;
 	int err;
 
-	if (now < req->rnr_until)
-		return;
-	req->rnr_until = 0;
+	err = xroce_send_has_response(send) ? send_read_or_atomic(qp, send, batch) :
+					      send_data_packet(qp, send, batch);
+	if (err == -EACCES)
+		send->status = IB_WC_LOC_PROT_ERR;
+	if (req->next == send->end_psn)
+		req->cursor++;
+	if (xroce_psn_before(req->sent, req->next))
+		req->sent = req->next;
+	if (!xroce_qp_is_reliable(qp))
+		xroce_requester_advance(qp, req->next);
+}
 
-	while (xroce_batch_has_room(batch) && (send = next_send(qp))) {
+bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+{
+	struct xroce_send *send;
+	int budget;
+
+	if (now < qp->req.rnr_until)
+		return false;
+	qp->req.rnr_until = 0;
+
+	for (budget = XROCE_BATCH; budget; budget--) {
+		if (!xroce_batch_has_room(batch) || !xroce_qp_can_send(qp))
+			return false;
+		send = next_send(qp);
+		if (!send)
+			return false;
 		if (send->status) {
 			/* The requests before it still complete as usual. */
 			if (send == xroce_sq_oldest(&qp->sq))
 				xroce_requester_fail(qp, send->status);
-			return;
+			return false;
 		}
 		if (must_wait(qp, send))
-			return;
+			return false;
 
-		err = xroce_send_has_response(send) ? send_read_or_atomic(qp, send, batch) :
-						      send_data_packet(qp, send, batch);
-		if (err == -EACCES)
-			send->status = IB_WC_LOC_PROT_ERR;
-		if (req->next == send->end_psn)
-			req->cursor++;
-		if (xroce_psn_before(req->sent, req->next))
-			req->sent = req->next;
+		if (send->traits & XROCE_LOCAL)
+			execute_locally(qp, send);
+		else
+			send_next_packet(qp, send, batch);
 	}
+	return true;
 }
 
 static void seek(struct xroce_qp *qp, u32 psn)
@@ -246,7 +283,7 @@ void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status)
 {
 	qp->req.error = status;
 	xroce_reply_cancel(qp);
-	xroce_qp_set_state(qp, xroce_qp_is_datagram(qp) ? IB_QPS_SQE : IB_QPS_ERR);
+	xroce_qp_set_state(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE);
 }
 
 bool xroce_requester_flush(struct xroce_qp *qp)
@@ -258,6 +295,8 @@ bool xroce_requester_flush(struct xroce_qp *qp)
 			return false;
 		xroce_qp_complete_send(qp, qp->req.error ?: IB_WC_WR_FLUSH_ERR);
 		qp->req.error = IB_WC_SUCCESS;
+		/* From SQE, the queue can go on. */
+		qp->req.cursor = qp->sq.ring.index;
 	}
 	return true;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * Turns send requests into packets. PSNs here run through all 32 bits, and are
- * cut to 24 on the wire. Always @unacked <= @next <= @sent.
+ * cut to 24 on the wire. Always @unacked <= @next <= @sent. On UC, a packet
+ * counts as acknowledged once it is made.
  */
 #ifndef XROCE_TRANSPORT_REQUESTER_H
 #define XROCE_TRANSPORT_REQUESTER_H
@@ -42,7 +43,8 @@ static inline bool xroce_send_has_response(const struct xroce_send *send)
 }
 
 void xroce_requester_start(struct xroce_qp *qp, u32 psn);
-void xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
+/* Returns true if another poll may have more to do. */
+bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
 /* Sends again from @psn on, if that is in flight. */
 void xroce_requester_rewind(struct xroce_qp *qp, u32 psn);

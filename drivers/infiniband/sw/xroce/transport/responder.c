@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/window.h"
 #include "transport/landing.h"
 
 enum fault {
@@ -13,7 +14,7 @@ enum fault {
 	RECV_MALFORMED,
 };
 
-/* Each ends the connection, and is reported either by an event or by a receive completion. */
+/* Each ends a reliable connection, and is reported by an event or by a receive completion. */
 static const struct {
 	u8 syndrome;
 	enum ib_event_type event;
@@ -31,13 +32,7 @@ static const struct {
 struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
 				  const struct xroce_sge *target, int rights)
 {
-	return (struct xroce_sgl){
-		.hca = qp->hca,
-		.pd = pd,
-		.sge = target,
-		.num_sge = 1,
-		.rights = rights,
-	};
+	return (struct xroce_sgl){ xroce_qp_accessor(qp, pd, rights), target, 1 };
 }
 
 static int rights_needed(u32 traits)
@@ -60,10 +55,7 @@ static enum fault check_request(const struct xroce_qp *qp, const struct xroce_he
 		return BAD_REQUEST;
 	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
 		return BAD_SHAPE;
-	if (hdr->dma_len > XROCE_MAX_MESSAGE)
-		return BAD_SHAPE;
-	/* No region of this driver can be invalidated by a peer. */
-	return traits & XROCE_IETH ? BAD_RKEY : NO_FAULT;
+	return hdr->dma_len > XROCE_MAX_MESSAGE ? BAD_SHAPE : NO_FAULT;
 }
 
 static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *landing,
@@ -79,7 +71,13 @@ static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *
 	if (resp->offset + pkt->hdr.payload_len > min_t(u64, resp->recv.length, XROCE_MAX_MESSAGE))
 		return RECV_TOO_SHORT;
 	sgl = xroce_held_sgl(qp, landing);
-	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? RECV_BAD_KEY : NO_FAULT;
+	if (xroce_sgl_from_packet(&sgl, resp->offset, pkt))
+		return RECV_BAD_KEY;
+	if (!(pkt->hdr.traits & XROCE_IETH))
+		return NO_FAULT;
+
+	sgl.who.pd = landing->pd;
+	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_RKEY : NO_FAULT;
 }
 
 static enum fault execute_write(struct xroce_qp *qp, const struct xroce_landing *landing,
@@ -140,9 +138,15 @@ static void end_message(struct xroce_qp *qp, const struct xroce_landing *landing
 		.ex.imm_data = hdr->imm_data,
 	};
 
+	if (hdr->traits & XROCE_IETH) {
+		wc.wc_flags = IB_WC_WITH_INVALIDATE;
+		wc.ex.invalidate_rkey = hdr->rkey;
+	}
 	qp->resp.kind = 0;
 	qp->resp.msn++;
-	xroce_complete_recv(qp, landing, &wc, hdr->solicited);
+	/* On UC, a receive may be left over from a message that was cut short. */
+	if (hdr->traits & (XROCE_SEND | XROCE_IMMDT))
+		xroce_complete_recv(qp, landing, &wc, hdr->solicited);
 }
 
 static void accept_packet(struct xroce_qp *qp, const struct xroce_landing *landing,
@@ -154,7 +158,8 @@ static void accept_packet(struct xroce_qp *qp, const struct xroce_landing *landi
 	resp->offset += hdr->payload_len;
 	resp->kind = hdr->traits & XROCE_PAYLOAD;
 	resp->nak_sent = false;
-	xroce_reply_accepted(qp, hdr->ackreq && hdr->traits & XROCE_PAYLOAD);
+	if (xroce_qp_is_reliable(qp))
+		xroce_reply_accepted(qp, hdr->ackreq && hdr->traits & XROCE_PAYLOAD);
 	if (hdr->traits & XROCE_LAST)
 		end_message(qp, landing, hdr);
 }
@@ -180,6 +185,9 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 	if (!fault) {
 		accept_packet(qp, &landing, hdr);
 	} else if (faults[fault].status) {
+		/* Only the SRQ's owner gets the completion, and it may be exiting. */
+		if (qp->type == IB_QPT_XRC_TGT)
+			xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
 		xroce_qp_set_state(qp, IB_QPS_ERR);
 		xroce_fail_recv(qp, &landing, faults[fault].status);
 	}
@@ -187,7 +195,41 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 	return fault;
 }
 
-enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
+static enum xroce_counter verdict(enum fault fault)
+{
+	switch (fault) {
+	case NO_FAULT:
+		return XROCE_RX_ACCEPTED;
+	case NOT_READY:
+		return XROCE_RX_NO_BUFFER;
+	case BAD_RKEY:
+		return XROCE_RX_ACCESS_ERROR;
+	default:
+		return XROCE_RX_INVALID_REQUEST;
+	}
+}
+
+/* A gap or a fault costs the rest of one message, and any first packet starts afresh. */
+static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	struct xroce_responder *resp = &qp->resp;
+	enum fault fault;
+
+	if (pkt->hdr.traits & XROCE_FIRST) {
+		resp->kind = 0;
+		resp->psn = pkt->hdr.psn;
+	} else if (!resp->kind || xroce_psn_diff(pkt->hdr.psn, resp->psn)) {
+		resp->kind = 0;
+		return XROCE_RX_OUT_OF_SEQUENCE;
+	}
+
+	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
+	if (fault)
+		resp->kind = 0;
+	return verdict(fault);
+}
+
+static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	struct xroce_responder *resp = &qp->resp;
 	s32 ahead = xroce_psn_diff(pkt->hdr.psn, resp->psn);
@@ -204,15 +246,25 @@ enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xro
 	}
 
 	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
-	if (!fault)
-		return XROCE_RX_ACCEPTED;
 	if (fault == NOT_READY) {
 		xroce_reply_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
-		return XROCE_RX_NO_BUFFER;
+	} else if (fault) {
+		xroce_reply_nak(qp, faults[fault].syndrome);
+		if (!faults[fault].status)
+			xroce_qp_fail(qp, faults[fault].event);
 	}
+	return verdict(fault);
+}
 
-	xroce_reply_nak(qp, faults[fault].syndrome);
-	if (!faults[fault].status)
-		xroce_qp_fail(qp, faults[fault].event);
-	return fault == BAD_RKEY ? XROCE_RX_ACCESS_ERROR : XROCE_RX_INVALID_REQUEST;
+enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	bool reliable = xroce_qp_is_reliable(qp);
+
+	/* A duplicate here is a path's probe, which the program must not notice. */
+	if (!qp->established && (!reliable || xroce_psn_diff(pkt->hdr.psn, qp->resp.psn) >= 0)) {
+		qp->established = true;
+		if (qp->state == IB_QPS_RTR)
+			xroce_event_raise(&qp->events, IB_EVENT_COMM_EST);
+	}
+	return reliable ? receive_reliable(qp, pkt) : receive_unreliable(qp, pkt);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Carries out the requests that arrive on a reliable connection. */
+/* Carries out the requests that arrive on a connection. */
 #ifndef XROCE_TRANSPORT_RESPONDER_H
 #define XROCE_TRANSPORT_RESPONDER_H
 

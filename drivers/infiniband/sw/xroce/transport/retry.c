@@ -37,9 +37,7 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
 	xroce_qp_count(qp, XROCE_ACK_TIMEOUTS);
 	if (qp->req.retries++ < qp->retry_cnt)
 		recover_loss(qp);
-	else if (qp->mig.state == IB_MIG_ARMED)
-		xroce_migrate(qp);
-	else
+	else if (!xroce_migration_rescue(qp))
 		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
 }
 

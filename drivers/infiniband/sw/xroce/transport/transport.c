@@ -12,6 +12,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 					   u64 now)
 {
 	bool request = pkt->hdr.traits & XROCE_REQUEST;
+	enum xroce_counter verdict;
 
 	if ((pkt->hdr.opcode & XROCE_TRANSPORT_MASK) != qp->transport ||
 	    qp->type == (request ? IB_QPT_XRC_INI : IB_QPT_XRC_TGT))
@@ -20,15 +21,10 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 		return XROCE_RX_BAD_STATE;
 	if (xroce_qp_is_datagram(qp))
 		return xroce_datagram_receive(qp, pkt);
-	if (!xroce_migration_admit(qp, pkt))
-		return XROCE_RX_WRONG_PATH;
-	if (!request)
-		return xroce_response_receive(qp, pkt, now);
-
-	if (qp->state == IB_QPS_RTR && !qp->established)
-		xroce_event_raise(&qp->events, IB_EVENT_COMM_EST);
-	qp->established = true;
-	return xroce_responder_receive(qp, pkt);
+	verdict = xroce_migration_admit(qp, pkt, now);
+	if (verdict != XROCE_RX_ACCEPTED)
+		return verdict;
+	return request ? xroce_responder_receive(qp, pkt) : xroce_response_receive(qp, pkt, now);
 }
 
 /* The pauses grow longer while they are for the same packet. */
@@ -45,13 +41,15 @@ static void pause_sending(struct xroce_qp *qp, u32 psn, u64 now)
 
 static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
+	bool more;
+
+	if (xroce_backup_poll(qp, batch, now))
+		return true;
 	batch->flow = qp->primary.flow;
 	xroce_reply_poll(qp, batch);
-	if (xroce_qp_can_send(qp))
-		xroce_requester_poll(qp, batch, now);
-	if (xroce_qp_can_send(qp))
-		xroce_migration_poll(qp, batch, now);
-	return skb_queue_len(&batch->packets) >= XROCE_BATCH;
+	more = xroce_requester_poll(qp, batch, now);
+	xroce_migration_poll(qp, batch, now);
+	return more || skb_queue_len(&batch->packets) >= XROCE_BATCH;
 }
 
 static bool flush(struct xroce_qp *qp)
@@ -70,6 +68,7 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	bool more = false;
 
 	__skb_queue_head_init(&batch->packets);
+	batch->tentative = false;
 	batch->out_of_memory = false;
 	if (qp->state < IB_QPS_RTR)
 		return false;
@@ -99,8 +98,8 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 void xroce_transport_refused(struct xroce_qp *qp, struct xroce_label label, u64 now)
 {
 	pause_sending(qp, label.psn, now);
-	/* A datagram has completed already, and is lost as it would be over UDP. */
-	if (xroce_qp_is_datagram(qp))
+	/* Its request may have completed already, so it is lost as it would be over UDP. */
+	if (!xroce_qp_is_reliable(qp))
 		return;
 	if (!(xroce_opcode_traits(label.opcode) & XROCE_REQUEST))
 		xroce_reply_refused(qp, label);
@@ -110,13 +109,12 @@ void xroce_transport_refused(struct xroce_qp *qp, struct xroce_label label, u64 
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)
 {
-	u64 deadline = XROCE_NEVER, resume = XROCE_NEVER;
+	u64 deadline = XROCE_NEVER, resume = xroce_backup_deadline(qp);
 
 	if (xroce_qp_can_send(qp)) {
 		deadline = qp->req.timeout_at ?: XROCE_NEVER;
-		resume = qp->req.rnr_until ?: XROCE_NEVER;
-		if (qp->mig.probing)
-			resume = min(resume, qp->mig.probe_at);
+		resume = min3(resume, qp->req.rnr_until ?: XROCE_NEVER,
+			      xroce_probe_deadline(&qp->mig.probe));
 	}
 	return min(deadline, qp->paused ? qp->paused_until : resume);
 }

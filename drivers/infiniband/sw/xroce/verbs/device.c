@@ -3,6 +3,7 @@
 #include <linux/rtnetlink.h>
 #include <net/addrconf.h>
 
+#include "net/backup.h"
 #include "net/port.h"
 #include "observe/dump.h"
 #include "observe/stats.h"
@@ -12,6 +13,7 @@
 #include "verbs/device.h"
 #include "verbs/ioctl.h"
 #include "verbs/mr.h"
+#include "verbs/mw.h"
 #include "verbs/port.h"
 #include "verbs/qp.h"
 #include "verbs/srq.h"
@@ -30,7 +32,8 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.vendor_id = VENDOR_ID,
 		.device_cap_flags = IB_DEVICE_AUTO_PATH_MIG | IB_DEVICE_XRC |
 				    IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
-				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN,
+				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |
+				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B,
 		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
 		.max_mr_size = U64_MAX,
 		.page_size_cap = PAGE_SIZE,
@@ -42,6 +45,7 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_cq = XROCE_MAX_OBJECTS,
 		.max_cqe = XROCE_MAX_CQE,
 		.max_mr = XROCE_MAX_OBJECTS,
+		.max_mw = XROCE_MAX_OBJECTS,
 		.max_pd = XROCE_MAX_OBJECTS,
 		.max_ah = XROCE_MAX_OBJECTS,
 		.max_srq = XROCE_MAX_OBJECTS,
@@ -63,10 +67,9 @@ static void dealloc_driver(struct ib_device *ibdev)
 	struct xroce_dev *dev = to_xroce_dev(ibdev);
 	u32 num;
 
-	rtnl_lock();
+	xroce_backup_del_all(dev);
 	rdma_for_each_port(ibdev, num)
-		xroce_port_detach(xroce_dev_port(dev, num));
-	rtnl_unlock();
+		xroce_port_cleanup(xroce_dev_port(dev, num));
 	xroce_hca_cleanup(&dev->hca);
 }
 
@@ -88,8 +91,8 @@ static const struct ib_device_ops device_ops = {
 static void describe(struct ib_device *ibdev, const struct net_device *netdev, unsigned int ports)
 {
 	static const struct ib_device_ops * const ops[] = {
-		&device_ops, &xroce_port_ops, &xroce_context_ops, &xroce_mr_ops, &xroce_cq_ops,
-		&xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops,
+		&device_ops, &xroce_port_ops, &xroce_context_ops, &xroce_mr_ops, &xroce_mw_ops,
+		&xroce_cq_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops,
 	};
 	int i;
 
@@ -120,14 +123,12 @@ static int attach_ports(struct xroce_dev *dev, struct net_device **netdevs,
 	u32 num;
 
 	rtnl_lock();
-	for (num = 1; !err && num <= dev->ibdev.phys_port_cnt; num++) {
-		struct xroce_port *port = xroce_dev_port(dev, num);
-
-		port->dev = dev;
-		port->num = num;
-		err = xroce_port_attach(port, netdevs[num - 1], extack);
-	}
+	for (num = 1; !err && num <= dev->ibdev.phys_port_cnt; num++)
+		err = xroce_port_attach(xroce_dev_port(dev, num), netdevs[num - 1], extack);
 	rtnl_unlock();
+	/* The state in which a port begins is no event. */
+	rdma_for_each_port(&dev->ibdev, num)
+		xroce_port_flush_events(xroce_dev_port(dev, num));
 	return err;
 }
 
@@ -155,6 +156,7 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 		     struct netlink_ext_ack *extack)
 {
 	struct xroce_dev *dev;
+	u32 num;
 	int err;
 
 	if (!name_ok(name)) {
@@ -166,6 +168,8 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	if (!dev)
 		return -ENOMEM;
 	describe(&dev->ibdev, netdevs[0], count);
+	rdma_for_each_port(&dev->ibdev, num)
+		xroce_port_init(dev, num);
 
 	err = xroce_hca_init(&dev->hca) ?: attach_ports(dev, netdevs, extack) ?:
 	      register_device(dev, name, extack);

@@ -2,8 +2,9 @@
 #include <rdma/ib_cache.h>
 #include <rdma/xroce.h>
 
+#include "net/address.h"
+#include "net/backup.h"
 #include "net/routing.h"
-#include "net/runner.h"
 #include "transport/attr.h"
 #include "verbs/modify.h"
 #include "verbs/udata.h"
@@ -60,10 +61,7 @@ static int connected_flow(struct xroce_flow *flow, const struct rdma_ah_attr *av
 
 	if (err)
 		return err;
-	if (xroce_flow_is_ipv4(flow) ? ipv4_is_multicast(flow->daddr.s6_addr32[3]) :
-				       ipv6_addr_is_multicast(&flow->daddr))
-		return -EINVAL;
-	return 0;
+	return xroce_address_is_unicast(&flow->daddr) ? 0 : -EINVAL;
 }
 
 /* Does for the alternate path what the core has done for the primary. */
@@ -95,6 +93,7 @@ static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int
 		xroce_runner_stop(runner);
 	spin_lock_bh(&runner->lock);
 	err = xroce_qp_modify(&runner->qp, attr, mask, primary, alternate);
+	xroce_backup_update(runner);
 	spin_unlock_bh(&runner->lock);
 	if (reset)
 		xroce_runner_resume(runner);

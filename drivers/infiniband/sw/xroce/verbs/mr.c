@@ -6,9 +6,8 @@
 #include "verbs/mr.h"
 #include "verbs/udata.h"
 
-#define MR_ACCESS	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
-			 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_MW_BIND | IB_ACCESS_HUGETLB | \
-			 IB_ACCESS_OPTIONAL)
+#define MR_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | IB_ACCESS_MW_BIND | \
+			 IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
 
 static struct xroce_mr *alloc_mr(struct ib_pd *pd, u64 iova, u64 length, int access)
 {
@@ -19,6 +18,7 @@ static struct xroce_mr *alloc_mr(struct ib_pd *pd, u64 iova, u64 length, int acc
 	mr->hca = to_xroce_hca(pd->device);
 	mr->pd = pd;
 	mr->iova = iova;
+	mr->page_offset = offset_in_page(iova);
 	mr->length = length;
 	mr->access = access;
 	return mr;
@@ -87,10 +87,11 @@ static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 io
 static int dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
 	struct xroce_mr *mr = container_of(ibmr, struct xroce_mr, ibmr);
+	int err = xroce_mr_revoke(mr);
 
-	xroce_mr_revoke(mr);
-	free_mr(mr);
-	return 0;
+	if (!err)
+		free_mr(mr);
+	return err;
 }
 
 const struct ib_device_ops xroce_mr_ops = {

@@ -18,7 +18,7 @@ static bool query_link(struct xroce_port *port, struct ib_port_attr *attr)
 	if (xroce_port_live_netdev(port)) {
 		attr->state = IB_PORT_ACTIVE;
 		attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
-	} else if (netdev && netif_running(netdev)) {
+	} else if (netdev && netif_running(netdev) && !READ_ONCE(port->disabled)) {
 		attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
 	}
 	return netdev && netdev->ethtool_ops->get_link_ksettings;

@@ -35,6 +35,8 @@ u32 xroce_opcode_traits(u8 opcode)
 	switch (opcode & XROCE_TRANSPORT_MASK) {
 	case IB_OPCODE_RC:
 		return traits;
+	case IB_OPCODE_UC:
+		return traits & (XROCE_SEND | XROCE_WRITE) && !(traits & XROCE_IETH) ? traits : 0;
 	case XROCE_OPCODE_XRC:
 		return traits & XROCE_REQUEST ? traits | XROCE_XRCETH : traits;
 	case IB_OPCODE_UD:
@@ -52,6 +54,10 @@ u8 xroce_data_operation(u32 traits)
 
 	if (traits & XROCE_READ_RESPONSE)
 		first = IB_OPCODE_RDMA_READ_RESPONSE_FIRST;
+
+	if (traits & XROCE_IETH && traits & XROCE_LAST)
+		return traits & XROCE_FIRST ? IB_OPCODE_SEND_ONLY_WITH_INVALIDATE :
+					      IB_OPCODE_SEND_LAST_WITH_INVALIDATE;
 
 	/* Each kind is numbered first, middle, last, only; sends and writes in pairs. */
 	switch (traits & XROCE_ONLY) {

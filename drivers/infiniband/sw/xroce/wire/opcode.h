@@ -44,7 +44,7 @@ u32 xroce_opcode_traits(u8 opcode);
 
 /*
  * The operation for one packet of a send, a write or a read response. @traits
- * holds one of those, the packet's place, and XROCE_IMMDT if the message has it.
+ * holds one of those, the packet's place, and the message's XROCE_IMMDT or XROCE_IETH.
  */
 u8 xroce_data_operation(u32 traits);
 

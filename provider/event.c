@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The events that the library cannot route, or does not know. They come through
+ * listeners: CQs in name only, whose user handle is the QP.
+ */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "objects.h"
+#include "xrocedv.h"
+
+struct xroce_channel {
+	struct xrocedv_event_channel dv;
+	struct ibv_comp_channel *completions;
+	unsigned int subscribers;	/* atomic */
+};
+
+static uint32_t destroy_listener(struct ibv_qp *qp, struct xroce_listener *listener)
+{
+	struct ib_uverbs_destroy_cq_resp resp = {};
+
+	if (listener->exists)
+		xroce_destroy(qp->context, IB_USER_VERBS_CMD_DESTROY_CQ, listener->handle,
+			      (struct xroce_buffer)BUFFER(resp));
+	listener->exists = false;
+	return resp.async_events_reported;
+}
+
+static int create_listener(struct ibv_qp *qp, struct xroce_listener *listener, int fd)
+{
+	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
+	struct ib_uverbs_create_cq req = { .user_handle = (uintptr_t)qp, .comp_channel = fd };
+	struct ib_uverbs_create_cq_resp resp;
+	int err;
+
+	err = COMMAND(qp->context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
+		      .driver_in = BUFFER(driver_req));
+	if (!err)
+		*listener = (struct xroce_listener){ true, resp.cq_handle };
+	return err;
+}
+
+/*
+ * The kernel reports an XRC target's events only to the process that created it.
+ * A listener's reach its own, and the library takes the kind of object from the event's type.
+ */
+int xroce_listen_to_target(struct xroce_qp *qp)
+{
+	return create_listener(&qp->verbs.qp, &qp->events, -1) ?:
+	       xroce_listen(&qp->verbs.qp, XROCE_METHOD_LISTEN, qp->events.handle);
+}
+
+uint32_t xroce_stop_listening(struct xroce_qp *qp)
+{
+	destroy_listener(&qp->verbs.qp, &qp->armings);
+	if (qp->channel)
+		__atomic_fetch_sub(&qp->channel->subscribers, 1, __ATOMIC_RELEASE);
+	return destroy_listener(&qp->verbs.qp, &qp->events);
+}
+
+struct xrocedv_event_channel *xrocedv_create_event_channel(struct ibv_context *context)
+{
+	struct xroce_channel *channel;
+
+	if (!xrocedv_is_supported(context->device))
+		return xroce_fail(NULL, EOPNOTSUPP);
+	channel = calloc(1, sizeof(*channel));
+	if (!channel)
+		return NULL;
+	channel->completions = ibv_create_comp_channel(context);
+	if (!channel->completions)
+		return xroce_fail(channel, errno);
+	channel->dv = (struct xrocedv_event_channel){ context, channel->completions->fd };
+	return &channel->dv;
+}
+
+int xrocedv_destroy_event_channel(struct xrocedv_event_channel *dv)
+{
+	struct xroce_channel *channel = (struct xroce_channel *)dv;
+
+	if (__atomic_load_n(&channel->subscribers, __ATOMIC_ACQUIRE))
+		return EBUSY;
+	ibv_destroy_comp_channel(channel->completions);
+	free(channel);
+	return 0;
+}
+
+static int subscribe(struct xroce_qp *qp, struct xroce_channel *channel)
+{
+	struct ibv_qp *ibv = &qp->verbs.qp;
+	int err;
+
+	if (qp->channel)
+		return EBUSY;
+	err = create_listener(ibv, &qp->armings, channel->dv.fd) ?:
+	      xroce_listen(ibv, XROCE_METHOD_LISTEN_ARMED, qp->armings.handle);
+	if (err) {
+		destroy_listener(ibv, &qp->armings);
+		return err;
+	}
+	qp->channel = channel;
+	__atomic_fetch_add(&channel->subscribers, 1, __ATOMIC_RELAXED);
+	return 0;
+}
+
+int xrocedv_subscribe_armed(struct ibv_qp *qp, struct xrocedv_event_channel *channel)
+{
+	int err;
+
+	if (qp->context != channel->context)
+		return EINVAL;
+	pthread_mutex_lock(&qp->mutex);
+	err = subscribe((struct xroce_qp *)qp, (struct xroce_channel *)channel);
+	pthread_mutex_unlock(&qp->mutex);
+	return err;
+}
+
+int xrocedv_get_event(struct xrocedv_event_channel *channel, struct xrocedv_event *event)
+{
+	struct ib_uverbs_comp_event_desc desc;
+	ssize_t len = read(channel->fd, &desc, sizeof(desc));
+
+	if (len != sizeof(desc))
+		return len < 0 ? errno : EIO;
+	*event = (struct xrocedv_event){
+		.type = XROCEDV_EVENT_ARMED,
+		.qp = (struct ibv_qp *)(uintptr_t)desc.cq_handle,
+	};
+	return 0;
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Reads and arms completion queues, in both ways of polling. None of it needs a system call. */
+#include "objects.h"
+
+/* The kernel's IB_WC_WITH_INVALIDATE. The library gives this bit another meaning. */
+#define KERNEL_WITH_INV	(1 << 2)
+
+static void read_entry(struct ibv_wc *wc, const struct xroce_cqe *cqe)
+{
+	uint32_t flags = cqe->wc.wc_flags;
+
+	*wc = (struct ibv_wc){
+		.wr_id = cqe->wc.wr_id,
+		.status = cqe->wc.status,
+		.opcode = cqe->wc.opcode,
+		.vendor_err = cqe->wc.vendor_err,
+		.byte_len = cqe->wc.byte_len,
+		.imm_data = cqe->wc.ex.imm_data,
+		.qp_num = cqe->wc.qp_num,
+		.src_qp = cqe->wc.src_qp,
+		.wc_flags = flags & KERNEL_WITH_INV ? flags ^ (KERNEL_WITH_INV | IBV_WC_WITH_INV) :
+						      flags,
+		.pkey_index = cqe->wc.pkey_index,
+		.sl = cqe->wc.sl,
+	};
+}
+
+/* Under the ring's lock. Returns how many it took, or a negative errno. */
+static int take(struct xroce_ring *ring, int count, struct ibv_wc *wc)
+{
+	uint32_t flags = xroce_acquire(&ring->header->flags);
+	uint32_t producer = xroce_acquire(&ring->header->producer);
+	uint32_t consumer = ring->header->consumer;
+	int polled = 0;
+
+	while (polled < count && consumer != producer)
+		read_entry(&wc[polled++], xroce_ring_entry(ring, consumer++));
+	if (polled)
+		xroce_release(&ring->header->consumer, consumer);
+
+	/* A queue that has ended gives up what it holds, and then says so. */
+	if (polled || consumer != producer)
+		return polled;
+	if (flags & XROCE_RING_DEAD)
+		return -EIO;
+	return flags & XROCE_RING_OVERRUN ? -EOVERFLOW : 0;
+}
+
+static int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *wc)
+{
+	struct xroce_ring *ring = &((struct xroce_cq *)cq)->ring;
+	int polled;
+
+	pthread_spin_lock(&ring->lock);
+	polled = take(ring, count, wc);
+	pthread_spin_unlock(&ring->lock);
+	return polled;
+}
+
+static int req_notify_cq(struct ibv_cq *cq, int solicited_only)
+{
+	struct xroce_ring_header *header = ((struct xroce_cq *)cq)->ring.header;
+	uint32_t never = XROCE_WAKE_NEVER;
+
+	/* A request for solicited completions does not narrow one for all. */
+	if (solicited_only)
+		__atomic_compare_exchange_n(&header->wake, &never, XROCE_WAKE_SOLICITED, false,
+					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	else
+		xroce_release(&header->wake, XROCE_WAKE_ALWAYS);
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	return xroce_acquire(&header->flags) & XROCE_RING_DEAD ? EIO : 0;
+}
+
+const struct verbs_context_ops xroce_poll_ops = {
+	.poll_cq = poll_cq,
+	.req_notify_cq = req_notify_cq,
+};
+
+static struct ibv_wc *current(struct ibv_cq_ex *ex)
+{
+	return &((struct xroce_cq *)ex)->current;
+}
+
+static int next_poll(struct ibv_cq_ex *ex)
+{
+	int polled = take(&((struct xroce_cq *)ex)->ring, 1, current(ex));
+
+	if (polled <= 0)
+		return polled ? -polled : ENOENT;
+	ex->status = current(ex)->status;
+	ex->wr_id = current(ex)->wr_id;
+	return 0;
+}
+
+static void end_poll(struct ibv_cq_ex *ex)
+{
+	pthread_spin_unlock(&((struct xroce_cq *)ex)->ring.lock);
+}
+
+static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
+{
+	int err;
+
+	if (attr && attr->comp_mask)
+		return EINVAL;
+	pthread_spin_lock(&((struct xroce_cq *)ex)->ring.lock);
+	err = next_poll(ex);
+	if (err)
+		end_poll(ex);
+	return err;
+}
+
+#define READER(type, field)				\
+	static type read_##field(struct ibv_cq_ex *ex)	\
+	{						\
+		return current(ex)->field;		\
+	}
+
+READER(enum ibv_wc_opcode, opcode)
+READER(uint32_t, vendor_err)
+READER(uint32_t, byte_len)
+READER(__be32, imm_data)
+READER(uint32_t, qp_num)
+READER(uint32_t, src_qp)
+READER(unsigned int, wc_flags)
+READER(uint32_t, slid)
+READER(uint8_t, sl)
+READER(uint8_t, dlid_path_bits)
+
+void xroce_add_readers(struct ibv_cq_ex *ex)
+{
+	ex->start_poll = start_poll;
+	ex->next_poll = next_poll;
+	ex->end_poll = end_poll;
+	ex->read_opcode = read_opcode;
+	ex->read_vendor_err = read_vendor_err;
+	ex->read_byte_len = read_byte_len;
+	ex->read_imm_data = read_imm_data;
+	ex->read_qp_num = read_qp_num;
+	ex->read_src_qp = read_src_qp;
+	ex->read_wc_flags = read_wc_flags;
+	ex->read_slid = read_slid;
+	ex->read_sl = read_sl;
+	ex->read_dlid_path_bits = read_dlid_path_bits;
+}

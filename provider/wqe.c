@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "wqe.h"
+
+#define SEND_FLAGS (IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
+
+_Static_assert(sizeof(struct ibv_sge) == sizeof(struct xroce_sge), "scatter entries differ");
+_Static_assert(SEND_FLAGS == (XROCE_SEND_FENCE | XROCE_SEND_SIGNALED | XROCE_SEND_SOLICITED |
+			      XROCE_SEND_INLINE), "send flags differ");
+_Static_assert(IBV_QP_EX_WITH_SEND_WITH_INV == 1 << IBV_WR_SEND_WITH_INV, "bits are not opcodes");
+
+#define SENDS		(IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM)
+#define WRITES		(IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
+#define LOCAL		(IBV_QP_EX_WITH_BIND_MW | IBV_QP_EX_WITH_LOCAL_INV)
+#define WITH_PAYLOAD	(SENDS | WRITES | IBV_QP_EX_WITH_SEND_WITH_INV)
+
+uint64_t xroce_send_operations(enum ibv_qp_type type)
+{
+	switch (type) {
+	case IBV_QPT_RC:
+	case IBV_QPT_XRC_SEND:
+		return WITH_PAYLOAD | LOCAL | IBV_QP_EX_WITH_RDMA_READ |
+		       IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
+	case IBV_QPT_UC:
+		return SENDS | WRITES | LOCAL;
+	case IBV_QPT_UD:
+		return SENDS;
+	default:
+		return 0;
+	}
+}
+
+static bool is_among(unsigned int opcode, uint64_t operations)
+{
+	return opcode < 64 && operations >> opcode & 1;
+}
+
+int xroce_check_ring(const struct xroce_ring *ring, uint32_t index)
+{
+	uint32_t flags = xroce_acquire(&ring->header->flags);
+
+	if (flags & XROCE_RING_DEAD)
+		return EIO;
+	if (!(flags & XROCE_RING_OPEN))
+		return EINVAL;
+	return index - xroce_acquire(&ring->header->consumer) < ring->entries ? 0 : ENOMEM;
+}
+
+void xroce_wake_kernel(struct ibv_qp *qp, const struct xroce_ring *ring)
+{
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	/* This fails only once the device has gone, which polling reports. */
+	if (xroce_acquire(&ring->header->wake))
+		xroce_doorbell(qp);
+}
+
+static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)
+{
+	const struct ibv_mw_bind_info *info = &wr->bind_mw.bind_info;
+
+	if (!wr->bind_mw.mw || (info->length && !info->mr))
+		return EINVAL;
+	wqe->bind = (struct xroce_bind){
+		.addr = info->addr,
+		.length = info->length,
+		.window_key = wr->bind_mw.mw->rkey,
+		.mr_key = info->mr ? info->mr->lkey : 0,
+		.access = info->mw_access_flags,
+		.tag = wr->bind_mw.rkey,
+	};
+	return 0;
+}
+
+int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
+		    const struct ibv_send_wr *wr)
+{
+	if (wr->send_flags & ~SEND_FLAGS || !is_among(wr->opcode, qp->operations))
+		return EINVAL;
+
+	*wqe = (struct xroce_send_wqe){
+		.wr_id = wr->wr_id,
+		.opcode = wr->opcode,
+		.flags = wr->send_flags & ~IBV_SEND_INLINE,
+		.imm_data = wr->imm_data,
+	};
+	switch (wr->opcode) {
+	case IBV_WR_RDMA_WRITE:
+	case IBV_WR_RDMA_WRITE_WITH_IMM:
+	case IBV_WR_RDMA_READ:
+		wqe->remote.addr = wr->wr.rdma.remote_addr;
+		wqe->remote.rkey = wr->wr.rdma.rkey;
+		return 0;
+	case IBV_WR_ATOMIC_CMP_AND_SWP:
+	case IBV_WR_ATOMIC_FETCH_AND_ADD:
+		wqe->remote.addr = wr->wr.atomic.remote_addr;
+		wqe->remote.rkey = wr->wr.atomic.rkey;
+		wqe->remote.compare_add = wr->wr.atomic.compare_add;
+		wqe->remote.swap = wr->wr.atomic.swap;
+		return 0;
+	case IBV_WR_BIND_MW:
+		return write_bind(wqe, wr);
+	default:
+		return 0;
+	}
+}
+
+int xroce_wqe_set_ud(struct xroce_send_wqe *wqe, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey)
+{
+	if (!ah)
+		return EINVAL;
+	wqe->ud.ahn = ((struct xroce_ah *)ah)->number;
+	wqe->ud.qpn = qpn;
+	wqe->ud.qkey = qkey;
+	return 0;
+}
+
+int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
+		       const struct ibv_sge *sges, size_t count)
+{
+	if (count > qp->cap.max_send_sge || wqe->flags & XROCE_SEND_INLINE)
+		return EINVAL;
+	wqe->count = count;
+	if (count)
+		memcpy(wqe + 1, sges, count * sizeof(*sges));
+	return 0;
+}
+
+int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, const void *data,
+			 size_t length)
+{
+	if (!is_among(wqe->opcode, WITH_PAYLOAD) || length > qp->cap.max_inline_data - wqe->count)
+		return EINVAL;
+	wqe->flags |= XROCE_SEND_INLINE;
+	if (length)
+		memcpy((char *)(wqe + 1) + wqe->count, data, length);
+	wqe->count += length;
+	return 0;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Writes send requests into a QP's ring, for both ways of posting. All return 0 or an errno. */
+#ifndef XROCE_PROVIDER_WQE_H
+#define XROCE_PROVIDER_WQE_H
+
+#include "objects.h"
+
+/* Says whether the entry at @index of a work queue may be written. */
+int xroce_check_ring(const struct xroce_ring *ring, uint32_t index);
+/* After publishing entries: calls the kernel if it asked to be woken. */
+void xroce_wake_kernel(struct ibv_qp *qp, const struct xroce_ring *ring);
+
+/* Starts a request without a payload. Of @wr, it reads neither lists nor destinations. */
+int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
+		    const struct ibv_send_wr *wr);
+int xroce_wqe_set_ud(struct xroce_send_wqe *wqe, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey);
+int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
+		       const struct ibv_sge *sges, size_t count);
+/* Appends to the inline data. */
+int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, const void *data,
+			 size_t length);
+
+/* The IBV_QP_EX_WITH_ bits of the operations that a type of QP has. */
+uint64_t xroce_send_operations(enum ibv_qp_type type);
+
+#endif

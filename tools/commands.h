@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Each reads its own arguments, and returns only if it has succeeded. */
+#ifndef XROCE_TOOLS_COMMANDS_H
+#define XROCE_TOOLS_COMMANDS_H
+
+/* ports.c */
+void command_add(void);
+void command_port(void);
+
+/* paths.c */
+void command_migrate(void);
+void command_wait(void);
+void command_backup(void);
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Migrates QPs, waits for them to be armed, and manages backup paths. */
+#include <arpa/inet.h>
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "args.h"
+#include "commands.h"
+#include "netlink.h"
+
+#define POLL_INTERVAL	10000	/* microseconds */
+
+void command_migrate(void)
+{
+	const char *device = args_word("the device");
+	uint32_t qpn = args_number("a QP number");
+
+	args_end();
+	mnl_attr_put_u32(request_begin(XROCE_CMD_MIGRATE), XROCE_A_QPN, qpn);
+	request_put_string(XROCE_A_DEVICE, device);
+	request_send(NULL, NULL);
+}
+
+struct readiness {
+	uint32_t qps;
+	uint32_t armed;
+};
+
+static void read_readiness(const struct nlattr **attrs, void *arg)
+{
+	*(struct readiness *)arg = (struct readiness){
+		.qps = mnl_attr_get_u32(attrs[XROCE_A_NUM_QPS]),
+		.armed = mnl_attr_get_u32(attrs[XROCE_A_NUM_ARMED]),
+	};
+}
+
+static struct readiness ask_readiness(const char *device, const uint32_t *qpn)
+{
+	struct nlmsghdr *msg = request_begin(XROCE_CMD_ARMED_GET);
+	struct readiness readiness = {};
+
+	request_put_string(XROCE_A_DEVICE, device);
+	if (qpn)
+		mnl_attr_put_u32(msg, XROCE_A_QPN, *qpn);
+	request_send(read_readiness, &readiness);
+	return readiness;
+}
+
+static double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+void command_wait(void)
+{
+	const char *device = args_word("the device");
+	bool named = !args_match("armed");
+	struct readiness state;
+	double end = INFINITY;
+	uint32_t qpn = 0;
+
+	if (named) {
+		qpn = args_number("'armed' or a QP number");
+		if (!args_match("armed"))
+			args_fail("after the QP comes 'armed'");
+	}
+	if (args_match("timeout"))
+		end = seconds_now() + args_seconds("the timeout");
+	args_end();
+
+	for (;;) {
+		state = ask_readiness(device, named ? &qpn : NULL);
+		if (state.qps && state.armed == state.qps)
+			return;
+		if (seconds_now() >= end)
+			break;
+		usleep(POLL_INTERVAL);
+	}
+	if (!state.qps)
+		fail("timed out: %s alternate path", named ? "the QP has no" : "no QP has an");
+	fail("timed out: %u of %u QPs with an alternate path are armed", state.armed, state.qps);
+}
+
+static void change_backup(bool add)
+{
+	const char *device = args_word("the device");
+	struct in6_addr peer = args_address("the peer's address"), via, from;
+	bool has_via = false, has_from = false, has_port = false;
+	struct nlmsghdr *msg;
+	uint32_t port = 0;
+
+	while (args_left()) {
+		if (!has_via && args_match("via")) {
+			via = args_address("the peer's other address");
+			has_via = true;
+		} else if (!has_from && args_match("from")) {
+			from = args_address("this host's address");
+			has_from = true;
+		} else if (!has_port && args_match("port")) {
+			port = args_number("a port number");
+			has_port = true;
+		} else {
+			args_end();
+		}
+	}
+	if (add && !(has_via && has_port))
+		args_fail("a backup needs 'via ADDRESS' and 'port NUMBER'");
+
+	msg = request_begin(add ? XROCE_CMD_BACKUP_ADD : XROCE_CMD_BACKUP_DEL);
+	request_put_string(XROCE_A_DEVICE, device);
+	mnl_attr_put(msg, XROCE_A_PEER, sizeof(peer), &peer);
+	if (has_via)
+		mnl_attr_put(msg, XROCE_A_VIA, sizeof(via), &via);
+	if (has_from)
+		mnl_attr_put(msg, XROCE_A_FROM, sizeof(from), &from);
+	if (has_port)
+		mnl_attr_put_u32(msg, XROCE_A_PORT, port);
+	request_send(NULL, NULL);
+}
+
+static void print_address(const char *before, const struct nlattr *attr)
+{
+	const struct in6_addr *gid = mnl_attr_get_payload(attr);
+	char text[INET6_ADDRSTRLEN];
+
+	if (IN6_IS_ADDR_V4MAPPED(gid))
+		inet_ntop(AF_INET, &gid->s6_addr[12], text, sizeof(text));
+	else
+		inet_ntop(AF_INET6, gid, text, sizeof(text));
+	printf("%s%s", before, text);
+}
+
+static void print_backup(const struct nlattr **attrs, void *unused)
+{
+	(void)unused;
+	fputs(mnl_attr_get_str(attrs[XROCE_A_DEVICE]), stdout);
+	print_address(" ", attrs[XROCE_A_PEER]);
+	print_address(" via ", attrs[XROCE_A_VIA]);
+	printf(" port %u", mnl_attr_get_u32(attrs[XROCE_A_PORT]));
+	print_address(" from ", attrs[XROCE_A_FROM]);
+	putchar('\n');
+}
+
+static void show_backups(void)
+{
+	const char *device = args_left() ? args_word("the device") : NULL;
+
+	args_end();
+	request_begin(XROCE_CMD_BACKUP_GET)->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
+	if (device)
+		request_put_string(XROCE_A_DEVICE, device);
+	request_send(print_backup, NULL);
+}
+
+void command_backup(void)
+{
+	if (args_match("add"))
+		change_backup(true);
+	else if (args_match("del") || args_match("delete"))
+		change_backup(false);
+	else if (!args_left() || args_match("show"))
+		show_backups();
+	else
+		args_fail("after 'backup' comes 'add', 'del' or 'show'");
+}
