@@ -16,6 +16,7 @@ RDMA_CORE = $(shell pkg-config --modversion libibverbs | cut -d. -f3)
 PLUGIN := libxroce-rdmav34.so
 
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+HEADER := $(BUILD)/include/infiniband/xrocedv.h
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
 
 .PHONY: all module user programs libraries install install-module install-user load unload \
@@ -45,8 +46,11 @@ $(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*.map uapi/rdma/*.h)
 $(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h) | libraries
 	$(COMPILE) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs libmnl)
 
-$(BUILD)/examples/%: examples/%.c examples/common.c examples/common.h | libraries
-	$(COMPILE) -o $@ $(filter %.c,$^) -libverbs -lrdmacm
+$(HEADER): provider/xrocedv.h
+	install -D -m 644 $< $@
+
+$(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUILD)/libxroce.so.1
+	$(COMPILE) -I$(BUILD)/include -o $@ -Wl,--as-needed $(filter %.c %.so.1,$^) -libverbs -lrdmacm
 
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
 	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread

@@ -67,10 +67,9 @@ struct ibv_ah_attr path_to(const struct address *from, const union ibv_gid *to)
 	};
 }
 
-void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout)
+struct ibv_qp_attr connection_attr(struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout)
 {
-	struct ibv_qp_attr attr = {
-		.qp_state = IBV_QPS_INIT,
+	return (struct ibv_qp_attr){
 		.port_num = path.port_num,
 		.qp_access_flags = REMOTE_ACCESS,
 		.ah_attr = path,
@@ -83,18 +82,34 @@ void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, u
 		.retry_cnt = 7,
 		.rnr_retry = 7,
 	};
+}
 
-	must_succeed(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT |
-					      IBV_QP_ACCESS_FLAGS), "modify to INIT");
-	attr.qp_state = IBV_QPS_RTR;
-	must_succeed(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU |
-					      IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
-					      IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER),
-		     "modify to RTR");
-	attr.qp_state = IBV_QPS_RTS;
-	must_succeed(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT |
-					      IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
-					      IBV_QP_MAX_QP_RD_ATOMIC), "modify to RTS");
+void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state, int more)
+{
+	static const int required[] = {
+		[IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
+		[IBV_QPS_RTR] = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN,
+		[IBV_QPS_RTS] = IBV_QP_SQ_PSN,
+	};
+	static const int if_reliable[] = {
+		[IBV_QPS_RTR] = IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
+		[IBV_QPS_RTS] = IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
+				IBV_QP_MAX_QP_RD_ATOMIC,
+	};
+
+	attr->qp_state = state;
+	if (qp->qp_type != IBV_QPT_UC)
+		more |= if_reliable[state];
+	must_succeed(ibv_modify_qp(qp, attr, IBV_QP_STATE | required[state] | more),
+		     "ibv_modify_qp");
+}
+
+void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout)
+{
+	struct ibv_qp_attr attr = connection_attr(path, peer_qpn, timeout);
+
+	for (enum ibv_qp_state state = IBV_QPS_INIT; state <= IBV_QPS_RTS; state++)
+		advance_qp(qp, &attr, state, 0);
 }
 
 void load_alternate_path(struct ibv_qp *qp, struct ibv_ah_attr path, uint8_t timeout)
@@ -108,6 +123,13 @@ void load_alternate_path(struct ibv_qp *qp, struct ibv_ah_attr path, uint8_t tim
 
 	must_succeed(ibv_modify_qp(qp, &attr, IBV_QP_ALT_PATH | IBV_QP_PATH_MIG_STATE),
 		     "load the alternate path");
+}
+
+void set_migration(struct ibv_qp *qp, enum ibv_mig_state state)
+{
+	struct ibv_qp_attr attr = { .path_mig_state = state };
+
+	must_succeed(ibv_modify_qp(qp, &attr, IBV_QP_PATH_MIG_STATE), "set the migration state");
 }
 
 struct ibv_qp_attr query_qp(struct ibv_qp *qp)
@@ -162,6 +184,18 @@ struct ibv_qp *create_xrc_target(struct ibv_xrcd *xrcd)
 
 	must(qp, "ibv_create_qp_ex");
 	return qp;
+}
+
+struct ibv_qp *open_xrc_target(struct ibv_xrcd *xrcd, uint32_t qpn)
+{
+	struct ibv_qp_open_attr attr = {
+		.comp_mask = IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE,
+		.qp_num = qpn,
+		.xrcd = xrcd,
+		.qp_type = IBV_QPT_XRC_RECV,
+	};
+
+	return ibv_open_qp(xrcd->context, &attr);
 }
 
 struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *srq,

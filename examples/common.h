@@ -24,17 +24,23 @@ struct ibv_context *open_device(const char *name);
 struct address find_address(struct ibv_context *context, const char *text);
 struct ibv_ah_attr path_to(const struct address *from, const union ibv_gid *to);
 
-/* Takes an RC or XRC QP from RESET to RTS. The ACK timeout is 4.096 us * 2^@timeout. */
+/* What an RC, UC or XRC QP needs on its way to RTS. The ACK timeout is 4.096 us * 2^@timeout. */
+struct ibv_qp_attr connection_attr(struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout);
+/* Takes one step of that way, with the attributes that it requires and those in @more. */
+void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state, int more);
+/* Takes all three. */
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout);
 /* The QP is armed once its peer has done the same. */
 void load_alternate_path(struct ibv_qp *qp, struct ibv_ah_attr path, uint8_t timeout);
+void set_migration(struct ibv_qp *qp, enum ibv_mig_state state);
 struct ibv_qp_attr query_qp(struct ibv_qp *qp);
 
 /* With @fd -1, a domain of the caller's own. */
 struct ibv_xrcd *open_xrcd(struct ibv_context *context, int fd);
 struct ibv_srq *create_xrc_srq(struct ibv_xrcd *xrcd, struct ibv_pd *pd, struct ibv_cq *cq);
 struct ibv_qp *create_xrc_target(struct ibv_xrcd *xrcd);
-/* RC, UD or an XRC initiator, with queues of QUEUE_DEPTH. @srq may be NULL. */
+struct ibv_qp *open_xrc_target(struct ibv_xrcd *xrcd, uint32_t qpn);	/* may return NULL */
+/* RC, UC, UD or an XRC initiator, with queues of QUEUE_DEPTH. @srq may be NULL. */
 struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *srq,
 			 enum ibv_qp_type type);
 

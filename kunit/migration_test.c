@@ -188,6 +188,22 @@ static void a_peer_that_has_not_heard_of_the_arming_follows(struct kunit *test)
 	expect_migrated(link, 1);
 }
 
+static void a_packet_from_before_the_last_move_moves_nothing(struct kunit *test)
+{
+	struct sim_link *link = armed(test);
+	struct xroce_header late;
+
+	xroce_qp_header(&link->a->qp, &late, IB_OPCODE_RDMA_WRITE_ONLY, 0xffffff);
+	late.migreq = true;
+	xroce_sim_set_migration(link->a, IB_MIG_MIGRATED);
+	xroce_sim_settle(link);
+	xroce_sim_arm(link);
+	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &late, NULL), XROCE_RX_DUPLICATE);
+	expect_write(link, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, link->b->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_EQ(test, link->b->qp.mig.count, 1);
+}
+
 static void asking_again_leaves_a_qp_armed(struct kunit *test)
 {
 	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
@@ -220,7 +236,7 @@ static void restless_moves_under_loss_lose_and_repeat_nothing(struct kunit *test
 	for (seed = 1; seed <= 6; seed++) {
 		struct sim_link *link = armed(test);
 
-		link->faults = (struct sim_faults){ .loss = 5, .duplicate = 5 };
+		link->faults = (struct sim_faults){ .loss = 5, .duplicate = 5, .reorder = 5 };
 		link->meddle = move_restlessly;
 		xroce_sim_workload(link, seed, 32);
 		KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, link->b->qp.mig.count);
@@ -259,6 +275,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(arming_can_be_called_off, transport_gen_params),
 	KUNIT_CASE_PARAM(rearming_at_once_does_not_strand_the_peer, transport_gen_params),
 	KUNIT_CASE_PARAM(a_peer_that_has_not_heard_of_the_arming_follows, transport_gen_params),
+	KUNIT_CASE_PARAM(a_packet_from_before_the_last_move_moves_nothing, transport_gen_params),
 	KUNIT_CASE_PARAM(asking_again_leaves_a_qp_armed, transport_gen_params),
 	KUNIT_CASE_PARAM_ATTR(restless_moves_under_loss_lose_and_repeat_nothing,
 			      transport_gen_params, { .speed = KUNIT_SPEED_SLOW }),

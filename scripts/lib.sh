@@ -86,10 +86,12 @@ kernel_warnings() {
 		-e 'unregister_netdevice: waiting|ref_tracker:|new suspected memory leaks'
 }
 
-# Makes qemu-system-x86_64 mean the one that scripts/setup unpacked.
+# Makes qemu-system-x86_64 mean the one that scripts/setup unpacked. It needs QEMU_FIRMWARE.
 use_cached_qemu() {
 	local tools=$CACHE/tools
 
+	# shellcheck disable=SC2034 # For the caller.
+	QEMU_FIRMWARE=(-L "$tools/usr/share/qemu" -L "$tools/usr/share/seabios")
 	export PATH=$tools/usr/bin:$PATH QEMU_MODULE_DIR=$tools/usr/lib/x86_64-linux-gnu/qemu
 	export LD_LIBRARY_PATH=$tools/usr/lib/x86_64-linux-gnu:$tools/lib/x86_64-linux-gnu
 }

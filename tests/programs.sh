@@ -2,9 +2,6 @@
 # shellcheck shell=bash
 # The distribution's programs, unmodified.
 
-# across PROGRAM ARGUMENT...: the server on b, and the client on a.
-across() { pair b "$1 -d xr_b ${*:2}" a "$1 -d xr_a ${*:2} 10.0.1.2"; }
-
 test_rc_pingpong_on_ipv4_and_ipv6() {
 	local address output
 

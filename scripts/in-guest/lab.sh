@@ -71,26 +71,32 @@ make_interface() {
 	EOF
 }
 
-make_hosts() {
-	local host number n
+# make_cable NUMBER
+make_cable() {
+	local n=$1 host number
 
-	ip netns add a
-	ip netns add b
-	for n in 1 2; do
-		ip link add "a$n" netns a type veth peer name "b$n" netns b
-	done
+	ip link add "a$n" netns a type veth peer name "b$n" netns b
 	for host in a:1 b:2; do
 		number=${host#*:} host=${host%:*}
+		ip -netns "$host" -batch - <<-EOF
+			address add 10.0.$n.$number/24 dev $host$n
+			address add fd00:$n::$number/64 dev $host$n
+			link set $host$n up
+		EOF
+	done
+}
+
+make_hosts() {
+	local host
+
+	for host in a b; do
+		ip netns add "$host"
 		# Keep addresses over a cut, so that it is like pulling a cable.
-		on "$host" sysctl -qw net.ipv6.conf.all.keep_addr_on_down=1 \
-			net.ipv6.conf."$host"{1,2}.accept_dad=0
-		for n in 1 2; do
-			echo "address add 10.0.$n.$number/24 dev $host$n"
-			echo "address add fd00:$n::$number/64 dev $host$n"
-			echo "link set $host$n up"
-		done | ip -netns "$host" -batch -
+		on "$host" sysctl -qw net.ipv6.conf.{all.keep_addr_on_down=1,default.accept_dad=0}
 		ip -netns "$host" link set lo up
 	done
+	make_cable 1
+	make_cable 2
 }
 
 hosts_ready() {
@@ -106,6 +112,13 @@ add_devices() {
 	on a xroce add xr_a a1 a2
 	on b xroce add xr_b b1 b2
 	until_true 20 hosts_ready
+}
+
+set_up_lab() {
+	load_modules
+	insmod "$MODULE"
+	make_hosts
+	add_devices
 }
 
 # on HOST COMMAND...: runs a command in a host's namespace. "here" is the initial one.

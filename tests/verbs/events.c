@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Who hears what: completion events, and the events of an XRC target that processes share. */
-#include <stdio.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
+/* Each event comes once, for the right object, in order, and not after its destruction. */
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "harness.h"
-
-#define QUIET 300	/* milliseconds without an event that must not come */
+#include "xrocedv.h"
 
 static void send_one(struct host *a, struct host *b, unsigned int flags)
 {
@@ -51,103 +48,175 @@ TEST(an_srq_reports_its_limit)
 	EQUAL(ibv_destroy_srq(b.srq), 0);
 }
 
-static void tell(int fd, uint32_t value)
+static void expect_qp_event(struct host *host, enum ibv_event_type type)
 {
-	EQUAL(write(fd, &value, sizeof(value)), sizeof(value));
+	CHECK(expect_event(host, type).element.qp == host->qp);
 }
 
-static uint32_t hear(int fd)
+static void use_plain_srq(struct host *host)
 {
-	uint32_t value;
+	struct ibv_srq_init_attr attr = { .attr = { .max_wr = 4, .max_sge = 1 } };
 
-	EQUAL(read(fd, &value, sizeof(value)), sizeof(value));
-	return value;
+	host->srq = ibv_create_srq(host->pd, &attr);
+	CHECK(host->srq);
+	host->qp = create_qp(host->pd, host->cq, host->srq, IBV_QPT_RC);
 }
 
-static struct ibv_qp *open_target(struct ibv_xrcd *xrcd, uint32_t qpn)
+TEST(the_events_of_a_connections_life_come_in_order)
 {
-	struct ibv_qp_open_attr attr = {
-		.comp_mask = IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE,
-		.qp_num = qpn,
-		.xrcd = xrcd,
-		.qp_type = IBV_QPT_XRC_RECV,
-	};
+	struct ibv_qp_attr drain = { .qp_state = IBV_QPS_SQD, .en_sqd_async_notify = 1 };
+	struct ibv_qp_attr forbid = { .qp_state = IBV_QPS_RTS };
+	struct host a = open_host('a'), b = open_host('b');
+	struct ibv_qp_attr attr;
 
-	return ibv_open_qp(xrcd->context, &attr);
+	a.qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_RC);
+	use_plain_srq(&b);
+	connect_qp(a.qp, path_between(&a, &b, 1), b.qp->qp_num, ACK_TIMEOUT);
+	attr = connection_attr(path_between(&b, &a, 1), a.qp->qp_num, ACK_TIMEOUT);
+	advance_qp(b.qp, &attr, IBV_QPS_INIT, 0);
+	advance_qp(b.qp, &attr, IBV_QPS_RTR, 0);
+
+	EQUAL(ibv_modify_srq(b.srq, &(struct ibv_srq_attr){ .srq_limit = 1 }, IBV_SRQ_LIMIT), 0);
+	transfer(&a, &b);
+	transfer(&a, &b);
+	advance_qp(b.qp, &attr, IBV_QPS_RTS, 0);
+	arm_hosts(&a, &b, 2);
+	set_migration(b.qp, IBV_MIG_MIGRATED);
+	expect_migration(&a, 2);
+	EQUAL(ibv_modify_qp(b.qp, &drain, IBV_QP_STATE | IBV_QP_EN_SQD_ASYNC_NOTIFY), 0);
+	transfer(&a, &b);
+	EQUAL(ibv_modify_qp(b.qp, &forbid, IBV_QP_STATE | IBV_QP_ACCESS_FLAGS), 0);
+	EQUAL(post_send(&a, &b, (struct ibv_send_wr){ .opcode = IBV_WR_RDMA_WRITE }, 0), 0);
+	expect_completion(&a, 0, IBV_WC_REM_INV_REQ_ERR);
+	set_state(b.qp, IBV_QPS_ERR);
+
+	expect_qp_event(&b, IBV_EVENT_COMM_EST);
+	CHECK(expect_event(&b, IBV_EVENT_SRQ_LIMIT_REACHED).element.srq == b.srq);
+	expect_qp_event(&b, IBV_EVENT_PATH_MIG);
+	expect_qp_event(&b, IBV_EVENT_SQ_DRAINED);
+	expect_qp_event(&b, IBV_EVENT_QP_REQ_ERR);
+	expect_qp_event(&b, IBV_EVENT_QP_LAST_WQE_REACHED);
+	expect_no_event(&b);
+	expect_no_event(&a);
 }
 
-static void expect_one_migration(struct host *host, int port)
-{
-	CHECK(expect_event(host, IBV_EVENT_PATH_MIG).element.qp == host->qp);
-	CHECK(!readable(host->context->async_fd, QUIET));
-	EQUAL(query_qp(host->qp).port_num, port);
-}
-
-/* Makes the target, sees one migration, and exits without a word to the driver. */
-static void be_the_creator(int domain, int parent)
+TEST(an_overrun_is_told_to_the_cq_the_xrc_srq_and_the_qp)
 {
 	struct host a = open_host('a'), b = open_host('b');
 
-	become_target(&b, domain);
-	b.qp = create_xrc_target(b.xrcd);
-	connect_qp(b.qp, path_between(&b, &a, 1), hear(parent), ACK_TIMEOUT);
-	tell(parent, b.qp->qp_num);
-	expect_one_migration(&b, 2);
-	exit(EXIT_SUCCESS);
+	b.cq = ibv_create_cq(b.context, 1, NULL, NULL, 0);
+	create_qps(&a, &b, IBV_QPT_XRC_SEND);
+	connect_qps(&a, &b, ACK_TIMEOUT);
+	for (int i = 0; i <= b.cq->cqe + 1; i++) {
+		EQUAL(post_recv(&b, i, sge_at(&b, 0, 8)), 0);
+		EQUAL(post_send(&a, &b, (struct ibv_send_wr){ .opcode = IBV_WR_SEND }, 0), 0);
+	}
+	CHECK(expect_event(&b, IBV_EVENT_CQ_ERR).element.cq == b.cq);
+	CHECK(expect_event(&b, IBV_EVENT_SRQ_ERR).element.srq == b.srq);
+	expect_qp_event(&b, IBV_EVENT_QP_FATAL);
+	expect_no_event(&b);
 }
 
-/* The opener loads the path, and the initiator then moves to it. */
-static void migrate_to(struct host *a, struct host *opener, int port)
+TEST(a_request_to_migrate_from_elsewhere_is_told_once)
 {
-	struct ibv_qp_attr attr = { .path_mig_state = IBV_MIG_MIGRATED };
+	struct host a, b;
 
-	load_alternate_path(opener->qp, path_between(opener, a, port), ACK_TIMEOUT);
-	load_alternate_path(a->qp, path_between(a, opener, port), ACK_TIMEOUT);
-	wait_until_armed(a->qp);
-	wait_until_armed(opener->qp);
-	EQUAL(ibv_modify_qp(a->qp, &attr, IBV_QP_PATH_MIG_STATE), 0);
-	expect_one_migration(a, port);
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	arm_hosts(&a, &b, 2);
+	a.address[1] = find_address(a.context, "10.0.2.1");
+	b.address[1] = find_address(b.context, "10.0.2.2");
+	load_alternate_path(a.qp, path_between(&a, &b, 2), ACK_TIMEOUT);
+	wait_until_armed(a.qp);
+	set_migration(a.qp, IBV_MIG_MIGRATED);
+	expect_qp_event(&b, IBV_EVENT_PATH_MIG_ERR);
+	expect_no_event(&b);
+	EQUAL(query_qp(b.qp).path_mig_state, IBV_MIG_ARMED);
 }
 
-TEST(every_process_with_a_target_open_hears_its_events_once)
+TEST(a_ports_events_come_in_order)
 {
-	int domain = fileno(tmpfile()), fds[2], status;
-	struct host a, openers[2];
-	uint32_t target;
+	struct host a = open_host('a');
 
-	EQUAL(socketpair(AF_UNIX, SOCK_STREAM, 0, fds), 0);
-	if (!fork())
-		be_the_creator(domain, fds[1]);
-	close(fds[1]);
+	RUN("for i in 1 2 3 4 5; do echo link set a2 down; echo link set a2 up; done | "
+	    "ip -netns a -batch -");
+	for (int i = 0; i < 10; i++) {
+		enum ibv_event_type type = i % 2 ? IBV_EVENT_PORT_ACTIVE : IBV_EVENT_PORT_ERR;
+
+		EQUAL(expect_event(&a, type).element.port_num, 2);
+	}
 
 	a = open_host('a');
-	a.qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_XRC_SEND);
-	tell(fds[0], a.qp->qp_num);
-	target = hear(fds[0]);
-	for (int i = 0; i < 2; i++) {
-		openers[i] = open_host('b');
-		become_target(&openers[i], domain);
-		openers[i].qp = open_target(openers[i].xrcd, target);
-		CHECK(openers[i].qp);
-	}
-	FAILS(open_target(open_xrcd(openers[0].context, -1), target), EINVAL);
-	connect_qp(a.qp, path_between(&a, &openers[0], 1), target, ACK_TIMEOUT);
+	RUN("ip -netns a address add 10.0.9.1/24 dev a1; ip -netns a address del 10.0.9.1/24 dev a1");
+	while (expect_event(&a, IBV_EVENT_GID_CHANGE).element.port_num != 1)
+		;
+}
 
-	for (int round = 0; round < 2; round++) {
-		migrate_to(&a, &openers[round], 2 - round);
-		for (int i = 0; i < 2; i++) {
-			expect_one_migration(&openers[i], 2 - round);
-			send_one(&a, &openers[i], 0);
-		}
-		/* The second round is without the creator. */
-		if (!round)
-			CHECK(wait(&status) > 0 && !status);
-	}
+TEST(no_event_outlives_its_object)
+{
+	struct host b = open_host('b');
 
-	/* An event that nobody read does not hold up destruction. */
-	migrate_to(&a, &openers[0], 2);
-	EQUAL(ibv_destroy_qp(openers[0].qp), 0);
-	expect_one_migration(&openers[1], 2);
-	EQUAL(ibv_destroy_qp(openers[1].qp), 0);
-	FAILS(open_target(openers[0].xrcd, target), EINVAL);
+	for (int i = 0; i < 40; i++) {
+		struct ibv_qp_attr attr = { .port_num = 1 };
+
+		use_plain_srq(&b);
+		advance_qp(b.qp, &attr, IBV_QPS_INIT, 0);
+		set_state(b.qp, IBV_QPS_ERR);
+		/* Half of the events have been queued for the process, and half are on their way. */
+		if (i % 2)
+			CHECK(readable(b.context->async_fd, PATIENCE * 1000));
+		EQUAL(ibv_destroy_qp(b.qp), 0);
+		EQUAL(ibv_destroy_srq(b.srq), 0);
+	}
+	expect_no_event(&b);
+}
+
+static void expect_armed_event(struct xrocedv_event_channel *channel, struct ibv_qp *qp)
+{
+	struct xrocedv_event event;
+
+	CHECK(readable(channel->fd, PATIENCE * 1000));
+	EQUAL(xrocedv_get_event(channel, &event), 0);
+	EQUAL(event.type, XROCEDV_EVENT_ARMED);
+	CHECK(event.qp == qp);
+	EQUAL(query_qp(qp).path_mig_state, IBV_MIG_ARMED);
+	CHECK(!readable(channel->fd, QUIET));
+}
+
+TEST(a_process_can_ask_to_hear_of_each_arming)
+{
+	struct xrocedv_event_channel *of_a, *of_b;
+	struct xrocedv_event event;
+	struct host a, b;
+
+	connect_hosts(&a, &b, IBV_QPT_XRC_SEND);
+	of_a = xrocedv_create_event_channel(a.context);
+	of_b = xrocedv_create_event_channel(b.context);
+	CHECK(of_a && of_b);
+	EQUAL(xrocedv_subscribe_armed(a.qp, of_b), EINVAL);
+	EQUAL(xrocedv_subscribe_armed(create_qp(a.pd, a.cq, NULL, IBV_QPT_UD), of_a), EINVAL);
+	EQUAL(xrocedv_subscribe_armed(a.qp, of_a), 0);
+	EQUAL(xrocedv_subscribe_armed(a.qp, of_a), EBUSY);
+	EQUAL(fcntl(of_a->fd, F_SETFL, O_NONBLOCK), 0);
+	EQUAL(xrocedv_get_event(of_a, &event), EAGAIN);
+
+	arm_hosts(&a, &b, 2);
+	expect_armed_event(of_a, a.qp);
+	/* Asking late loses nothing. */
+	EQUAL(xrocedv_subscribe_armed(b.qp, of_b), 0);
+	expect_armed_event(of_b, b.qp);
+	expect_no_event(&b);
+
+	set_migration(a.qp, IBV_MIG_MIGRATED);
+	expect_migration(&b, 2);
+	arm_hosts(&a, &b, 1);
+	expect_armed_event(of_a, a.qp);
+	CHECK(readable(of_b->fd, PATIENCE * 1000));
+
+	/* One event has been read, and the other has not. */
+	EQUAL(xrocedv_destroy_event_channel(of_b), EBUSY);
+	EQUAL(ibv_destroy_qp(a.qp), 0);
+	EQUAL(ibv_destroy_qp(b.qp), 0);
+	CHECK(!readable(of_b->fd, 0));
+	EQUAL(xrocedv_destroy_event_channel(of_a), 0);
+	EQUAL(xrocedv_destroy_event_channel(of_b), 0);
 }

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "harness.h"
 
-#define MAX_TESTS	64
-#define PATIENCE	60	/* seconds */
+#define MAX_TESTS	256
 
 static struct {
 	const char *name;
@@ -59,19 +63,47 @@ struct ibv_ah_attr path_between(const struct host *from, const struct host *to, 
 	return path_to(&from->address[port - 1], &to->address[port - 1].gid);
 }
 
-void connect_hosts(struct host *a, struct host *b, enum ibv_qp_type type)
+void create_qps(struct host *a, struct host *b, enum ibv_qp_type type)
 {
-	*a = open_host('a');
-	*b = open_host('b');
 	a->qp = create_qp(a->pd, a->cq, NULL, type);
 	if (type == IBV_QPT_XRC_SEND) {
 		become_target(b, -1);
 		b->qp = create_xrc_target(b->xrcd);
 	} else {
+		b->srq = NULL;
 		b->qp = create_qp(b->pd, b->cq, NULL, type);
 	}
-	connect_qp(a->qp, path_between(a, b, 1), b->qp->qp_num, ACK_TIMEOUT);
-	connect_qp(b->qp, path_between(b, a, 1), a->qp->qp_num, ACK_TIMEOUT);
+}
+
+void connect_qps(struct host *a, struct host *b, uint8_t timeout)
+{
+	connect_qp(a->qp, path_between(a, b, 1), b->qp->qp_num, timeout);
+	connect_qp(b->qp, path_between(b, a, 1), a->qp->qp_num, timeout);
+}
+
+void connect_hosts(struct host *a, struct host *b, enum ibv_qp_type type)
+{
+	*a = open_host('a');
+	*b = open_host('b');
+	create_qps(a, b, type);
+	connect_qps(a, b, ACK_TIMEOUT);
+}
+
+void arm_hosts(struct host *a, struct host *b, int port)
+{
+	load_alternate_path(a->qp, path_between(a, b, port), ACK_TIMEOUT);
+	load_alternate_path(b->qp, path_between(b, a, port), ACK_TIMEOUT);
+	if (a->qp->qp_type == IBV_QPT_UC) {
+		transfer(b, a);
+		transfer(a, b);
+	}
+	wait_until_armed(a->qp);
+	wait_until_armed(b->qp);
+}
+
+void set_state(struct ibv_qp *qp, enum ibv_qp_state state)
+{
+	EQUAL(ibv_modify_qp(qp, &(struct ibv_qp_attr){ .qp_state = state }, IBV_QP_STATE), 0);
 }
 
 struct ibv_sge sge_at(const struct host *host, size_t offset, uint32_t length)
@@ -106,6 +138,21 @@ int post_recv(struct host *host, uint64_t id, struct ibv_sge sge)
 			   ibv_post_recv(host->qp, &wr, &bad);
 }
 
+void transfer(struct host *from, struct host *to)
+{
+	struct ibv_sge sge = sge_at(from, MEMORY - 8192, 2500);
+	struct ibv_send_wr wr = { .wr_id = 1, .opcode = IBV_WR_SEND, .sg_list = &sge, .num_sge = 1 };
+	uint8_t *sent = from->memory + MEMORY - 8192;
+
+	for (uint32_t i = 0; i < sge.length; i++)
+		sent[i] = random();
+	EQUAL(post_recv(to, 2, sge_at(to, MEMORY - 4096, 4096)), 0);
+	EQUAL(post_send(from, to, wr, 0), 0);
+	expect_completion(from, 1, IBV_WC_SUCCESS);
+	EQUAL(expect_completion(to, 2, IBV_WC_SUCCESS).byte_len, sge.length);
+	CHECK(!memcmp(to->memory + MEMORY - 4096, sent, sge.length));
+}
+
 struct ibv_wc expect_completion(struct host *host, uint64_t id, enum ibv_wc_status status)
 {
 	time_t end = time(NULL) + PATIENCE;
@@ -125,17 +172,45 @@ bool readable(int fd, int milliseconds)
 	return poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, milliseconds) == 1;
 }
 
+static bool is_port_event(enum ibv_event_type type)
+{
+	return type == IBV_EVENT_PORT_ACTIVE || type == IBV_EVENT_PORT_ERR;
+}
+
+static bool next_event(struct host *host, struct ibv_async_event *event, enum ibv_event_type wanted,
+		       int milliseconds)
+{
+	while (readable(host->context->async_fd, milliseconds)) {
+		EQUAL(ibv_get_async_event(host->context, event), 0);
+		ibv_ack_async_event(event);
+		if (event->event_type == IBV_EVENT_GID_CHANGE ? wanted == IBV_EVENT_GID_CHANGE :
+		    !is_port_event(event->event_type) || is_port_event(wanted))
+			return true;
+	}
+	return false;
+}
+
 struct ibv_async_event expect_event(struct host *host, enum ibv_event_type type)
 {
 	struct ibv_async_event event;
 
-	do {
-		CHECK(readable(host->context->async_fd, PATIENCE * 1000));
-		EQUAL(ibv_get_async_event(host->context, &event), 0);
-		ibv_ack_async_event(&event);
-	} while (event.event_type == IBV_EVENT_GID_CHANGE);
+	CHECK(next_event(host, &event, type, PATIENCE * 1000));
 	EQUAL(event.event_type, type);
 	return event;
+}
+
+void expect_no_event(struct host *host)
+{
+	struct ibv_async_event event;
+
+	if (next_event(host, &event, IBV_EVENT_QP_FATAL, QUIET))
+		EQUAL(event.event_type, -1);
+}
+
+void expect_migration(struct host *host, int port)
+{
+	CHECK(expect_event(host, IBV_EVENT_PATH_MIG).element.qp == host->qp);
+	EQUAL(query_qp(host->qp).port_num, port);
 }
 
 void wait_until_armed(struct ibv_qp *qp)
@@ -147,12 +222,71 @@ void wait_until_armed(struct ibv_qp *qp)
 	EQUAL(query_qp(qp).path_mig_state, IBV_MIG_ARMED);
 }
 
-/* Runs the test that is named, or lists them all. */
+double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+int run(const char *format, ...)
+{
+	char command[512];
+	va_list args;
+	int status;
+	pid_t pid;
+
+	va_start(args, format);
+	CHECK(vsnprintf(command, sizeof(command), format, args) < (int)sizeof(command));
+	va_end(args);
+	pid = fork();
+	if (!pid)
+		_exit(execlp("bash", "bash", "-c", command, NULL));
+	CHECK(waitpid(pid, &status, 0) == pid && WIFEXITED(status));
+	return WEXITSTATUS(status);
+}
+
+void untidy(void)
+{
+	CHECK(!close(creat("/run/untidy", 0644)));
+}
+
+void tell(int fd, uint32_t value)
+{
+	EQUAL(write(fd, &value, sizeof(value)), sizeof(value));
+}
+
+uint32_t hear(int fd)
+{
+	uint32_t value;
+
+	EQUAL(read(fd, &value, sizeof(value)), sizeof(value));
+	return value;
+}
+
+int spawn(void (*function)(int parent, int domain), int domain, pid_t *pid)
+{
+	int fds[2];
+
+	EQUAL(socketpair(AF_UNIX, SOCK_STREAM, 0, fds), 0);
+	*pid = fork();
+	if (!*pid) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		function(fds[1], domain);
+		exit(EXIT_SUCCESS);
+	}
+	close(fds[1]);
+	return fds[0];
+}
+
+/* Runs the test that is named, or lists those that are not too long for the debug kernel. */
 int main(int argc, char **argv)
 {
 	for (int i = 0; i < num_tests; i++) {
 		if (argc == 1) {
-			puts(tests[i].name);
+			if (strncmp(tests[i].name, "long_", 5))
+				puts(tests[i].name);
 		} else if (!strcmp(argv[1], tests[i].name)) {
 			tests[i].function();
 			return EXIT_SUCCESS;

@@ -27,6 +27,8 @@ void check_equal(long long got, long long want, const char *what, const char *fi
 
 #define MEMORY		(4 << 20)
 #define ACK_TIMEOUT	14
+#define QUIET		300	/* milliseconds without an event that must not come */
+#define PATIENCE	60	/* seconds */
 
 struct host {
 	struct ibv_context *context;
@@ -47,19 +49,45 @@ struct host {
 /* @name is 'a' or 'b'. The host has no QP yet. */
 struct host open_host(char name);
 /* For XRC, pass IBV_QPT_XRC_SEND: a is the initiator, and b the target. */
+void create_qps(struct host *a, struct host *b, enum ibv_qp_type type);
+void connect_qps(struct host *a, struct host *b, uint8_t timeout);
+/* Opens both hosts, and does the two steps above. */
 void connect_hosts(struct host *a, struct host *b, enum ibv_qp_type type);
 void become_target(struct host *host, int domain_fd);
 struct ibv_ah_attr path_between(const struct host *from, const struct host *to, int port);
+/* Loads a path at both ends, and returns once they are armed. UC needs a packet each way. */
+void arm_hosts(struct host *a, struct host *b, int port);
+void set_state(struct ibv_qp *qp, enum ibv_qp_state state);
 
 struct ibv_sge sge_at(const struct host *host, size_t offset, uint32_t length);
 /* Fills in @to's key and SRQ, and signals. The remote address is @remote bytes into its memory. */
 int post_send(struct host *from, const struct host *to, struct ibv_send_wr wr, size_t remote);
 int post_recv(struct host *host, uint64_t id, struct ibv_sge sge);
+/* A checked send of a few packets. */
+void transfer(struct host *from, struct host *to);
+/* Some of every reliable operation from a to b, all in flight at once, and checked. */
+void mixed_round(struct host *a, struct host *b);
 
-/* Both wait. */
+/* These wait. Events of ports are passed over, unless @type is one. */
 struct ibv_wc expect_completion(struct host *host, uint64_t id, enum ibv_wc_status status);
 struct ibv_async_event expect_event(struct host *host, enum ibv_event_type type);
+void expect_no_event(struct host *host);
+/* Expects the event for the host's QP, and that it is then on @port. */
+void expect_migration(struct host *host, int port);
 void wait_until_armed(struct ibv_qp *qp);
 bool readable(int fd, int milliseconds);
+double seconds_now(void);
+
+/* Runs a command in bash, and returns its exit status. */
+__attribute__((format(printf, 1, 2))) int run(const char *format, ...);
+#define RUN(...)	EQUAL(run(__VA_ARGS__), 0)
+/* Has the hosts made afresh for the next test. */
+void untidy(void);
+
+/* Between the processes of a test. */
+void tell(int fd, uint32_t value);
+uint32_t hear(int fd);
+/* Runs @function in a child. Each of the two gets one end of a socket pair. */
+int spawn(void (*function)(int parent, int domain), int domain, pid_t *pid);
 
 #endif

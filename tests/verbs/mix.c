@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A checked mix of every reliable operation. tests/netem.sh runs it over bad cables too. */
+/* A checked mix of every reliable operation. */
 #include <endian.h>
 
 #include "harness.h"
 
-#define ROUNDS		4
 #define REQUESTS	28	/* in a round: each of the seven operations four times */
 #define SLOT		16384	/* every request has its own, in each quarter */
 
@@ -85,60 +84,24 @@ static void check_request(struct host *a, struct host *b, int i, const struct re
 	EQUAL(pushed[request->length] | pulled[request->length], 0);
 }
 
-static void stream(enum ibv_qp_type type)
+void mixed_round(struct host *a, struct host *b)
 {
+	uint64_t atomics = *(uint64_t *)(b->memory + COUNTER);
 	struct request requests[REQUESTS];
-	uint64_t atomics = 0;
-	struct host a, b;
+	uint32_t salt = random();
 	struct ibv_wc wc;
 
-	connect_hosts(&a, &b, type);
-	for (int round = 0; round < ROUNDS; round++) {
-		for (size_t i = 0; i < REQUESTS * SLOT; i += sizeof(uint32_t)) {
-			*(uint32_t *)(a.memory + i) = (i + round) * 2654435761U;
-			*(uint32_t *)(b.memory + i) = ~(i + round) * 2246822519U;
-		}
-		memset(b.memory + PUSHED, 0, REQUESTS * SLOT);
-		memset(a.memory + PULLED, 0, REQUESTS * SLOT);
-
-		for (int i = 0; i < REQUESTS; i++)
-			requests[i] = post_request(&a, &b, i, &atomics);
-		for (int i = 0; i < REQUESTS; i++)
-			check_request(&a, &b, i, &requests[i]);
+	for (size_t i = 0; i < REQUESTS * SLOT; i += sizeof(uint32_t)) {
+		*(uint32_t *)(a->memory + i) = (i + salt) * 2654435761U;
+		*(uint32_t *)(b->memory + i) = ~(i + salt) * 2246822519U;
 	}
-	EQUAL(*(uint64_t *)(b.memory + COUNTER), atomics);
-	EQUAL(ibv_poll_cq(a.cq, 1, &wc) + ibv_poll_cq(b.cq, 1, &wc), 0);
-}
+	memset(b->memory + PUSHED, 0, REQUESTS * SLOT);
+	memset(a->memory + PULLED, 0, REQUESTS * SLOT);
 
-TEST(rc_stream)
-{
-	stream(IBV_QPT_RC);
-}
-
-TEST(xrc_stream)
-{
-	stream(IBV_QPT_XRC_SEND);
-}
-
-TEST(a_message_of_megabytes_goes_there_and_back)
-{
-	struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE, .num_sge = 1 };
-	uint32_t length = MEMORY / 2 - 3;
-	struct ibv_sge sge;
-	struct host a, b;
-
-	connect_hosts(&a, &b, IBV_QPT_RC);
-	for (uint32_t i = 0; i < length; i++)
-		a.memory[i] = i % 251;
-	wr.sg_list = &sge;
-	sge = sge_at(&a, 0, length);
-	EQUAL(post_send(&a, &b, wr, 1), 0);
-	wr.opcode = IBV_WR_RDMA_READ;
-	sge = sge_at(&a, MEMORY / 2, length);
-	EQUAL(post_send(&a, &b, wr, 1), 0);
-
-	expect_completion(&a, 0, IBV_WC_SUCCESS);
-	EQUAL(expect_completion(&a, 0, IBV_WC_SUCCESS).byte_len, length);
-	CHECK(!memcmp(b.memory + 1, a.memory, length));
-	CHECK(!memcmp(a.memory + MEMORY / 2, a.memory, length));
+	for (int i = 0; i < REQUESTS; i++)
+		requests[i] = post_request(a, b, i, &atomics);
+	for (int i = 0; i < REQUESTS; i++)
+		check_request(a, b, i, &requests[i]);
+	EQUAL(*(uint64_t *)(b->memory + COUNTER), atomics);
+	EQUAL(ibv_poll_cq(a->cq, 1, &wc) + ibv_poll_cq(b->cq, 1, &wc), 0);
 }

@@ -3,6 +3,7 @@
 
 #define MAX_PROBE_INTERVAL	(128 * NSEC_PER_MSEC)
 #define FOLLOW_DELAY		(5 * NSEC_PER_MSEC)
+#define SETTLING_TIME		(200 * NSEC_PER_MSEC)
 
 void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state)
 {
@@ -13,7 +14,7 @@ void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state)
 	xroce_probe_start(&mig->probe, xroce_qp_is_reliable(qp));
 	xroce_probe_start(&qp->backup.scout, qp->backup.on && state != IB_MIG_ARMED);
 	/* Nothing answers an ACK, so there is no telling when to stop repeating it. */
-	if (xroce_qp_only_responds(qp))
+	if (xroce_qp_only_responds(qp) && !mig->unconfirmed)
 		xroce_reply_ack(qp);
 }
 
@@ -123,15 +124,22 @@ static bool came_by(const struct xroce_path *path, const struct xroce_flow *flow
 	       ipv6_addr_equal(&flow->daddr, &path->flow.saddr);
 }
 
-/* For MigReq = 1 on the alternate path, which a program may have made the same as the primary. */
-static bool follows(struct xroce_qp *qp, bool by_primary, u64 now)
+/* @by_primary as well, if the program has made the two paths the same. */
+static bool may_follow(const struct xroce_qp *qp, bool by_primary)
+{
+	if (qp->mig.state == IB_MIG_ARMED)
+		return true;
+	return (qp->mig.state == IB_MIG_REARM || qp->backup.on) && !qp->mig.unconfirmed && !by_primary;
+}
+
+static bool peer_has_moved(struct xroce_qp *qp, bool by_primary, u64 now)
 {
 	struct xroce_migration *mig = &qp->mig;
 
-	if (mig->state == IB_MIG_ARMED)
+	/* A UC peer does not repeat itself. */
+	if (mig->state == IB_MIG_ARMED &&
+	    (now >= mig->settled_at || by_primary || !xroce_qp_is_reliable(qp)))
 		return true;
-	if (by_primary || mig->unconfirmed || (mig->state != IB_MIG_REARM && !qp->backup.on))
-		return false;
 	mig->follow_at = mig->follow_at ?: now + FOLLOW_DELAY;
 	return now >= mig->follow_at;
 }
@@ -145,13 +153,7 @@ static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header 
 		mig->error_reported = true;
 		tell_program(qp, IB_EVENT_PATH_MIG_ERR);
 	}
-	if (!by_alternate)
-		return XROCE_RX_WRONG_PATH;
-
-	/* The peer is still on the old path, so the one ACK may have been lost. */
-	if (mig->unconfirmed && xroce_qp_only_responds(qp))
-		xroce_reply_ack(qp);
-	if (!qp->backup.on || hdr->migreq)
+	if (!by_alternate || !qp->backup.on || hdr->migreq)
 		return XROCE_RX_WRONG_PATH;
 	xroce_backup_heard(qp);
 	return XROCE_RX_BACKUP_PROBE;
@@ -165,16 +167,21 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	const struct xroce_header *hdr = &pkt->hdr;
 	struct xroce_migration *mig = &qp->mig;
 
-	if (by_alternate && hdr->migreq && follows(qp, by_primary, now))
+	if (by_alternate && hdr->migreq && may_follow(qp, by_primary)) {
+		if (!peer_has_moved(qp, by_primary, now))
+			return XROCE_RX_ACCEPTED;
 		xroce_migrate(qp);
-	else if (!by_primary)
+	} else if (!by_primary) {
 		return refuse(qp, hdr, by_alternate);
+	}
 
 	mig->follow_at = 0;
-	if (hdr->migreq || !by_alternate)
+	if (mig->unconfirmed) {
+		if (by_alternate && !hdr->migreq)
+			return XROCE_RX_ACCEPTED;
 		mig->unconfirmed = false;
-	if (mig->unconfirmed)
-		return XROCE_RX_ACCEPTED;
+		mig->settled_at = now + SETTLING_TIME;
+	}
 
 	if (mig->state == IB_MIG_REARM) {
 		if (!hdr->migreq)
@@ -188,9 +195,16 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	return XROCE_RX_ACCEPTED;
 }
 
+u64 xroce_migration_deadline(const struct xroce_qp *qp)
+{
+	if (xroce_qp_can_send(qp) || (qp->mig.unconfirmed && xroce_qp_only_responds(qp)))
+		return xroce_probe_deadline(&qp->mig.probe);
+	return U64_MAX;
+}
+
 void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
-	if (xroce_qp_can_send(qp))
+	if (now >= xroce_migration_deadline(qp))
 		xroce_probe_send(qp, &qp->mig.probe, xroce_qp_migreq(qp), MAX_PROBE_INTERVAL, batch,
 				 now);
 }

@@ -8,10 +8,10 @@
  * software asks, its retries run out, its port goes down, or the peer sends
  * MigReq = 1 on the alternate path.
  *
- * The two ends never change state at the same moment, and two rules bridge that.
+ * The two ends never change state at the same moment, and packets come late.
  * A QP that has moved first goes on sending MigReq = 1, even in REARM, until it
- * hears its peer on the new path. And REARM follows a peer that has moved, once
- * that is all it has heard for a while: a single packet might be a late one.
+ * hears its peer on the new path. A QP that is in REARM, or has only just moved,
+ * follows its peer once it has heard nothing else for a while.
  *
  * A reliable QP may be idle, so it tells its peer of each change with a probe.
  */
@@ -36,6 +36,7 @@ struct xroce_migration {
 	u32 count;
 	bool error_reported;
 	bool unconfirmed;	/* the peer has yet to follow the last move */
+	u64 settled_at;		/* until then, packets from before the last move may come */
 	u64 follow_at;		/* 0 unless the peer was last heard on the alternate path */
 	struct xroce_probe probe;	/* on while the peer may not have seen this state */
 };
@@ -65,5 +66,6 @@ bool xroce_migration_ports_changed(struct xroce_qp *qp, unsigned long live_ports
 enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
 					 u64 now);
 void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
+u64 xroce_migration_deadline(const struct xroce_qp *qp);
 
 #endif

@@ -109,12 +109,12 @@ void xroce_transport_refused(struct xroce_qp *qp, struct xroce_label label, u64 
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)
 {
-	u64 deadline = XROCE_NEVER, resume = xroce_backup_deadline(qp);
+	u64 resume = min(xroce_migration_deadline(qp), xroce_backup_deadline(qp));
+	u64 deadline = XROCE_NEVER;
 
 	if (xroce_qp_can_send(qp)) {
 		deadline = qp->req.timeout_at ?: XROCE_NEVER;
-		resume = min3(resume, qp->req.rnr_until ?: XROCE_NEVER,
-			      xroce_probe_deadline(&qp->mig.probe));
+		resume = min(resume, qp->req.rnr_until ?: XROCE_NEVER);
 	}
 	return min(deadline, qp->paused ? qp->paused_until : resume);
 }

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# Unmodified programs under `xroce backup`, through cuts of each link in turn.
+
+add_backups() {
+	xroce backup add xr_a "${1/@/2}" via "${2/@/2}" port 2
+	xroce backup add xr_b "${1/@/1}" via "${2/@/1}" port 2
+	afterwards xroce backup del xr_a "${1/@/2}"
+	afterwards xroce backup del xr_b "${1/@/1}"
+}
+
+# cut_KIND LINK and mend_KIND LINK
+cut_link() { ip -netns a link set "a$1" down; }
+mend_link() { ip -netns a link set "a$1" up; }
+cut_port() { xroce port "xr_b/$1" down; }
+mend_port() { xroce port "xr_b/$1" up; }
+cut_silently() { tc -netns a qdisc add dev "a$1" root netem loss 100%; }
+mend_silently() { tc -netns a qdisc delete dev "a$1" root; }
+
+wait_armed() {
+	xroce wait xr_a armed timeout 30
+	xroce wait xr_b armed timeout 30
+}
+
+accepted_more_than() { (($(counter xr_b "$1" rx_accepted) > $2)); }
+flows_on() { until_true 30 accepted_more_than "$1" $(($(counter xr_b "$1" rx_accepted) + 200)); }
+
+# cut_in_turn KIND...: starts with link 1, and leaves the last cut in place.
+cut_in_turn() {
+	local kind link=1 mend=:
+
+	flows_on 1
+	for kind; do
+		$mend
+		wait_armed
+		"cut_$kind" $link
+		mend="mend_$kind $link"
+		link=$((3 - link))
+		flows_on $link
+	done
+	afterwards eval "$mend"
+	afterwards until_true 20 hosts_ready
+}
+
+# start HOST COMMAND...: in the background, with its output in /run/HOST.log.
+start() {
+	local host=$1
+	shift
+	on "$host" timeout 120 "$@" >"/run/$host.log" 2>&1 &
+	[ "$host" = a ] || until_true 20 listening b
+}
+
+logs() { tail -n 20 /run/[ab].log; }
+
+test_ib_write_bw_runs_through_cuts_and_ends_during_one() {
+	local server
+
+	add_backups 10.0.1.@ 10.0.2.@
+	start b ib_write_bw -R -F -D 12 -d xr_b
+	server=$!
+	start a ib_write_bw -R -F -D 12 -d xr_a 10.0.1.2
+	cut_in_turn link link port port link
+	wait $! && wait $server || fail "$(logs)"
+	matches "$(</run/a.log)" '^ 65536 +[1-9]'
+}
+
+disconnect_replies() { cat /sys/class/infiniband/xr_a/ports/2/cm_rx_msgs/drep; }
+more_replies_than() { (($(disconnect_replies) > $1)); }
+
+# The client is stopped while link 1 is cut. The server must hear, and its reply must get back.
+rping_through() {
+	local address=${1/@/2} server replies
+
+	add_backups "$1" "$2"
+	shift 2
+	start b rping -s -V -S 4000 -a "$address"
+	server=$!
+	start a rping -c -V -S 4000 -a "$address"
+	cut_in_turn "$@"
+	[ ! -s /run/a.log ] && [ ! -s /run/b.log ] || fail "$(logs)"
+	replies=$(disconnect_replies)
+	pkill -f '^rping -c'
+	until_true 3 grep -q 'DISCONNECT EVENT' /run/b.log || fail "$(logs)"
+	until_true 3 more_replies_than "$replies"
+	wait $server || true
+}
+
+test_rping_runs_through_every_kind_of_cut() {
+	rping_through 10.0.1.@ fd00:2::@ link link port port silently silently link
+}
+
+test_rping_over_ipv6_disconnects_through_a_silent_cut() {
+	rping_through fd00:1::@ 10.0.2.@ link link silently
+}
+
+# A search for the peer's link address fails after three seconds, and rdma_cm would report it.
+test_a_long_cut_starts_no_search_for_the_neighbour() {
+	local server
+
+	add_backups 10.0.1.@ 10.0.2.@
+	start b rping -s -V -a 10.0.1.2
+	server=$!
+	start a rping -c -V -a 10.0.1.2
+	flows_on 1
+	wait_armed
+	cut_silently 1
+	cut_link 1
+	mend_link 1
+	sleep 5
+	flows_on 2
+	[ -z "$(ip -netns a -4 neighbour show dev a1)" ]
+	mend_silently 1
+	wait_armed
+	[ ! -s /run/a.log ] || fail "$(logs)"
+	pkill -x rping
+	wait
+}

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# The distribution's programs that use XRC, unmodified.
+
+test_xsrq_pingpong_with_three_clients() {
+	local options=(-g "$(gid xr_b 1 10.0.1.2)" -n 50 -e) pids=() pid
+
+	on b timeout 60 ibv_xsrq_pingpong -d xr_b -c 3 "${options[@]}" &
+	pids+=($!)
+	until_true 20 listening b
+	for _ in 1 2 3; do
+		on a timeout 60 ibv_xsrq_pingpong -d xr_a "${options[@]}" 10.0.1.2 &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid"
+	done
+}
+
+test_rdma_xserver() {
+	matches "$(pair b 'rdma_xserver -c x' a 'rdma_xclient -c x -s 10.0.1.2')" 'end 0'
+}
+
+test_every_perftest_program() {
+	local program
+
+	for program in ib_{write,read,atomic,send}_{bw,lat}; do
+		matches "$(across "$program" -c XRC -x "$(gid xr_b 1 10.0.1.2)" -n 100 -F)" '^ [0-9]+ +100 '
+	done
+}
+
+# The seventh needs on-demand paging.
+test_rdma_cores_xrc_tests() {
+	local output
+
+	output=$(cd "$XROCE_CACHE/rdma-core/tests" && on a timeout 300 python3 run_tests.py --dev xr_a \
+		--gid "$(gid xr_a 1 10.0.1.1)" -k test_xrc_ -k test_qp_ex_xrc -k test_ro_xrc 2>&1) ||
+		fail "$output"
+	matches "$output" '^Ran 6 tests'
+	matches "$output" '^OK$'
+}
+
+# libfabric falls back to RC without a word, so the packets are the proof: XRC opcodes are
+# 0xa0 to 0xbf, and RC ones below 0x20.
+test_libfabric_uses_xrc() {
+	local command='fi_pingpong -p verbs;ofi_rxm -e rdm -c -I 20 -S 40000'
+
+	on b tcpdump -Z root --immediate-mode -s 80 -i b1 -w /run/capture udp port 4791 2>/run/tcpdump &
+	until_true 20 grep -q listening /run/tcpdump
+	export FI_VERBS_PREFER_XRC=1 FI_OFI_RXM_USE_SRX=1
+	matches "$(pair b "$command -d xr_b-xrc" a "$command -d xr_a-xrc 10.0.1.2")" ' 20 +=20 '
+	pkill -INT -x tcpdump
+	wait
+	(($(tcpdump -Z root -nr /run/capture 'udp[8] & 0xe0 = 0xa0' | wc -l) > 100))
+	[ -z "$(tcpdump -Z root -nr /run/capture 'udp[8] < 0x20')" ]
+}

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# `xroce port`, and what the tool says to wrong commands about ports and paths.
+
+test_a_port_goes_down_for_rdma_only() {
+	xroce port xr_b/1 down
+	port_is xr_b 1 DOWN
+	port_is xr_a 1 ACTIVE
+	matches "$(rdma link show xr_b/1)" 'state DOWN physical_state DISABLED'
+	# The program meets its peer by TCP over the first link, and uses the second for RDMA.
+	matches "$(across ibv_rc_pingpong -i 2 -g "$(gid xr_b 2 10.0.2.2)" -n 5)" '^5 iters'
+	if on a timeout 3 rping -c -a 10.0.1.2 -C 1; then
+		fail "rping went through a port that is down"
+	fi
+	(($(counted xr_b 1 rx_port_down) > 0))
+
+	# Only the same command brings it back.
+	ip -netns b link set b1 down
+	ip -netns b link set b1 up
+	port_is xr_b 1 DOWN
+	xroce port xr_b/1 up
+	until_true 20 hosts_ready
+}
+
+test_wrong_commands_are_explained() {
+	refuses 'not a port, such as' xroce port xr_a down
+	refuses "'up', 'down' or 'attach'" xroce port xr_a/1 sideways
+	refuses 'xr_a has no port 3' xroce port xr_a/3 down
+	refuses 'no xroce device named xr_c' xroce port xr_c/1 down
+	refuses 'port 1 still has a1' on a xroce port xr_a/1 attach lo
+	refuses 'no interface named nope' xroce port xr_a/1 attach nope
+	refuses 'CAP_NET_ADMIN' setpriv --reuid 1000 xroce port xr_a/1 down
+	refuses 'there is no QP 4660' xroce migrate xr_a 0x1234
+	refuses "'-1' is not a QP number" xroce migrate xr_a -1
+	refuses 'QP 1 is a datagram QP' xroce wait xr_a 1 armed
+	refuses 'no QP has an alternate path' setpriv --reuid 1000 xroce wait xr_a armed timeout 0
+	hosts_ready
+}
+
+test_backups_are_added_shown_and_deleted() {
+	refuses "needs 'via ADDRESS' and 'port NUMBER'" xroce backup add xr_a 10.0.1.2 port 2
+	refuses "'10.0.1' is not an IP address" xroce backup add xr_a 10.0.1 via 10.0.2.2 port 2
+	refuses 'port 2 has no route' xroce backup add xr_a 10.0.1.2 via fd09::1 port 2
+	refuses 'must be unicast' xroce backup add xr_a 224.0.0.1 via 10.0.2.2 port 2
+	refuses 'port 2 does not have that address' \
+		xroce backup add xr_a 10.0.1.2 via 10.0.2.2 port 2 from 10.0.1.1
+	refuses 'cannot mix' xroce backup add xr_a 10.0.1.2 via fd00:2::2 port 2 from 10.0.2.1
+
+	xroce backup add xr_a 10.0.1.2 via FD00:2:0::2 port 2
+	xroce backup add xr_b 10.0.1.1 port 2 via 10.0.2.1
+	refuses 'already has a backup' xroce backup add xr_a 10.0.1.2 via 10.0.2.2 port 2
+	[ "$(xroce backup show xr_a)" = 'xr_a 10.0.1.2 via fd00:2::2 port 2 from fd00:2::1' ]
+	matches "$(xroce backup show)" '^xr_b 10.0.1.1 via 10.0.2.1 port 2 from 10.0.2.2$'
+	refuses 'no xroce device named xr_c' xroce backup show xr_c
+	refuses 'no such backup' xroce backup del xr_a 10.0.1.2 port 1
+	xroce backup del xr_a 10.0.1.2
+
+	# The other goes with its device.
+	untidy
+	rdma link delete xr_b
+	[ -z "$(xroce backup show)" ]
+}

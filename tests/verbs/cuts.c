@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What armed QPs do when a link or a port goes. */
+#include "harness.h"
+
+#define SILENCE(interface)	RUN("tc -netns a qdisc add dev " interface " root netem loss 100%%")
+#define MEND(interface)		RUN("tc -netns a qdisc delete dev " interface " root")
+
+static const enum ibv_qp_type types[] = { IBV_QPT_RC, IBV_QPT_XRC_SEND, IBV_QPT_UC };
+
+struct pair {
+	struct host a, b;
+};
+
+static void connect_armed(struct pair *pairs, int count, uint8_t timeout)
+{
+	for (int i = 0; i < count; i++) {
+		pairs[i] = (struct pair){ open_host('a'), open_host('b') };
+		create_qps(&pairs[i].a, &pairs[i].b, types[i]);
+		connect_qps(&pairs[i].a, &pairs[i].b, timeout);
+		arm_hosts(&pairs[i].a, &pairs[i].b, 2);
+	}
+}
+
+TEST(idle_cut_send)
+{
+	struct pair pairs[2];
+
+	connect_armed(pairs, 2, ACK_TIMEOUT);
+	SILENCE("a1");
+	for (int i = 0; i < 2; i++) {
+		mixed_round(&pairs[i].a, &pairs[i].b);
+		expect_migration(&pairs[i].a, 2);
+		expect_migration(&pairs[i].b, 2);
+	}
+	MEND("a1");
+}
+
+/* There is no ACK timeout, so only the loss of the port can make the QPs move. */
+static void leave_at_once(const char *cut, const char *mend)
+{
+	struct pair pairs[3];
+
+	connect_armed(pairs, 3, 0);
+	RUN("%s", cut);
+	for (int i = 0; i < 3; i++) {
+		expect_migration(&pairs[i].a, 2);
+		transfer(&pairs[i].a, &pairs[i].b);
+		expect_migration(&pairs[i].b, 2);
+	}
+
+	RUN("%s; . scripts/in-guest/lab.sh; until_true 20 hosts_ready", mend);
+	for (int i = 0; i < 3; i++) {
+		struct host *a = &pairs[i].a, *b = &pairs[i].b;
+
+		set_migration(a->qp, IBV_MIG_REARM);
+		set_migration(b->qp, IBV_MIG_REARM);
+		if (types[i] == IBV_QPT_UC)
+			transfer(b, a);
+		wait_until_armed(a->qp);
+		transfer(a, b);
+		set_migration(a->qp, IBV_MIG_MIGRATED);
+		transfer(a, b);
+		expect_migration(b, 1);
+	}
+}
+
+TEST(a_link_that_goes_down_is_left_at_once)
+{
+	leave_at_once("ip -netns a link set a1 down", "ip -netns a link set a1 up");
+}
+
+TEST(a_port_without_a_carrier_is_left_at_once)
+{
+	leave_at_once("ip -netns b link set b1 down", "ip -netns b link set b1 up");
+}
+
+TEST(a_port_that_is_taken_down_is_left_at_once)
+{
+	leave_at_once("xroce port xr_a/1 down", "xroce port xr_a/1 up");
+}
+
+TEST(a_lost_interface_is_left_at_once_and_its_successor_is_used)
+{
+	leave_at_once("ip -netns a link delete a1",
+		      ". scripts/in-guest/lab.sh; make_cable 1 && "
+		      "on a xroce port xr_a/1 attach a1 && on b xroce port xr_b/1 attach b1");
+}
+
+TEST(two_dead_paths_fail_in_the_time_that_the_attributes_give)
+{
+	double expected = 8 * 4.096e-6 * ((1 << 15) + (1 << ACK_TIMEOUT));
+	struct pair pairs[2];
+
+	connect_armed(pairs, 2, 15);
+	SILENCE("a1");
+	SILENCE("a2");
+	for (int i = 0; i < 2; i++) {
+		struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE };
+		double start = seconds_now(), taken;
+
+		EQUAL(post_send(&pairs[i].a, &pairs[i].b, wr, 0), 0);
+		expect_completion(&pairs[i].a, 0, IBV_WC_RETRY_EXC_ERR);
+		taken = seconds_now() - start;
+		/* A device may take up to four times a timeout, and never less. */
+		CHECK(taken >= expected && taken < 4 * expected);
+		expect_migration(&pairs[i].a, 2);
+	}
+	MEND("a1");
+	MEND("a2");
+}
+
+static void expect_port(struct host *host, int port)
+{
+	EQUAL(query_qp(host->qp).port_num, port);
+	expect_no_event(host);
+}
+
+TEST(a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
+{
+	struct pair old, new, own;
+
+	connect_hosts(&old.a, &old.b, IBV_QPT_XRC_SEND);
+	RUN("xroce backup add xr_a 10.0.1.2 via 10.0.2.2 port 2 && "
+	    "xroce backup add xr_b 10.0.1.1 via 10.0.2.1 port 2");
+	connect_hosts(&new.a, &new.b, IBV_QPT_RC);
+	connect_armed(&own, 1, ACK_TIMEOUT);
+	RUN("xroce wait xr_a armed timeout 60");
+
+	SILENCE("a1");
+	mixed_round(&old.a, &old.b);
+	mixed_round(&new.a, &new.b);
+	transfer(&own.a, &own.b);
+	expect_port(&old.b, 2);
+	expect_port(&new.a, 2);
+	expect_migration(&own.a, 2);
+	CHECK(!memcmp(query_qp(own.a.qp).ah_attr.grh.dgid.raw, own.b.address[1].gid.raw, 16));
+	EQUAL(run("xroce wait xr_a %u armed timeout 0.5", new.a.qp->qp_num), 1);
+
+	MEND("a1");
+	wait_until_armed(old.a.qp);
+	wait_until_armed(new.a.qp);
+	EQUAL(query_qp(own.a.qp).path_mig_state, IBV_MIG_MIGRATED);
+	RUN("xroce port xr_b/2 down");
+	transfer(&old.a, &old.b);
+	transfer(&new.a, &new.b);
+	expect_port(&old.a, 1);
+	expect_port(&new.b, 1);
+
+	RUN("xroce port xr_b/2 up && xroce backup del xr_a 10.0.1.2 && "
+	    "xroce backup del xr_b 10.0.1.1");
+	EQUAL(query_qp(new.a.qp).alt_port_num, 0);
+	transfer(&new.a, &new.b);
+}
