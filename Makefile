@@ -20,7 +20,7 @@ HEADER := $(BUILD)/include/infiniband/xrocedv.h
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
 
 .PHONY: all module user programs libraries install install-module install-user load unload \
-	demo shell test kunit kunit-tree lint bench clean
+	demo shell test test-full kunit kunit-tree lint bench clean
 
 all: module user
 
@@ -84,6 +84,9 @@ demo shell bench:
 
 test:
 	@set -f; scripts/test $(T)
+
+test-full:
+	@scripts/test lint kunit guest interop stock kasan
 
 kunit:
 	@set -f; scripts/test $(addprefix kunit/,$(or $(T),*))

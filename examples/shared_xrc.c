@@ -126,7 +126,7 @@ int main(int argc, char **argv)
 	struct ibv_cq *cq;
 
 	if (argc != 7) {
-		fprintf(stderr, "usage: shared_xrc DEVICE ADDRESS ADDRESS DEVICE ADDRESS ADDRESS\n");
+		fputs("usage: shared_xrc DEVICE ADDRESS ADDRESS DEVICE ADDRESS ADDRESS\n", stderr);
 		return 2;
 	}
 	setlinebuf(stdout);

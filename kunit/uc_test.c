@@ -22,7 +22,7 @@ static void transfer(struct sim_link *link, struct sim_send send)
 
 static void expect_arrival(struct sim_link *link, u32 from, u32 to)
 {
-	KUNIT_EXPECT_EQ(link->test, memcmp(link->b->memory + to, link->a->memory + from, LENGTH), 0);
+	KUNIT_EXPECT_MEMEQ(link->test, link->b->memory + to, link->a->memory + from, LENGTH);
 }
 
 static void sends_and_writes_arrive_and_nothing_answers(struct kunit *test)
@@ -35,7 +35,8 @@ static void sends_and_writes_arrive_and_nothing_answers(struct kunit *test)
 	xroce_sim_post_recv(b, 2, 0, 0);
 	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND });
 	transfer(link, (struct sim_send){
-		.id = 7, .opcode = IB_WR_RDMA_WRITE_WITH_IMM, .offset = 9, .remote = TARGET + LENGTH,
+		.id = 7, .opcode = IB_WR_RDMA_WRITE_WITH_IMM, .offset = 9,
+		.remote = TARGET + LENGTH,
 	});
 	KUNIT_EXPECT_EQ(test, xroce_sim_expect(b, &b->recv_cq, 1, IB_WC_SUCCESS).byte_len, LENGTH);
 	KUNIT_EXPECT_EQ(test, be32_to_cpu(xroce_sim_expect(b, &b->recv_cq, 2, 0).ex.imm_data), 7);
@@ -73,7 +74,7 @@ static void a_message_that_cannot_land_is_dropped_in_silence(struct kunit *test)
 	struct sim_link *link = test->priv;
 
 	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND });
-	transfer(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .remote = TARGET, .rkey = 1 });
+	transfer(link, (struct sim_send){ 0, IB_WR_RDMA_WRITE, .remote = TARGET, .rkey = 1 });
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_NO_BUFFER], 1);
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_ACCESS_ERROR], 1);
 	KUNIT_EXPECT_EQ(test, link->sent, 6);

@@ -3,7 +3,7 @@
 #include "objects.h"
 
 /* The kernel's IB_WC_WITH_INVALIDATE. The library gives this bit another meaning. */
-#define KERNEL_WITH_INV	(1 << 2)
+#define KERNEL_WITH_INV	0x4
 
 static void read_entry(struct ibv_wc *wc, const struct xroce_cqe *cqe)
 {
@@ -111,22 +111,55 @@ static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
 	return err;
 }
 
-#define READER(type, field)				\
-	static type read_##field(struct ibv_cq_ex *ex)	\
-	{						\
-		return current(ex)->field;		\
-	}
+static enum ibv_wc_opcode read_opcode(struct ibv_cq_ex *ex)
+{
+	return current(ex)->opcode;
+}
 
-READER(enum ibv_wc_opcode, opcode)
-READER(uint32_t, vendor_err)
-READER(uint32_t, byte_len)
-READER(__be32, imm_data)
-READER(uint32_t, qp_num)
-READER(uint32_t, src_qp)
-READER(unsigned int, wc_flags)
-READER(uint32_t, slid)
-READER(uint8_t, sl)
-READER(uint8_t, dlid_path_bits)
+static uint32_t read_vendor_err(struct ibv_cq_ex *ex)
+{
+	return current(ex)->vendor_err;
+}
+
+static uint32_t read_byte_len(struct ibv_cq_ex *ex)
+{
+	return current(ex)->byte_len;
+}
+
+static __be32 read_imm_data(struct ibv_cq_ex *ex)
+{
+	return current(ex)->imm_data;
+}
+
+static uint32_t read_qp_num(struct ibv_cq_ex *ex)
+{
+	return current(ex)->qp_num;
+}
+
+static uint32_t read_src_qp(struct ibv_cq_ex *ex)
+{
+	return current(ex)->src_qp;
+}
+
+static unsigned int read_wc_flags(struct ibv_cq_ex *ex)
+{
+	return current(ex)->wc_flags;
+}
+
+static uint32_t read_slid(struct ibv_cq_ex *ex)
+{
+	return current(ex)->slid;
+}
+
+static uint8_t read_sl(struct ibv_cq_ex *ex)
+{
+	return current(ex)->sl;
+}
+
+static uint8_t read_dlid_path_bits(struct ibv_cq_ex *ex)
+{
+	return current(ex)->dlid_path_bits;
+}
 
 void xroce_add_readers(struct ibv_cq_ex *ex)
 {

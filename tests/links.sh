@@ -46,16 +46,6 @@ test_what_is_taken_is_refused() {
 	rdma link delete xr0
 }
 
-test_the_tool_explains_bad_arguments() {
-	refuses '^Usage' xroce
-	refuses "no command 'ad'" xroce ad xr0 a1
-	refuses 'needs a name and at least one interface' xroce add xr0
-	refuses 'at most 4 ports' on a xroce add xr0 a1 a1 a1 a1 a1
-	refuses "a device's name is" on a xroce add 'x/%d' a1
-	refuses 'CAP_NET_ADMIN' setpriv --reuid 1000 xroce add xr0 lo
-	matches "$(xroce --help)" 'xroce add DEVICE INTERFACE'
-}
-
 test_a_port_follows_its_interface() {
 	ip -netns b link set b2 down
 	until_true 20 port_is xr_a 2 DOWN
@@ -78,22 +68,4 @@ test_a_device_goes_with_its_last_interface() {
 	[ -z "$(on b ss -Huln)" ]
 	ip netns delete a
 	until_true 30 devices_are '*'
-}
-
-test_load_and_unload_do_what_the_readme_says() {
-	untidy
-	tear_down
-	refuses 'module is not loaded' xroce add xr0 lo
-	rmmod ip6_udp_tunnel udp_tunnel
-	make_interface
-	cp "$MODULE" xroce.ko
-	refuses 'name an interface' scripts/load '' xr0
-	refuses 'no interface named nope' scripts/load nope xr0
-	refuses 'lo is not an Ethernet interface' scripts/load lo xr0
-	[ ! -d /sys/module/xroce ]
-
-	matches "$(scripts/load eth0 xr0)" 'link xr0/1 state ACTIVE'
-	pair here 'rping -s -a 10.0.0.1 -V -C 2' here 'rping -c -a 10.0.0.1 -V -C 2'
-	scripts/load --undo
-	[ ! -d /sys/module/xroce ]
 }

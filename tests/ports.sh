@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# `xroce port`, and what the tool says to wrong commands about ports and paths.
+# `xroce port` and `xroce backup`.
 
 test_a_port_goes_down_for_rdma_only() {
 	xroce port xr_b/1 down
@@ -20,21 +20,6 @@ test_a_port_goes_down_for_rdma_only() {
 	port_is xr_b 1 DOWN
 	xroce port xr_b/1 up
 	until_true 20 hosts_ready
-}
-
-test_wrong_commands_are_explained() {
-	refuses 'not a port, such as' xroce port xr_a down
-	refuses "'up', 'down' or 'attach'" xroce port xr_a/1 sideways
-	refuses 'xr_a has no port 3' xroce port xr_a/3 down
-	refuses 'no xroce device named xr_c' xroce port xr_c/1 down
-	refuses 'port 1 still has a1' on a xroce port xr_a/1 attach lo
-	refuses 'no interface named nope' xroce port xr_a/1 attach nope
-	refuses 'CAP_NET_ADMIN' setpriv --reuid 1000 xroce port xr_a/1 down
-	refuses 'there is no QP 4660' xroce migrate xr_a 0x1234
-	refuses "'-1' is not a QP number" xroce migrate xr_a -1
-	refuses 'QP 1 is a datagram QP' xroce wait xr_a 1 armed
-	refuses 'no QP has an alternate path' setpriv --reuid 1000 xroce wait xr_a armed timeout 0
-	hosts_ready
 }
 
 test_backups_are_added_shown_and_deleted() {

@@ -70,7 +70,8 @@ static struct verdict exchange(reply_fn on_reply, void *arg)
 	len = mnl_socket_sendto(connection, &buffer, buffer.header.nlmsg_len);
 	while (len >= 0) {
 		len = mnl_socket_recvfrom(connection, &buffer, sizeof(buffer));
-		for (msg = &buffer.header; mnl_nlmsg_ok(msg, len); msg = mnl_nlmsg_next(msg, &len)) {
+		for (msg = &buffer.header; mnl_nlmsg_ok(msg, len);
+		     msg = mnl_nlmsg_next(msg, &len)) {
 			if (msg->nlmsg_type == NLMSG_ERROR || msg->nlmsg_type == NLMSG_DONE)
 				return read_verdict(msg);
 			if (on_reply)

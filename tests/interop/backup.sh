@@ -60,7 +60,8 @@ test_ib_write_bw_runs_through_cuts_and_ends_during_one() {
 	server=$!
 	start a ib_write_bw -R -F -D 12 -d xr_a 10.0.1.2
 	cut_in_turn link link port port link
-	wait $! && wait $server || fail "$(logs)"
+	wait $! || fail "$(logs)"
+	wait $server || fail "$(logs)"
 	matches "$(</run/a.log)" '^ 65536 +[1-9]'
 }
 
@@ -77,7 +78,7 @@ rping_through() {
 	server=$!
 	start a rping -c -V -S 4000 -a "$address"
 	cut_in_turn "$@"
-	[ ! -s /run/a.log ] && [ ! -s /run/b.log ] || fail "$(logs)"
+	[[ ! -s /run/a.log && ! -s /run/b.log ]] || fail "$(logs)"
 	replies=$(disconnect_replies)
 	pkill -f '^rping -c'
 	until_true 3 grep -q 'DISCONNECT EVENT' /run/b.log || fail "$(logs)"

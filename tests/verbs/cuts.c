@@ -48,7 +48,7 @@ static void leave_at_once(const char *cut, const char *mend)
 		expect_migration(&pairs[i].b, 2);
 	}
 
-	RUN("%s; . scripts/in-guest/lab.sh; until_true 20 hosts_ready", mend);
+	RUN("%s && until_true 20 hosts_ready", mend);
 	for (int i = 0; i < 3; i++) {
 		struct host *a = &pairs[i].a, *b = &pairs[i].b;
 
@@ -82,13 +82,12 @@ TEST(a_port_that_is_taken_down_is_left_at_once)
 TEST(a_lost_interface_is_left_at_once_and_its_successor_is_used)
 {
 	leave_at_once("ip -netns a link delete a1",
-		      ". scripts/in-guest/lab.sh; make_cable 1 && "
-		      "on a xroce port xr_a/1 attach a1 && on b xroce port xr_b/1 attach b1");
+		      "make_cable 1; for h in a b; do on $h xroce port xr_$h/1 attach ${h}1; done");
 }
 
 TEST(two_dead_paths_fail_in_the_time_that_the_attributes_give)
 {
-	double expected = 8 * 4.096e-6 * ((1 << 15) + (1 << ACK_TIMEOUT));
+	double expected = 8.0 * ((4096 << 15) + (4096 << ACK_TIMEOUT)) / 1e9;
 	struct pair pairs[2];
 
 	connect_armed(pairs, 2, 15);
@@ -120,8 +119,8 @@ TEST(a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
 	struct pair old, new, own;
 
 	connect_hosts(&old.a, &old.b, IBV_QPT_XRC_SEND);
-	RUN("xroce backup add xr_a 10.0.1.2 via 10.0.2.2 port 2 && "
-	    "xroce backup add xr_b 10.0.1.1 via 10.0.2.1 port 2");
+	RUN("xroce backup add xr_a 10.0.1.2 via 10.0.2.2 port 2");
+	RUN("xroce backup add xr_b 10.0.1.1 via 10.0.2.1 port 2");
 	connect_hosts(&new.a, &new.b, IBV_QPT_RC);
 	connect_armed(&own, 1, ACK_TIMEOUT);
 	RUN("xroce wait xr_a armed timeout 60");
@@ -146,8 +145,8 @@ TEST(a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
 	expect_port(&old.a, 1);
 	expect_port(&new.b, 1);
 
-	RUN("xroce port xr_b/2 up && xroce backup del xr_a 10.0.1.2 && "
-	    "xroce backup del xr_b 10.0.1.1");
+	RUN("xroce port xr_b/2 up");
+	RUN("xroce backup del xr_a 10.0.1.2 && xroce backup del xr_b 10.0.1.1");
 	EQUAL(query_qp(new.a.qp).alt_port_num, 0);
 	transfer(&new.a, &new.b);
 }

@@ -137,8 +137,7 @@ TEST(a_ports_events_come_in_order)
 {
 	struct host a = open_host('a');
 
-	RUN("for i in 1 2 3 4 5; do echo link set a2 down; echo link set a2 up; done | "
-	    "ip -netns a -batch -");
+	RUN("printf 'link set a2 %%s\\n' down up down up down up down up down up | ip -n a -b -");
 	for (int i = 0; i < 10; i++) {
 		enum ibv_event_type type = i % 2 ? IBV_EVENT_PORT_ACTIVE : IBV_EVENT_PORT_ERR;
 
@@ -146,7 +145,7 @@ TEST(a_ports_events_come_in_order)
 	}
 
 	a = open_host('a');
-	RUN("ip -netns a address add 10.0.9.1/24 dev a1; ip -netns a address del 10.0.9.1/24 dev a1");
+	RUN("printf 'address %%s 10.0.9.1/24 dev a1\\n' add delete | ip -netns a -batch -");
 	while (expect_event(&a, IBV_EVENT_GID_CHANGE).element.port_num != 1)
 		;
 }
@@ -161,7 +160,7 @@ TEST(no_event_outlives_its_object)
 		use_plain_srq(&b);
 		advance_qp(b.qp, &attr, IBV_QPS_INIT, 0);
 		set_state(b.qp, IBV_QPS_ERR);
-		/* Half of the events have been queued for the process, and half are on their way. */
+		/* Half of the events have reached the process, and half are on their way. */
 		if (i % 2)
 			CHECK(readable(b.context->async_fd, PATIENCE * 1000));
 		EQUAL(ibv_destroy_qp(b.qp), 0);

@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <fcntl.h>
 #include <poll.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -141,8 +136,10 @@ int post_recv(struct host *host, uint64_t id, struct ibv_sge sge)
 void transfer(struct host *from, struct host *to)
 {
 	struct ibv_sge sge = sge_at(from, MEMORY - 8192, 2500);
-	struct ibv_send_wr wr = { .wr_id = 1, .opcode = IBV_WR_SEND, .sg_list = &sge, .num_sge = 1 };
 	uint8_t *sent = from->memory + MEMORY - 8192;
+	struct ibv_send_wr wr = {
+		.wr_id = 1, .opcode = IBV_WR_SEND, .sg_list = &sge, .num_sge = 1,
+	};
 
 	for (uint32_t i = 0; i < sge.length; i++)
 		sent[i] = random();
@@ -228,56 +225,6 @@ double seconds_now(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec + now.tv_nsec / 1e9;
-}
-
-int run(const char *format, ...)
-{
-	char command[512];
-	va_list args;
-	int status;
-	pid_t pid;
-
-	va_start(args, format);
-	CHECK(vsnprintf(command, sizeof(command), format, args) < (int)sizeof(command));
-	va_end(args);
-	pid = fork();
-	if (!pid)
-		_exit(execlp("bash", "bash", "-c", command, NULL));
-	CHECK(waitpid(pid, &status, 0) == pid && WIFEXITED(status));
-	return WEXITSTATUS(status);
-}
-
-void untidy(void)
-{
-	CHECK(!close(creat("/run/untidy", 0644)));
-}
-
-void tell(int fd, uint32_t value)
-{
-	EQUAL(write(fd, &value, sizeof(value)), sizeof(value));
-}
-
-uint32_t hear(int fd)
-{
-	uint32_t value;
-
-	EQUAL(read(fd, &value, sizeof(value)), sizeof(value));
-	return value;
-}
-
-int spawn(void (*function)(int parent, int domain), int domain, pid_t *pid)
-{
-	int fds[2];
-
-	EQUAL(socketpair(AF_UNIX, SOCK_STREAM, 0, fds), 0);
-	*pid = fork();
-	if (!*pid) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		function(fds[1], domain);
-		exit(EXIT_SUCCESS);
-	}
-	close(fds[1]);
-	return fds[0];
 }
 
 /* Runs the test that is named, or lists those that are not too long for the debug kernel. */

@@ -78,7 +78,7 @@ void wait_until_armed(struct ibv_qp *qp);
 bool readable(int fd, int milliseconds);
 double seconds_now(void);
 
-/* Runs a command in bash, and returns its exit status. */
+/* Runs a command in bash with lab.sh's functions, and returns its exit status. */
 __attribute__((format(printf, 1, 2))) int run(const char *format, ...);
 #define RUN(...)	EQUAL(run(__VA_ARGS__), 0)
 /* Has the hosts made afresh for the next test. */

@@ -97,10 +97,13 @@ TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
 
 	/* The routing table prefers port 1 for both addresses. */
 	untidy();
-	RUN("for h in a:1 b:2; do n=${h#*:} h=${h%%:*}; printf '%%s\\n' "
-	    "\"address add 10.0.1.1$n/24 dev ${h}2 metric 900\" "
-	    "\"address add fd00:1::1$n/64 dev ${h}2 metric 900\" | ip -netns $h -batch -; done");
-	RUN(". scripts/in-guest/lab.sh; until_true 20 has_gid xr_b 2 fd00:1::12");
+	for (int n = 1; n <= 2; n++) {
+		char host = 'a' + n - 1;
+
+		RUN("ip -n %c address add 10.0.1.1%d/24 dev %c2 metric 900", host, n, host);
+		RUN("ip -n %c address add fd00:1::1%d/64 dev %c2 metric 900", host, n, host);
+	}
+	RUN("until_true 20 has_gid xr_b 2 fd00:1::12");
 	a = open_host('a');
 	b = open_host('b');
 	for (int i = 0; i < 2; i++) {

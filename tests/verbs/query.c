@@ -4,7 +4,8 @@
 
 static struct ibv_qp_attr unusual_attr(const struct host *host, const struct host *peer)
 {
-	struct ibv_qp_attr attr = connection_attr(path_between(host, peer, 1), peer->qp->qp_num, 17);
+	struct ibv_ah_attr path = path_between(host, peer, 1);
+	struct ibv_qp_attr attr = connection_attr(path, peer->qp->qp_num, 17);
 
 	attr.qp_access_flags = IBV_ACCESS_REMOTE_READ;
 	attr.path_mtu = IBV_MTU_512;
@@ -90,7 +91,8 @@ TEST(a_query_tells_the_truth_from_reset_to_reset)
 		bad.path_mig_state = IBV_MIG_REARM;
 		bad.min_rnr_timer = 32;
 		EQUAL(ibv_modify_qp(a.qp, &bad, IBV_QP_ALT_PATH | IBV_QP_PATH_MIG_STATE |
-						IBV_QP_ACCESS_FLAGS | IBV_QP_MIN_RNR_TIMER), EINVAL);
+						IBV_QP_ACCESS_FLAGS | IBV_QP_MIN_RNR_TIMER),
+		      EINVAL);
 		expect_attr(a.qp, &want);
 
 		set_migration(a.qp, IBV_MIG_REARM);
@@ -162,7 +164,9 @@ static void fail_everything(struct host *a, struct host *b)
 		[IBV_WR_LOCAL_INV] = IBV_WC_LOCAL_INV,
 	};
 	struct ibv_sge sge = sge_at(a, 0, 8);
-	struct ibv_send_wr wr = { .wr_id = 99, .opcode = IBV_WR_SEND, .sg_list = &sge, .num_sge = 1 };
+	struct ibv_send_wr wr = {
+		.wr_id = 99, .opcode = IBV_WR_SEND, .sg_list = &sge, .num_sge = 1,
+	};
 
 	connect_qps(a, b, ACK_TIMEOUT);
 	EQUAL(post_recv(b, 50, sge_at(b, 0, 7)), 0);

@@ -59,6 +59,7 @@ static void be_an_opener(int parent, int domain)
 TEST(every_process_with_a_target_open_hears_of_each_migration_and_may_rearm)
 {
 	int domain = fileno(tmpfile()), creator, openers[2];
+	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND };
 	struct host a, b, owners[2];
 	uint32_t target;
 	pid_t pids[3];
@@ -85,8 +86,7 @@ TEST(every_process_with_a_target_open_hears_of_each_migration_and_may_rearm)
 		set_migration(a.qp, IBV_MIG_MIGRATED);
 		expect_migration(&a, 2 - move % 2);
 		for (int i = 0; i < 2; i++) {
-			EQUAL(post_send(&a, &owners[i], (struct ibv_send_wr){ .opcode = IBV_WR_SEND },
-					0), 0);
+			EQUAL(post_send(&a, &owners[i], wr, 0), 0);
 			expect_completion(&a, 0, IBV_WC_SUCCESS);
 		}
 		/* The other moves are without the creator. */

@@ -41,7 +41,8 @@ TEST(no_domain_reaches_anothers_memory)
 
 	/* With its right key and address: through its SRQ, through none, and through b's. */
 	for (int i = 0; i < 3; i++) {
-		stranger.srqn = (uint32_t[]){ stranger.srqn, 0xabcdef, b.srqn }[i];
+		if (i)
+			stranger.srqn = i == 1 ? 0xabcdef : b.srqn;
 		EQUAL(post_send(&a, &stranger, wr, 0), 0);
 		expect_completion(&a, 0, i < 2 ? IBV_WC_REM_INV_REQ_ERR : IBV_WC_REM_ACCESS_ERR);
 		CHECK(expect_event(&b, IBV_EVENT_QP_ACCESS_ERR).element.qp == b.qp);

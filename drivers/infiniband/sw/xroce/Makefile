@@ -7,8 +7,8 @@ xroce-y := main.o
 xroce-y += $(addprefix verbs/, ah.o context.o cq.o device.o ioctl.o modify.o mr.o mw.o port.o \
 			       qp.o srq.o)
 xroce-y += $(addprefix observe/, dump.o netlink.o paths.o ports.o stats.o)
-xroce-y += $(addprefix net/, address.o backup.o port.o receive.o routing.o runner.o socket.o \
-			     transmit.o)
+xroce-y += $(addprefix net/, address.o backup.o port.o receive.o routing.o runner.o \
+			     socket.o state.o tentative.o transmit.o)
 xroce-y += $(addprefix transport/, attr.o backup.o datagram.o landing.o migration.o probe.o qp.o \
 				   reply.o requester.o responder.o response.o retry.o transport.o)
 xroce-y += $(addprefix object/, cq.o event.o hca.o mr.o ring.o rq.o sgl.o sq.o window.o)

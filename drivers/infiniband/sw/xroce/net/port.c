@@ -7,8 +7,8 @@
 
 #include "net/port.h"
 #include "net/routing.h"
-#include "net/runner.h"
 #include "net/socket.h"
+#include "net/state.h"
 
 /*
  * Guarded by RTNL. The sockets are open while there are ports. A namespace
@@ -41,69 +41,6 @@ static void update_mtu(struct xroce_port *port, const struct net_device *netdev)
 	enum ib_mtu mtu = iboe_get_mtu(netdev->mtu) ?: IB_MTU_256;
 
 	WRITE_ONCE(port->dev->hca.mtu[port->num - 1], ib_mtu_enum_to_int(mtu));
-}
-
-/* The core delivers port events from a workqueue on which one can overtake another. */
-static void announce(struct work_struct *work)
-{
-	struct xroce_port *port = container_of(work, struct xroce_port, announce);
-	struct ib_event event = { .device = &port->dev->ibdev, .element.port_num = port->num };
-
-	while (port->announced != READ_ONCE(port->changes)) {
-		event.event = ++port->announced & 1 ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR;
-		if (!ib_device_try_get(event.device))
-			continue;
-		ib_dispatch_event(&event);
-		flush_workqueue(ib_wq);
-		ib_device_put(event.device);
-	}
-}
-
-void xroce_port_flush_events(struct xroce_port *port)
-{
-	flush_work(&port->announce);
-}
-
-static bool leave_dead_port(struct xroce_runner *runner, void *live_ports)
-{
-	return xroce_migration_ports_changed(&runner->qp, *(unsigned long *)live_ports);
-}
-
-static void update_state(struct xroce_port *port)
-{
-	unsigned long live = xroce_live_ports(port->dev);
-
-	if (test_bit(port->num, &live) == (port->changes & 1))
-		return;
-	WRITE_ONCE(port->changes, port->changes + 1);
-	xroce_runners_visit(port->dev, leave_dead_port, &live);
-	queue_work(system_unbound_wq, &port->announce);
-}
-
-/*
- * Linux answers ARP for any of its addresses on any interface. If two ports share
- * a switch, a peer may therefore be sending to the lost one what is meant for the other.
- */
-static void advertise_other_ports(struct xroce_port *lost)
-{
-	unsigned long live = xroce_live_ports(lost->dev), num;
-
-	for_each_set_bit(num, &live, XROCE_MAX_PORTS + 1)
-		__netdev_notify_peers(rtnl_dereference(xroce_dev_port(lost->dev, num)->netdev));
-}
-
-static void follow_interface(struct xroce_port *port)
-{
-	if (port->changes & 1 && !xroce_port_live_netdev(port))
-		advertise_other_ports(port);
-	update_state(port);
-}
-
-void xroce_port_disable(struct xroce_port *port, bool disabled)
-{
-	ASSERT_RTNL();
-	WRITE_ONCE(port->disabled, disabled);
-	update_state(port);
 }
 
 static int check_netdev(struct net_device *netdev, struct netlink_ext_ack *extack)
@@ -174,7 +111,7 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 	list_add_tail(&port->link, &xn->ports);
 	update_mtu(port, netdev);
 	rcu_assign_pointer(port->netdev, netdev);
-	update_state(port);
+	xroce_port_update_state(port);
 	return 0;
 
 err_sockets:
@@ -195,7 +132,7 @@ static void detach(struct xroce_port *port)
 	xn = xroce_net(netdev);
 
 	RCU_INIT_POINTER(port->netdev, NULL);
-	update_state(port);
+	xroce_port_update_state(port);
 	synchronize_net();
 	xroce_routes_free(port->routes);
 	list_del(&port->link);
@@ -204,21 +141,12 @@ static void detach(struct xroce_port *port)
 	ib_device_set_netdev(&port->dev->ibdev, NULL, port->num);
 }
 
-void xroce_port_init(struct xroce_dev *dev, u32 num)
-{
-	struct xroce_port *port = xroce_dev_port(dev, num);
-
-	port->dev = dev;
-	port->num = num;
-	INIT_WORK(&port->announce, announce);
-}
-
 void xroce_port_cleanup(struct xroce_port *port)
 {
 	rtnl_lock();
 	detach(port);
 	rtnl_unlock();
-	cancel_work_sync(&port->announce);
+	xroce_port_flush_events(port);
 }
 
 void xroce_dev_remove_if_bare(struct xroce_dev *dev)
@@ -247,7 +175,7 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 	case NETDEV_UP:
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:
-		follow_interface(port);
+		xroce_port_follow_interface(port);
 		break;
 	case NETDEV_CHANGEMTU:
 		update_mtu(port, netdev);

@@ -10,17 +10,12 @@
 int xroce_ports_init(void);
 void xroce_ports_exit(void);
 
-void xroce_port_init(struct xroce_dev *dev, u32 num);
 /* For an unregistered device. Takes RTNL. */
 void xroce_port_cleanup(struct xroce_port *port);
-/* Returns once the port's changes of state have been announced. Not under RTNL. */
-void xroce_port_flush_events(struct xroce_port *port);
 
-/* The rest needs RTNL. */
+/* These two need RTNL. */
 int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 		      struct netlink_ext_ack *extack);
-/* Takes the port down, or lets it follow its interface again. */
-void xroce_port_disable(struct xroce_port *port, bool disabled);
 /* Starts the removal of a registered device that has no interface left. */
 void xroce_dev_remove_if_bare(struct xroce_dev *dev);
 

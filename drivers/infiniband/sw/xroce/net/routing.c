@@ -179,12 +179,12 @@ int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow)
 	return 0;
 }
 
-static bool try_source(struct xroce_port *port, struct net *net, struct xroce_flow *flow, int ifindex)
+static bool try_source(struct xroce_port *port, struct net *net, struct xroce_flow *flow, int oif)
 {
 	struct dst_entry *dst;
 
 	flow->saddr = (struct in6_addr){};
-	flow->ifindex = ifindex;
+	flow->ifindex = oif;
 	dst = lookup(net, flow);
 	dst_release(dst);
 	return dst && xroce_address_of(port, flow);

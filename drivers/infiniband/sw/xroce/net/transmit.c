@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/moduleparam.h>
-#include <net/arp.h>
 #include <net/ip.h>
-#include <net/ip6_route.h>
 
 #include "net/address.h"
 #include "net/backup.h"
 #include "net/receive.h"
 #include "net/routing.h"
+#include "net/tentative.h"
 #include "net/transmit.h"
 
 static bool local_shortcut __read_mostly = true;
@@ -34,44 +33,6 @@ static bool deliver_locally(struct xroce_run *run, struct xroce_port *port, stru
 	return true;
 }
 
-/*
- * Whether sending would start a search for the peer's own link address. If one
- * fails, rdma_cm tells every connection to that peer that it is unreachable.
- */
-static bool peer_is_unresolved(struct dst_entry *dst, const struct xroce_flow *flow)
-{
-	struct neighbour *neighbour = NULL;
-
-	if (dst->dev->flags & (IFF_LOOPBACK | IFF_NOARP))
-		return false;
-	if (xroce_flow_is_ipv4(flow)) {
-		if (dst_rtable(dst)->rt_gw_family)
-			return false;
-		neighbour = __ipv4_neigh_lookup_noref(dst->dev, (__force u32)flow->daddr.s6_addr32[3]);
-	} else if (IS_ENABLED(CONFIG_IPV6)) {
-		if (dst_rt6_info(dst)->rt6i_flags & RTF_GATEWAY)
-			return false;
-		neighbour = __ipv6_neigh_lookup_noref_stub(dst->dev, &flow->daddr);
-	}
-	return !neighbour || !(READ_ONCE(neighbour->nud_state) & NUD_VALID);
-}
-
-static int broadcast_frame(struct net_device *netdev, bool ipv4, struct sk_buff *skb)
-{
-	u16 protocol = ipv4 ? ETH_P_IP : ETH_P_IPV6;
-
-	if (ipv4)
-		ip_send_check(ip_hdr(skb));
-	skb->dev = netdev;
-	skb->protocol = htons(protocol);
-	if (skb_cow_head(skb, LL_RESERVED_SPACE(netdev)) ||
-	    dev_hard_header(skb, netdev, protocol, netdev->broadcast, NULL, skb->len) < 0) {
-		kfree_skb(skb);
-		return -ENOMEM;
-	}
-	return dev_queue_xmit(skb);
-}
-
 static enum xroce_counter send_packet(struct net *net, struct dst_entry *dst,
 				      const struct xroce_batch *batch, struct sk_buff *skb)
 {
@@ -89,8 +50,8 @@ static enum xroce_counter send_packet(struct net *net, struct dst_entry *dst,
 
 	skb_dst_set_noref(skb, dst);
 	skb->priority = rt_tos2priority(flow->traffic_class);
-	if (batch->tentative && peer_is_unresolved(dst, flow))
-		verdict = broadcast_frame(dst->dev, xroce_flow_is_ipv4(flow), skb);
+	if (batch->tentative && xroce_peer_is_unresolved(dst, flow))
+		verdict = xroce_broadcast_frame(dst->dev, xroce_flow_is_ipv4(flow), skb);
 	else if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
 		verdict = ip6_local_out(net, NULL, skb);
 	else

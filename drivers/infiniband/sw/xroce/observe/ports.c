@@ -3,6 +3,7 @@
 #include <linux/rtnetlink.h>
 
 #include "net/port.h"
+#include "net/state.h"
 #include "observe/command.h"
 
 int xroce_genl_port_set(struct xroce_dev *dev, struct genl_info *info)

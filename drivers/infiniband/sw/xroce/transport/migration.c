@@ -2,7 +2,7 @@
 #include "transport/retry.h"
 
 #define MAX_PROBE_INTERVAL	(128 * NSEC_PER_MSEC)
-#define FOLLOW_DELAY		(5 * NSEC_PER_MSEC)
+#define MAX_DOUBT		(5 * NSEC_PER_MSEC)
 #define SETTLING_TIME		(200 * NSEC_PER_MSEC)
 
 void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state)
@@ -43,7 +43,7 @@ void xroce_migrate(struct xroce_qp *qp)
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);
 
 	mig->unconfirmed = true;
-	mig->follow_at = 0;
+	mig->doubt_until = 0;
 	mig->count++;
 	xroce_migration_enter(qp, IB_MIG_MIGRATED);
 	xroce_retry_afresh(qp);
@@ -124,24 +124,32 @@ static bool came_by(const struct xroce_path *path, const struct xroce_flow *flow
 	       ipv6_addr_equal(&flow->daddr, &path->flow.saddr);
 }
 
-/* @by_primary as well, if the program has made the two paths the same. */
-static bool may_follow(const struct xroce_qp *qp, bool by_primary)
+/* A UC peer does not repeat itself, so its one packet has to be believed. */
+static bool is_settled(const struct xroce_qp *qp, u64 now)
 {
-	if (qp->mig.state == IB_MIG_ARMED)
-		return true;
-	return (qp->mig.state == IB_MIG_REARM || qp->backup.on) && !qp->mig.unconfirmed && !by_primary;
+	return now >= qp->mig.settled_at || !xroce_qp_is_reliable(qp);
 }
 
-static bool peer_has_moved(struct xroce_qp *qp, bool by_primary, u64 now)
+/* A packet lives for half an ACK timeout at most. */
+static bool peer_insists(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_migration *mig = &qp->mig;
 
-	/* A UC peer does not repeat itself. */
-	if (mig->state == IB_MIG_ARMED &&
-	    (now >= mig->settled_at || by_primary || !xroce_qp_is_reliable(qp)))
-		return true;
-	mig->follow_at = mig->follow_at ?: now + FOLLOW_DELAY;
-	return now >= mig->follow_at;
+	if (!mig->doubt_until)
+		mig->doubt_until = now + min_not_zero(xroce_retry_timeout(qp) / 2, (u64)MAX_DOUBT);
+	return now >= mig->doubt_until;
+}
+
+/* For a QP that is not armed. */
+static bool may_follow(const struct xroce_qp *qp)
+{
+	return !qp->mig.unconfirmed && (qp->mig.state == IB_MIG_REARM || qp->backup.on);
+}
+
+static void confirm(struct xroce_qp *qp, u64 now)
+{
+	qp->mig.unconfirmed = false;
+	qp->mig.settled_at = now + SETTLING_TIME;
 }
 
 static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header *hdr,
@@ -149,6 +157,8 @@ static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header 
 {
 	struct xroce_migration *mig = &qp->mig;
 
+	if (mig->unconfirmed && by_alternate)
+		mig->doubt_until = 0;
 	if (mig->state == IB_MIG_ARMED && hdr->migreq && !mig->error_reported) {
 		mig->error_reported = true;
 		tell_program(qp, IB_EVENT_PATH_MIG_ERR);
@@ -159,30 +169,12 @@ static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header 
 	return XROCE_RX_BACKUP_PROBE;
 }
 
-enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
-					 u64 now)
+/* For a packet of a peer that is known to be on the primary path. */
+static void follow_peers_state(struct xroce_qp *qp, const struct xroce_header *hdr)
 {
-	bool by_alternate = came_by(&qp->alternate, pkt->flow);
-	bool by_primary = came_by(&qp->primary, pkt->flow);
-	const struct xroce_header *hdr = &pkt->hdr;
 	struct xroce_migration *mig = &qp->mig;
 
-	if (by_alternate && hdr->migreq && may_follow(qp, by_primary)) {
-		if (!peer_has_moved(qp, by_primary, now))
-			return XROCE_RX_ACCEPTED;
-		xroce_migrate(qp);
-	} else if (!by_primary) {
-		return refuse(qp, hdr, by_alternate);
-	}
-
-	mig->follow_at = 0;
-	if (mig->unconfirmed) {
-		if (by_alternate && !hdr->migreq)
-			return XROCE_RX_ACCEPTED;
-		mig->unconfirmed = false;
-		mig->settled_at = now + SETTLING_TIME;
-	}
-
+	mig->doubt_until = 0;
 	if (mig->state == IB_MIG_REARM) {
 		if (!hdr->migreq)
 			arm(qp);
@@ -192,6 +184,30 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	} else if (mig->probe.interval && hdr->traits & XROCE_ACK) {
 		mig->probe.on = false;
 	}
+}
+
+enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					 u64 now)
+{
+	/* Both are true if the program has made the two paths the same. */
+	bool by_alternate = came_by(&qp->alternate, pkt->flow);
+	bool by_primary = came_by(&qp->primary, pkt->flow);
+	bool armed = qp->mig.state == IB_MIG_ARMED;
+	const struct xroce_header *hdr = &pkt->hdr;
+
+	if (qp->mig.unconfirmed && by_primary) {
+		if (by_alternate ? !hdr->migreq : !is_settled(qp, now) && !peer_insists(qp, now))
+			return XROCE_RX_ACCEPTED;
+		confirm(qp, now);
+	} else if (by_alternate && hdr->migreq && (armed || (!by_primary && may_follow(qp)))) {
+		if (!(armed && (by_primary || is_settled(qp, now))) && !peer_insists(qp, now))
+			return XROCE_RX_ACCEPTED;
+		xroce_migrate(qp);
+		confirm(qp, now);
+	} else if (!by_primary) {
+		return refuse(qp, hdr, by_alternate);
+	}
+	follow_peers_state(qp, hdr);
 	return XROCE_RX_ACCEPTED;
 }
 

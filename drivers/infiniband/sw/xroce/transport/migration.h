@@ -10,8 +10,8 @@
  *
  * The two ends never change state at the same moment, and packets come late.
  * A QP that has moved first goes on sending MigReq = 1, even in REARM, until it
- * hears its peer on the new path. A QP that is in REARM, or has only just moved,
- * follows its peer once it has heard nothing else for a while.
+ * hears its peer on the new path. In REARM, or soon after an earlier move, a QP
+ * believes that its peer has changed paths only after a spell of hearing nothing else.
  *
  * A reliable QP may be idle, so it tells its peer of each change with a probe.
  */
@@ -37,7 +37,7 @@ struct xroce_migration {
 	bool error_reported;
 	bool unconfirmed;	/* the peer has yet to follow the last move */
 	u64 settled_at;		/* until then, packets from before the last move may come */
-	u64 follow_at;		/* 0 unless the peer was last heard on the alternate path */
+	u64 doubt_until;	/* 0 unless the peer seems to have changed paths */
 	struct xroce_probe probe;	/* on while the peer may not have seen this state */
 };
 

@@ -22,12 +22,17 @@ static void recover_loss(struct xroce_qp *qp)
 	go_back(qp);
 }
 
+u64 xroce_retry_timeout(const struct xroce_qp *qp)
+{
+	return qp->primary.timeout ? max(TIMEOUT_UNIT << qp->primary.timeout, MIN_TIMEOUT) : 0;
+}
+
 void xroce_retry_start_timer(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 
 	if (!req->timeout_at && req->unacked != req->sent && !req->rnr_until && qp->primary.timeout)
-		req->timeout_at = now + max(TIMEOUT_UNIT << qp->primary.timeout, MIN_TIMEOUT);
+		req->timeout_at = now + xroce_retry_timeout(qp);
 }
 
 void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)

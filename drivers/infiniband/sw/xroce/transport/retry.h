@@ -15,6 +15,8 @@
 
 #include "transport/qp.h"
 
+/* In nanoseconds, or 0 for none. */
+u64 xroce_retry_timeout(const struct xroce_qp *qp);
 void xroce_retry_start_timer(struct xroce_qp *qp, u64 now);
 void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now);
 

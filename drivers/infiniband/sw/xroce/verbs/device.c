@@ -5,6 +5,7 @@
 
 #include "net/backup.h"
 #include "net/port.h"
+#include "net/state.h"
 #include "observe/dump.h"
 #include "observe/stats.h"
 #include "verbs/ah.h"

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/rtnetlink.h>
+
+#include "net/runner.h"
+#include "net/state.h"
+
+/* The core delivers port events from a workqueue on which one can overtake another. */
+static void announce(struct work_struct *work)
+{
+	struct xroce_port *port = container_of(work, struct xroce_port, announce);
+	struct ib_event event = { .device = &port->dev->ibdev, .element.port_num = port->num };
+
+	while (port->announced != READ_ONCE(port->changes)) {
+		event.event = ++port->announced & 1 ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR;
+		if (!ib_device_try_get(event.device))
+			continue;
+		ib_dispatch_event(&event);
+		flush_workqueue(ib_wq);
+		ib_device_put(event.device);
+	}
+}
+
+void xroce_port_flush_events(struct xroce_port *port)
+{
+	flush_work(&port->announce);
+}
+
+static bool leave_dead_port(struct xroce_runner *runner, void *live_ports)
+{
+	return xroce_migration_ports_changed(&runner->qp, *(unsigned long *)live_ports);
+}
+
+void xroce_port_update_state(struct xroce_port *port)
+{
+	unsigned long live = xroce_live_ports(port->dev);
+
+	if (test_bit(port->num, &live) == (port->changes & 1))
+		return;
+	WRITE_ONCE(port->changes, port->changes + 1);
+	xroce_runners_visit(port->dev, leave_dead_port, &live);
+	queue_work(system_unbound_wq, &port->announce);
+}
+
+/*
+ * Linux answers ARP for any of its addresses on any interface. If two ports share
+ * a switch, a peer may therefore be sending to the lost one what is meant for the other.
+ */
+static void advertise_other_ports(struct xroce_port *lost)
+{
+	unsigned long live = xroce_live_ports(lost->dev), num;
+
+	for_each_set_bit(num, &live, XROCE_MAX_PORTS + 1)
+		__netdev_notify_peers(rtnl_dereference(xroce_dev_port(lost->dev, num)->netdev));
+}
+
+void xroce_port_follow_interface(struct xroce_port *port)
+{
+	if (port->changes & 1 && !xroce_port_live_netdev(port))
+		advertise_other_ports(port);
+	xroce_port_update_state(port);
+}
+
+void xroce_port_disable(struct xroce_port *port, bool disabled)
+{
+	ASSERT_RTNL();
+	WRITE_ONCE(port->disabled, disabled);
+	xroce_port_update_state(port);
+}
+
+void xroce_port_init(struct xroce_dev *dev, u32 num)
+{
+	struct xroce_port *port = xroce_dev_port(dev, num);
+
+	port->dev = dev;
+	port->num = num;
+	INIT_WORK(&port->announce, announce);
+}
