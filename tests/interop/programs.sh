@@ -12,10 +12,11 @@ test_rc_pingpong_on_ipv4_and_ipv6() {
 	done
 }
 
-test_ud_and_srq_pingpong() {
+test_uc_ud_and_srq_pingpong() {
 	local index
 
 	index=$(gid xr_b 2 10.0.2.2)
+	matches "$(across ibv_uc_pingpong -i 2 -g "$index" -n 50)" '^50 iters'
 	matches "$(across ibv_ud_pingpong -i 2 -g "$index" -s 1000 -n 50)" '^50 iters'
 	matches "$(across ibv_srq_pingpong -i 2 -g "$index" -q 4 -n 50)" '^50 iters'
 }

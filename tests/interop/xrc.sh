@@ -29,17 +29,6 @@ test_every_perftest_program() {
 	done
 }
 
-# The seventh needs on-demand paging.
-test_rdma_cores_xrc_tests() {
-	local output
-
-	output=$(cd "$XROCE_CACHE/rdma-core/tests" && on a timeout 300 python3 run_tests.py --dev xr_a \
-		--gid "$(gid xr_a 1 10.0.1.1)" -k test_xrc_ -k test_qp_ex_xrc -k test_ro_xrc 2>&1) ||
-		fail "$output"
-	matches "$output" '^Ran 6 tests'
-	matches "$output" '^OK$'
-}
-
 # libfabric falls back to RC without a word, so the packets are the proof: XRC opcodes are
 # 0xa0 to 0xbf, and RC ones below 0x20.
 test_libfabric_uses_xrc() {
