@@ -36,7 +36,10 @@ test_two_ports_on_one_switch() {
 	on a xroce add xr_a a1 a2
 	on b xroce add xr_b b1 b2
 
-	# The worst that ARP can do here: a has port 1's link address for b's port 2.
+	# The worst that ARP can do here: a has port 1's link address for b's port 2, and b
+	# has no reason to ask again.
+	ip -netns b neighbour replace 10.0.1.21 dev b2 nud permanent \
+		lladdr "$(ip netns exec a cat /sys/class/net/a2/address)"
 	ip -netns a neighbour replace 10.0.1.22 dev a2 nud reachable \
 		lladdr "$(ip netns exec b cat /sys/class/net/b1/address)"
 	output=$(run_failover 10.0.1.1@ 10.0.1.2@ ip link set to-b1 down) || fail "$output"
