@@ -202,7 +202,7 @@ static void no_handler_runs_inside_a_post(struct kunit *test)
 	expect_message(test);
 }
 
-static void a_kernel_user_arms_and_survives_its_port(struct kunit *test)
+static void arm(struct kunit *test)
 {
 	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
 	struct kernel_user *user = test->priv;
@@ -217,7 +217,13 @@ static void a_kernel_user_arms_and_survives_its_port(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, xroce_modify_qp(user->qp, &attr, mask), 0);
 	KUNIT_ASSERT_EQ(test, ib_query_qp(user->qp, &attr, mask, &init), 0);
 	KUNIT_ASSERT_EQ(test, attr.path_mig_state, IB_MIG_ARMED);
+}
 
+static void a_kernel_user_arms_and_survives_its_port(struct kunit *test)
+{
+	struct kernel_user *user = test->priv;
+
+	arm(test);
 	unregister_netdev(user->netdevs[0]);
 	user->netdevs[0] = NULL;
 	KUNIT_ASSERT_TRUE(test, wait_for_completion_timeout(&user->migrated, PATIENCE));
@@ -226,10 +232,28 @@ static void a_kernel_user_arms_and_survives_its_port(struct kunit *test)
 	expect_message(test);
 }
 
+static void a_post_does_not_wait_for_news_of_a_lost_carrier(struct kunit *test)
+{
+	struct kernel_user *user = test->priv;
+	int err, port;
+
+	arm(test);
+	/* The announcement needs RTNL. */
+	rtnl_lock();
+	netif_carrier_off(user->netdevs[0]);
+	err = post_message(user);
+	port = user->qp->port;
+	rtnl_unlock();
+	KUNIT_ASSERT_EQ(test, err, 0);
+	KUNIT_EXPECT_EQ(test, port, 2);
+	expect_message(test);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_SLOW(a_post_may_hold_the_handlers_lock_with_interrupts_off),
 	KUNIT_CASE_SLOW(no_handler_runs_inside_a_post),
 	KUNIT_CASE_SLOW(a_kernel_user_arms_and_survives_its_port),
+	KUNIT_CASE_SLOW(a_post_does_not_wait_for_news_of_a_lost_carrier),
 	{}
 };
 

@@ -54,7 +54,7 @@ test_a_port_follows_its_interface() {
 	until_true 20 port_is xr_a 2 ACTIVE
 	ip -netns a link set a2 mtu 2200
 	afterwards ip -netns a link set a2 mtu 1500
-	afterwards until_true 20 hosts_ready
+	afterwards until_true 20 hosts_settled
 	matches "$(ibv_devinfo -d xr_a -i 2)" 'active_mtu:\s+2048'
 }
 

@@ -19,7 +19,7 @@ test_a_port_goes_down_for_rdma_only() {
 	ip -netns b link set b1 up
 	port_is xr_b 1 DOWN
 	xroce port xr_b/1 up
-	until_true 20 hosts_ready
+	until_true 20 hosts_settled
 }
 
 test_backups_are_added_shown_and_deleted() {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,18 +11,6 @@ static char **next;
 void args_init(char **words)
 {
 	next = words;
-}
-
-void args_fail(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	fputs("xroce: ", stderr);
-	vfprintf(stderr, format, args);
-	fputs("\nTry 'xroce help'.\n", stderr);
-	va_end(args);
-	exit(EXIT_USAGE);
 }
 
 bool args_left(void)

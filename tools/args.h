@@ -7,10 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define EXIT_USAGE 2
+#include "fail.h"
 
 void args_init(char **words);
-__attribute__((noreturn, format(printf, 1, 2))) void args_fail(const char *format, ...);
 
 bool args_left(void);
 /* Takes the next word if it is @keyword. */

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <linux/genetlink.h>
 
@@ -24,18 +21,6 @@ struct verdict {
 	int error;
 	const char *message;	/* from the extended acknowledgment */
 };
-
-void fail(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	fputs("xroce: ", stderr);
-	vfprintf(stderr, format, args);
-	fputc('\n', stderr);
-	va_end(args);
-	exit(EXIT_FAILURE);
-}
 
 /* An acknowledgment and the end of a dump both start with the error. */
 static struct verdict read_verdict(const struct nlmsghdr *msg)

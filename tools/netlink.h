@@ -6,8 +6,7 @@
 #include <libmnl/libmnl.h>
 #include <rdma/xroce-netlink.h>
 
-/* Prints the message and exits with 1. */
-__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
+#include "fail.h"
 
 /* The caller adds attributes, and then sends the request. */
 struct nlmsghdr *request_begin(uint8_t command);

@@ -108,10 +108,15 @@ hosts_ready() {
 	done
 }
 
+# IPv6 starts when the stack announces the carrier, up to a second after the port is active.
+hosts_settled() {
+	hosts_ready && [ -z "$(ip -netns a address show tentative; ip -netns b address show tentative)" ]
+}
+
 add_devices() {
 	on a xroce add xr_a a1 a2
 	on b xroce add xr_b b1 b2
-	until_true 20 hosts_ready
+	until_true 20 hosts_settled
 }
 
 set_up_lab() {

@@ -39,7 +39,7 @@ cut_in_turn() {
 		flows_on $link
 	done
 	afterwards eval "$mend"
-	afterwards until_true 20 hosts_ready
+	afterwards until_true 20 hosts_settled
 }
 
 # start HOST COMMAND...: in the background, with its output in /run/HOST.log.

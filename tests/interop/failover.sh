@@ -14,7 +14,7 @@ survives() {
 test_a_link_that_goes_down() {
 	survives 10.0.1.@ 10.0.2.@ ip -netns a link set a1 down
 	afterwards ip -netns a link set a1 up
-	afterwards until_true 20 hosts_ready
+	afterwards until_true 20 hosts_settled
 }
 
 test_an_interface_that_is_deleted() {

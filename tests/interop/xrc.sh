@@ -34,6 +34,9 @@ test_every_perftest_program() {
 test_libfabric_uses_xrc() {
 	local command='fi_pingpong -p verbs;ofi_rxm -e rdm -c -I 20 -S 40000'
 
+	if dpkg --compare-versions "$(fi_info --version | sed -n 's/^libfabric: //p')" ge 1.21; then
+		skip "this libfabric makes its XRC QP on a CM ID without a device, which librdmacm refuses"
+	fi
 	on b tcpdump -Z root --immediate-mode -s 80 -i b1 -w /run/capture udp port 4791 2>/run/tcpdump &
 	until_true 20 grep -q listening /run/tcpdump
 	export FI_VERBS_PREFER_XRC=1 FI_OFI_RXM_USE_SRX=1

@@ -48,7 +48,7 @@ static void leave_at_once(const char *cut, const char *mend)
 		expect_migration(&pairs[i].b, 2);
 	}
 
-	RUN("%s && until_true 20 hosts_ready", mend);
+	RUN("%s && until_true 20 hosts_settled", mend);
 	for (int i = 0; i < 3; i++) {
 		struct host *a = &pairs[i].a, *b = &pairs[i].b;
 

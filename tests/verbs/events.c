@@ -144,6 +144,7 @@ TEST(a_ports_events_come_in_order)
 		EQUAL(expect_event(&a, type).element.port_num, 2);
 	}
 
+	RUN("until_true 20 hosts_settled");
 	a = open_host('a');
 	RUN("printf 'address %%s 10.0.9.1/24 dev a1\\n' add delete | ip -netns a -batch -");
 	while (expect_event(&a, IBV_EVENT_GID_CHANGE).element.port_num != 1)

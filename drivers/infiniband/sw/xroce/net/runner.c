@@ -44,6 +44,16 @@ static void release(struct xroce_runner *runner)
 	runner->released = NULL;
 }
 
+/* The network stack may take a second to announce that a carrier has gone. */
+static void leave_dead_port(struct xroce_runner *runner)
+{
+	struct xroce_qp *qp = &runner->qp;
+
+	if (qp->mig.state == IB_MIG_ARMED &&
+	    !xroce_port_live_netdev(xroce_dev_port(runner->dev, qp->primary.flow.port)))
+		xroce_migration_ports_changed(qp, xroce_live_ports(runner->dev));
+}
+
 static void take_turn(struct xroce_runner *runner, struct xroce_run *run)
 {
 	struct xroce_label refused[XROCE_BATCH];
@@ -51,6 +61,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run)
 	int i, num_refused;
 
 	spin_lock(&runner->lock);
+	leave_dead_port(runner);
 	runner->again = xroce_transport_poll(&runner->qp, &batch, run->now);
 	run->budget -= skb_queue_len(&batch.packets) ?: 1;
 

@@ -25,7 +25,7 @@ void xroce_port_flush_events(struct xroce_port *port)
 	flush_work(&port->announce);
 }
 
-static bool leave_dead_port(struct xroce_runner *runner, void *live_ports)
+static bool tell_qp(struct xroce_runner *runner, void *live_ports)
 {
 	return xroce_migration_ports_changed(&runner->qp, *(unsigned long *)live_ports);
 }
@@ -37,7 +37,7 @@ void xroce_port_update_state(struct xroce_port *port)
 	if (test_bit(port->num, &live) == (port->changes & 1))
 		return;
 	WRITE_ONCE(port->changes, port->changes + 1);
-	xroce_runners_visit(port->dev, leave_dead_port, &live);
+	xroce_runners_visit(port->dev, tell_qp, &live);
 	queue_work(system_unbound_wq, &port->announce);
 }
 

@@ -5,7 +5,8 @@
 #define MAX_RETRIES	7
 /* Local write means nothing on a QP, but many programs ask for it. */
 #define QP_ACCESS	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
-			 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_MW_BIND | IB_ACCESS_OPTIONAL)
+			 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_MW_BIND | IB_ACCESS_FLUSH_GLOBAL | \
+			 IB_ACCESS_FLUSH_PERSISTENT | IB_ACCESS_OPTIONAL)
 
 static bool values_ok(const struct ib_qp_attr *attr, int mask)
 {
