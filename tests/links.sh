@@ -63,8 +63,10 @@ test_a_device_goes_with_its_last_interface() {
 	ip -netns a link delete a1
 	port_is xr_a 1 DOWN
 	pair b 'rping -s -a 10.0.2.2 -V -C 2' a 'rping -c -a 10.0.2.2 -V -C 2'
+	xroce backup add xr_b 10.0.1.1 via 10.0.2.1 port 2
 	rdma link delete xr_b
 	devices_are xr_a
+	[ -z "$(xroce backup show)" ]
 	[ -z "$(on b ss -Huln)" ]
 	ip netns delete a
 	until_true 30 devices_are '*'

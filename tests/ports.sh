@@ -39,9 +39,6 @@ test_backups_are_added_shown_and_deleted() {
 	refuses 'no xroce device named xr_c' xroce backup show xr_c
 	refuses 'no such backup' xroce backup del xr_a 10.0.1.2 port 1
 	xroce backup del xr_a 10.0.1.2
-
-	# The other goes with its device.
-	untidy
-	rdma link delete xr_b
+	xroce backup del xr_b 10.0.1.1 via 10.0.2.1 port 2
 	[ -z "$(xroce backup show)" ]
 }

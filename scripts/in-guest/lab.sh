@@ -110,7 +110,7 @@ hosts_ready() {
 
 # IPv6 starts when the stack announces the carrier, up to a second after the port is active.
 hosts_settled() {
-	hosts_ready && [ -z "$(ip -netns a address show tentative; ip -netns b address show tentative)" ]
+	hosts_ready && [[ $(ip -netns a -brief link show up; ip -netns b -brief link show up) != *DOWN* ]]
 }
 
 add_devices() {

@@ -81,8 +81,6 @@ double seconds_now(void);
 /* Runs a command in bash with lab.sh's functions, and returns its exit status. */
 __attribute__((format(printf, 1, 2))) int run(const char *format, ...);
 #define RUN(...)	EQUAL(run(__VA_ARGS__), 0)
-/* Has the hosts made afresh for the next test. */
-void untidy(void);
 
 /* Between the processes of a test. */
 void tell(int fd, uint32_t value);

@@ -87,6 +87,17 @@ TEST(every_transport_migrates_between_any_two_paths_loaded_at_any_time)
 	}
 }
 
+/* They are on port 2, but the routing table prefers port 1 for their subnets. */
+static void change_second_addresses(const char *verb)
+{
+	for (int n = 1; n <= 2; n++) {
+		char host = 'a' + n - 1;
+
+		RUN("ip -n %c address %s 10.0.1.1%d/24 dev %c2 metric 900", host, verb, n, host);
+		RUN("ip -n %c address %s fd00:1::1%d/64 dev %c2 metric 900", host, verb, n, host);
+	}
+}
+
 TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
 {
 	static const char * const paths[][2] = {
@@ -95,14 +106,7 @@ TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
 	};
 	struct host a, b;
 
-	/* The routing table prefers port 1 for both addresses. */
-	untidy();
-	for (int n = 1; n <= 2; n++) {
-		char host = 'a' + n - 1;
-
-		RUN("ip -n %c address add 10.0.1.1%d/24 dev %c2 metric 900", host, n, host);
-		RUN("ip -n %c address add fd00:1::1%d/64 dev %c2 metric 900", host, n, host);
-	}
+	change_second_addresses("add");
 	RUN("until_true 20 has_gid xr_b 2 fd00:1::12");
 	a = open_host('a');
 	b = open_host('b');
@@ -117,6 +121,7 @@ TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
 		expect_migration(&b, 2);
 		RUN("tc -netns a qdisc delete dev a1 root");
 	}
+	change_second_addresses("delete");
 }
 
 TEST(the_tool_waits_for_a_qp_and_migrates_it)

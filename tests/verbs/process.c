@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The commands and child processes of a test. */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -10,8 +9,6 @@
 #include <unistd.h>
 
 #include "harness.h"
-
-#define UNTIDY "/run/untidy"
 
 int run(const char *format, ...)
 {
@@ -29,11 +26,6 @@ int run(const char *format, ...)
 			     command, NULL));
 	CHECK(waitpid(pid, &status, 0) == pid && WIFEXITED(status));
 	return WEXITSTATUS(status);
-}
-
-void untidy(void)
-{
-	CHECK(!close(creat(UNTIDY, 0644)));
 }
 
 void tell(int fd, uint32_t value)
