@@ -2,9 +2,6 @@
 /* What armed QPs do when a link or a port goes. */
 #include "harness.h"
 
-#define SILENCE(interface)	RUN("tc -netns a qdisc add dev " interface " root netem loss 100%%")
-#define MEND(interface)		RUN("tc -netns a qdisc delete dev " interface " root")
-
 static const enum ibv_qp_type types[] = { IBV_QPT_RC, IBV_QPT_XRC_SEND, IBV_QPT_UC };
 
 struct pair {

@@ -48,20 +48,6 @@ TEST(an_srq_reports_its_limit)
 	EQUAL(ibv_destroy_srq(b.srq), 0);
 }
 
-static void expect_qp_event(struct host *host, enum ibv_event_type type)
-{
-	CHECK(expect_event(host, type).element.qp == host->qp);
-}
-
-static void use_plain_srq(struct host *host)
-{
-	struct ibv_srq_init_attr attr = { .attr = { .max_wr = 4, .max_sge = 1 } };
-
-	host->srq = ibv_create_srq(host->pd, &attr);
-	CHECK(host->srq);
-	host->qp = create_qp(host->pd, host->cq, host->srq, IBV_QPT_RC);
-}
-
 TEST(the_events_of_a_connections_life_come_in_order)
 {
 	struct ibv_qp_attr drain = { .qp_state = IBV_QPS_SQD, .en_sqd_async_notify = 1 };

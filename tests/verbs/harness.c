@@ -53,6 +53,15 @@ void become_target(struct host *host, int domain_fd)
 	EQUAL(ibv_get_srq_num(host->srq, &host->srqn), 0);
 }
 
+void use_plain_srq(struct host *host)
+{
+	struct ibv_srq_init_attr attr = { .attr = { .max_wr = 4, .max_sge = 1 } };
+
+	host->srq = ibv_create_srq(host->pd, &attr);
+	CHECK(host->srq);
+	host->qp = create_qp(host->pd, host->cq, host->srq, IBV_QPT_RC);
+}
+
 struct ibv_ah_attr path_between(const struct host *from, const struct host *to, int port)
 {
 	return path_to(&from->address[port - 1], &to->address[port - 1].gid);
@@ -74,6 +83,13 @@ void connect_qps(struct host *a, struct host *b, uint8_t timeout)
 {
 	connect_qp(a->qp, path_between(a, b, 1), b->qp->qp_num, timeout);
 	connect_qp(b->qp, path_between(b, a, 1), a->qp->qp_num, timeout);
+}
+
+void reconnect_qps(struct host *a, struct host *b)
+{
+	set_state(a->qp, IBV_QPS_RESET);
+	set_state(b->qp, IBV_QPS_RESET);
+	connect_qps(a, b, ACK_TIMEOUT);
 }
 
 void connect_hosts(struct host *a, struct host *b, enum ibv_qp_type type)
@@ -204,9 +220,26 @@ void expect_no_event(struct host *host)
 		EQUAL(event.event_type, -1);
 }
 
+void expect_qp_event(struct host *host, enum ibv_event_type type)
+{
+	CHECK(expect_event(host, type).element.qp == host->qp);
+}
+
+void expect_path(struct ibv_ah_attr got, struct ibv_ah_attr want)
+{
+	CHECK(!memcmp(&got.grh.dgid, &want.grh.dgid, sizeof(want.grh.dgid)));
+	EQUAL(got.grh.sgid_index, want.grh.sgid_index);
+	EQUAL(got.grh.flow_label, want.grh.flow_label);
+	EQUAL(got.grh.traffic_class, want.grh.traffic_class);
+	EQUAL(got.grh.hop_limit, want.grh.hop_limit);
+	EQUAL(got.sl, want.sl);
+	EQUAL(got.is_global, want.is_global);
+	EQUAL(got.port_num, want.port_num);
+}
+
 void expect_migration(struct host *host, int port)
 {
-	CHECK(expect_event(host, IBV_EVENT_PATH_MIG).element.qp == host->qp);
+	expect_qp_event(host, IBV_EVENT_PATH_MIG);
 	EQUAL(query_qp(host->qp).port_num, port);
 }
 

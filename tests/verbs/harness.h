@@ -53,6 +53,9 @@ void create_qps(struct host *a, struct host *b, enum ibv_qp_type type);
 void connect_qps(struct host *a, struct host *b, uint8_t timeout);
 /* Opens both hosts, and does the two steps above. */
 void connect_hosts(struct host *a, struct host *b, enum ibv_qp_type type);
+void reconnect_qps(struct host *a, struct host *b);
+/* Gives the host an RC QP with a small SRQ. */
+void use_plain_srq(struct host *host);
 void become_target(struct host *host, int domain_fd);
 struct ibv_ah_attr path_between(const struct host *from, const struct host *to, int port);
 /* Loads a path at both ends, and returns once they are armed. UC needs a packet each way. */
@@ -71,9 +74,11 @@ void mixed_round(struct host *a, struct host *b);
 /* These wait. Events of ports are passed over, unless @type is one. */
 struct ibv_wc expect_completion(struct host *host, uint64_t id, enum ibv_wc_status status);
 struct ibv_async_event expect_event(struct host *host, enum ibv_event_type type);
+void expect_qp_event(struct host *host, enum ibv_event_type type);
 void expect_no_event(struct host *host);
 /* Expects the event for the host's QP, and that it is then on @port. */
 void expect_migration(struct host *host, int port);
+void expect_path(struct ibv_ah_attr got, struct ibv_ah_attr want);
 void wait_until_armed(struct ibv_qp *qp);
 bool readable(int fd, int milliseconds);
 double seconds_now(void);
@@ -81,6 +86,8 @@ double seconds_now(void);
 /* Runs a command in bash with lab.sh's functions, and returns its exit status. */
 __attribute__((format(printf, 1, 2))) int run(const char *format, ...);
 #define RUN(...)	EQUAL(run(__VA_ARGS__), 0)
+#define SILENCE(interface)	RUN("tc -netns a qdisc add dev " interface " root netem loss 100%%")
+#define MEND(interface)		RUN("tc -netns a qdisc delete dev " interface " root")
 
 /* Between the processes of a test. */
 void tell(int fd, uint32_t value);

@@ -8,13 +8,6 @@
 
 static const enum ibv_qp_type types[] = { IBV_QPT_RC, IBV_QPT_UC, IBV_QPT_XRC_SEND };
 
-static void expect_path(struct ibv_ah_attr got, struct ibv_ah_attr want)
-{
-	EQUAL(got.port_num, want.port_num);
-	EQUAL(got.grh.sgid_index, want.grh.sgid_index);
-	CHECK(!memcmp(&got.grh.dgid, &want.grh.dgid, sizeof(want.grh.dgid)));
-}
-
 /* With @when IBV_QPS_UNKNOWN, the alternate path is left for later. */
 static void connect_loading(struct host *host, const struct host *peer, enum ibv_qp_state when)
 {
@@ -115,11 +108,11 @@ TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
 		create_qps(&a, &b, IBV_QPT_RC);
 		connect_qps(&a, &b, ACK_TIMEOUT);
 		arm_hosts(&a, &b, 2);
-		RUN("tc -netns a qdisc add dev a1 root netem loss 100%%");
+		SILENCE("a1");
 		transfer(&a, &b);
 		expect_migration(&a, 2);
 		expect_migration(&b, 2);
-		RUN("tc -netns a qdisc delete dev a1 root");
+		MEND("a1");
 	}
 	change_second_addresses("delete");
 }

@@ -26,18 +26,6 @@ static struct ibv_qp_attr unusual_attr(const struct host *host, const struct hos
 	return attr;
 }
 
-static void expect_same_path(const struct ibv_ah_attr *got, const struct ibv_ah_attr *want)
-{
-	CHECK(!memcmp(&got->grh.dgid, &want->grh.dgid, sizeof(want->grh.dgid)));
-	EQUAL(got->grh.sgid_index, want->grh.sgid_index);
-	EQUAL(got->grh.flow_label, want->grh.flow_label);
-	EQUAL(got->grh.traffic_class, want->grh.traffic_class);
-	EQUAL(got->grh.hop_limit, want->grh.hop_limit);
-	EQUAL(got->sl, want->sl);
-	EQUAL(got->is_global, want->is_global);
-	EQUAL(got->port_num, want->port_num);
-}
-
 static void expect_attr(struct ibv_qp *qp, const struct ibv_qp_attr *want)
 {
 	struct ibv_qp_attr got = query_qp(qp);
@@ -59,8 +47,8 @@ static void expect_attr(struct ibv_qp *qp, const struct ibv_qp_attr *want)
 	EQUAL(got.alt_timeout, want->alt_timeout);
 	EQUAL(got.port_num, want->port_num);
 	EQUAL(got.alt_port_num, want->alt_port_num);
-	expect_same_path(&got.ah_attr, &want->ah_attr);
-	expect_same_path(&got.alt_ah_attr, &want->alt_ah_attr);
+	expect_path(got.ah_attr, want->ah_attr);
+	expect_path(got.alt_ah_attr, want->alt_ah_attr);
 }
 
 TEST(a_query_tells_the_truth_from_reset_to_reset)
@@ -187,7 +175,6 @@ static void fail_everything(struct host *a, struct host *b)
 
 TEST(failed_and_flushed_completions_say_what_they_were)
 {
-	struct ibv_srq_init_attr attr = { .attr = { .max_wr = 4, .max_sge = 1 } };
 	struct host a = open_host('a'), b = open_host('b');
 
 	create_qps(&a, &b, IBV_QPT_RC);
@@ -196,8 +183,6 @@ TEST(failed_and_flushed_completions_say_what_they_were)
 	fail_everything(&a, &b);
 
 	a.qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_RC);
-	b.srq = ibv_create_srq(b.pd, &attr);
-	CHECK(b.srq);
-	b.qp = create_qp(b.pd, b.cq, b.srq, IBV_QPT_RC);
+	use_plain_srq(&b);
 	fail_everything(&a, &b);
 }

@@ -179,11 +179,9 @@ static void lose_the_receiver_of_a_message(bool killed)
 	wc = expect_completion(&a, 0, event.event_type == IBV_EVENT_QP_FATAL ?
 				      IBV_WC_REM_OP_ERR : IBV_WC_REM_INV_REQ_ERR);
 	EQUAL(wc.opcode, IBV_WC_SEND);
-	RUN("tc -netns a qdisc delete dev a1 root");
+	MEND("a1");
 
-	set_state(a.qp, IBV_QPS_RESET);
-	set_state(b.qp, IBV_QPS_RESET);
-	connect_qps(&a, &b, ACK_TIMEOUT);
+	reconnect_qps(&a, &b);
 	transfer(&a, &b);
 }
 

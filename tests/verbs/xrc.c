@@ -45,12 +45,10 @@ TEST(no_domain_reaches_anothers_memory)
 			stranger.srqn = i == 1 ? 0xabcdef : b.srqn;
 		EQUAL(post_send(&a, &stranger, wr, 0), 0);
 		expect_completion(&a, 0, i < 2 ? IBV_WC_REM_INV_REQ_ERR : IBV_WC_REM_ACCESS_ERR);
-		CHECK(expect_event(&b, IBV_EVENT_QP_ACCESS_ERR).element.qp == b.qp);
+		expect_qp_event(&b, IBV_EVENT_QP_ACCESS_ERR);
 		EQUAL(query_qp(a.qp).qp_state, IBV_QPS_ERR);
 		EQUAL(query_qp(b.qp).qp_state, IBV_QPS_ERR);
-		set_state(a.qp, IBV_QPS_RESET);
-		set_state(b.qp, IBV_QPS_RESET);
-		connect_qps(&a, &b, ACK_TIMEOUT);
+		reconnect_qps(&a, &b);
 	}
 	EQUAL(stranger.memory[0], 0);
 	expect_no_event(&stranger);
