@@ -3,6 +3,7 @@
 #include <linux/vmalloc.h>
 
 #include "host.h"
+#include "object/fast.h"
 
 #define MAX_PIECES	12
 
@@ -16,7 +17,8 @@ static void release_mr(void *data)
 	struct xroce_mr *mr = data;
 
 	xroce_mr_revoke(mr);
-	kfree(mr->pages);
+	kvfree(mr->layout.blocks);
+	kvfree(mr->staging);
 	kfree(mr);
 }
 
@@ -24,6 +26,7 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 			      int access)
 {
 	u32 i, count = DIV_ROUND_UP(offset_in_page(offset) + length, PAGE_SIZE);
+	void **blocks = kcalloc(count, sizeof(*blocks), GFP_KERNEL);
 	struct xroce_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
 	struct kunit *test = host->test;
 
@@ -33,13 +36,27 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 		.pd = pd,
 		.access = access,
 		.iova = SIM_IOVA + offset,
-		.page_offset = offset_in_page(offset),
 		.length = length,
-		.pages = kcalloc(count, sizeof(*mr->pages), GFP_KERNEL),
+		.persistent = access & IB_ACCESS_FLUSH_PERSISTENT,
+		.layout = { blocks, offset_in_page(offset), PAGE_SHIFT },
 	};
-	KUNIT_ASSERT_NOT_NULL(test, mr->pages);
+	KUNIT_ASSERT_NOT_NULL(test, blocks);
 	for (i = 0; i < count; i++)
-		mr->pages[i] = vmalloc_to_page(host->memory + offset + i * PAGE_SIZE);
+		blocks[i] = page_address(vmalloc_to_page(host->memory + offset + i * PAGE_SIZE));
+	KUNIT_ASSERT_EQ(test, xroce_mr_publish(mr), 0);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_mr, mr), 0);
+	return mr;
+}
+
+struct xroce_mr *xroce_sim_fast_mr(struct sim_host *host, u32 capacity)
+{
+	struct xroce_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
+	struct kunit *test = host->test;
+
+	KUNIT_ASSERT_NOT_NULL(test, mr);
+	mr->hca = &host->hca;
+	mr->pd = &host->pd;
+	KUNIT_ASSERT_EQ(test, xroce_fast_init(mr, capacity), 0);
 	KUNIT_ASSERT_EQ(test, xroce_mr_publish(mr), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_mr, mr), 0);
 	return mr;
@@ -106,6 +123,14 @@ static void init_cq(struct sim_host *host, struct xroce_cq *cq)
 	KUNIT_ASSERT_EQ(host->test, xroce_cq_init(cq, &host->hca, SIM_DEPTH, false), 0);
 }
 
+void xroce_sim_reply_slots(struct sim_host *host, u32 depth)
+{
+	struct xroce_reply_slots *slots = xroce_reply_slots_alloc(depth);
+
+	KUNIT_ASSERT_NOT_NULL(host->test, slots);
+	kfree(xroce_reply_grow(&host->qp, slots));
+}
+
 static void init_qp(struct sim_host *host, enum ib_qp_type type)
 {
 	struct ib_qp_init_attr attr = {
@@ -127,6 +152,7 @@ static void init_qp(struct sim_host *host, enum ib_qp_type type)
 	};
 	KUNIT_ASSERT_EQ(test, xroce_qp_init(&host->qp, &host->hca, &host->ibqp, &attr, srq), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_qp, &host->qp), 0);
+	xroce_sim_reply_slots(host, 16);
 }
 
 struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type, bool shared)
@@ -295,10 +321,16 @@ void xroce_sim_post_send(struct sim_host *host, const struct sim_send *send)
 	};
 	if (send->opcode == IB_WR_SEND_WITH_INV || send->opcode == IB_WR_LOCAL_INV)
 		wqe->invalidate_key = send->rkey;
-	if (send->flags & XROCE_SEND_INLINE)
+	if (send->opcode == IB_WR_FLUSH) {
+		wqe->count = 0;
+		wqe->flush.length = send->length;
+		wqe->flush.type = send->flush_type;
+		wqe->flush.level = send->flush_level;
+	} else if (send->flags & XROCE_SEND_INLINE) {
 		memcpy(wqe + 1, host->memory + send->offset, min(send->length, XROCE_MAX_INLINE));
-	else
+	} else {
 		wqe->count = write_list((struct xroce_sge *)(wqe + 1), host, send);
+	}
 
 	scoped_guard(spinlock_irqsave, &ring->post_lock)
 		xroce_ring_commit(ring);

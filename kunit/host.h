@@ -16,8 +16,7 @@
 #define SIM_IOVA	0x7000000000ULL
 #define SIM_DEPTH	64
 #define SIM_MTU		256
-#define SIM_ALL_ACCESS	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
-			 IB_ACCESS_REMOTE_ATOMIC)
+#define SIM_ALL_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | IB_ACCESS_FLUSH_GLOBAL)
 
 struct sim_host {
 	struct kunit *test;
@@ -50,6 +49,8 @@ struct sim_send {
 	u32 srqn;
 	u64 compare_add;
 	u64 swap;
+	u8 flush_type;
+	u8 flush_level;
 	bool unsignaled;
 };
 
@@ -61,10 +62,16 @@ void xroce_sim_host_destroy(struct sim_host *host);
 /* Registers @length bytes of the host's memory from @offset on, at SIM_IOVA + @offset. */
 struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32 offset, u32 length,
 			      int access);
+
+/* A region for fast registration, in the host's PD. */
+struct xroce_mr *xroce_sim_fast_mr(struct sim_host *host, u32 capacity);
 void xroce_sim_dereg(struct sim_host *host, struct xroce_mr *mr);
 /* An XRC SRQ, or without @xrcd a plain one. */
 struct xroce_ibsrq *xroce_sim_srq(struct sim_host *host, struct ib_pd *pd, struct ib_xrcd *xrcd);
 void xroce_sim_destroy_srq(struct sim_host *host, struct xroce_ibsrq *srq);
+
+/* Makes room for a max_dest_rd_atomic of @depth. A host begins with room for 16. */
+void xroce_sim_reply_slots(struct sim_host *host, u32 depth);
 
 /* Port 1 speaks IPv4, and port 2 IPv6. */
 struct xroce_flow xroce_sim_flow(int from, u8 port);

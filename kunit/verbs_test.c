@@ -7,6 +7,7 @@
 #include <rdma/xroce.h>
 #include <uapi/rdma/xroce-abi.h>
 
+#include "object/limits.h"
 #include "verbs/device.h"
 
 #define PATIENCE	(20 * HZ)
@@ -202,6 +203,17 @@ static void no_handler_runs_inside_a_post(struct kunit *test)
 	expect_message(test);
 }
 
+static void a_kernel_user_resizes_an_armed_cq(struct kunit *test)
+{
+	struct kernel_user *user = test->priv;
+
+	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, XROCE_MAX_CQE + 1), -EINVAL);
+	KUNIT_ASSERT_EQ(test, ib_resize_cq(user->cq, 100), 0);
+	KUNIT_EXPECT_EQ(test, user->cq->cqe, 128);
+	KUNIT_ASSERT_EQ(test, post_message(user), 0);
+	expect_message(test);
+}
+
 static void arm(struct kunit *test)
 {
 	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
@@ -252,6 +264,7 @@ static void a_post_does_not_wait_for_news_of_a_lost_carrier(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_SLOW(a_post_may_hold_the_handlers_lock_with_interrupts_off),
 	KUNIT_CASE_SLOW(no_handler_runs_inside_a_post),
+	KUNIT_CASE_SLOW(a_kernel_user_resizes_an_armed_cq),
 	KUNIT_CASE_SLOW(a_kernel_user_arms_and_survives_its_port),
 	KUNIT_CASE_SLOW(a_post_does_not_wait_for_news_of_a_lost_carrier),
 	{}

@@ -135,6 +135,12 @@ static const struct layout {
 	  "b200000000000000000000001f0302010000000000000055" },
 	{ "a middle read response, without an AETH",
 	  { .opcode = 0x0e, .payload_len = 256 }, "0e0000000000000000000000" },
+	{ "a flush, whose own header comes first",
+	  { .opcode = 0x1c, .flush_type = 2, .flush_level = 1, .va = 8, .rkey = 9, .dma_len = 10 },
+	  "1c0000000000000000000000000000120000000000000008000000090000000a" },
+	{ "an atomic write",
+	  { .opcode = 0x1d, .va = 8, .rkey = 9, .dma_len = 8, .payload_len = 8 },
+	  "1d000000000000000000000000000000000000080000000900000008" },
 	{ "a datagram",
 	  { .opcode = 0x64, .qkey = 0x80010000, .src_qpn = 1 },
 	  "6400000000000000000000008001000000000001" },
@@ -178,8 +184,8 @@ static void a_truncated_header_is_refused_for_every_opcode(struct kunit *test)
 		for (len = 0; len < full; len++)
 			KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, buf, len), -EBADMSG);
 	}
-	/* 23 each for RC and XRC, 12 for UC and two for UD. */
-	KUNIT_EXPECT_EQ(test, known, 60);
+	/* 25 each for RC and XRC, 12 for UC and two for UD. */
+	KUNIT_EXPECT_EQ(test, known, 64);
 }
 
 static void impossible_lengths_and_versions_are_refused(struct kunit *test)

@@ -128,6 +128,32 @@ static void set_sge(struct ibv_qp_ex *ex, uint32_t lkey, uint64_t addr, uint32_t
 	set_sge_list(ex, 1, &(struct ibv_sge){ addr, length, lkey });
 }
 
+static void wr_atomic_write(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t addr, const void *value)
+{
+	begin(ex, (struct ibv_send_wr){ .opcode = IBV_WR_ATOMIC_WRITE, .wr.rdma = { addr, rkey } });
+	set_inline(ex, (void *)value, sizeof(uint64_t));
+}
+
+#if XROCE_HAS_FLUSH
+static void wr_flush(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t addr, size_t length,
+		     uint8_t type, uint8_t level)
+{
+	struct xroce_send_wqe *wqe;
+
+	begin(ex, (struct ibv_send_wr){ .opcode = IBV_WR_FLUSH });
+	wqe = current((struct xroce_qp *)ex);
+	if (!wqe)
+		return;
+	wqe->flush.addr = addr;
+	wqe->flush.rkey = rkey;
+	wqe->flush.type = type;
+	wqe->flush.level = level;
+	/* Too long a range stays too long, for the kernel to refuse. */
+	if (level != IBV_FLUSH_MR)
+		wqe->flush.length = length < UINT32_MAX ? length : UINT32_MAX;
+}
+#endif
+
 static void wr_start(struct ibv_qp_ex *ex)
 {
 	struct xroce_qp *qp = (struct xroce_qp *)ex;
@@ -163,6 +189,10 @@ void xroce_add_builder(struct xroce_qp *qp)
 	qp->verbs.comp_mask |= VERBS_QP_EX;
 	ex->wr_atomic_cmp_swp = wr_cmp_swp;
 	ex->wr_atomic_fetch_add = wr_fetch_add;
+	ex->wr_atomic_write = wr_atomic_write;
+#if XROCE_HAS_FLUSH
+	ex->wr_flush = wr_flush;
+#endif
 	ex->wr_bind_mw = wr_bind_mw;
 	ex->wr_local_inv = wr_local_inv;
 	ex->wr_rdma_read = wr_read;

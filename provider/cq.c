@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Creates and destroys completion queues. */
+/* Creates, resizes and destroys completion queues. */
 #include <stdlib.h>
 
 #include "objects.h"
+
+#define TIMESTAMPS \
+	(IBV_WC_EX_WITH_COMPLETION_TIMESTAMP | IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK)
 
 static int destroy_handle(struct ibv_context *context, uint32_t handle,
 			  struct ib_uverbs_destroy_cq_resp *resp)
@@ -11,35 +14,43 @@ static int destroy_handle(struct ibv_context *context, uint32_t handle,
 			     (struct xroce_buffer)BUFFER(*resp));
 }
 
-static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
-				struct ibv_comp_channel *channel, int vector)
+static struct ibv_cq *create(struct ibv_context *context, int cqe, struct ibv_comp_channel *channel,
+			     int vector, bool timestamps)
 {
 	struct xroce_cq *cq = calloc(1, sizeof(*cq));
 	struct ib_uverbs_destroy_cq_resp destroyed;
 	struct xroce_create_cq_resp driver_resp;
-	struct ib_uverbs_create_cq_resp resp;
-	struct ib_uverbs_create_cq req = {
+	struct ib_uverbs_ex_create_cq_resp resp;
+	struct ib_uverbs_ex_create_cq req = {
 		.user_handle = (uintptr_t)cq,
 		.cqe = cqe,
 		.comp_vector = vector,
 		.comp_channel = channel ? channel->fd : -1,
+		.flags = timestamps ? IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION : 0,
 	};
 	int err;
 
 	if (!cq)
 		return NULL;
-	err = COMMAND(context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
-		      .driver_out = BUFFER(driver_resp));
+	err = COMMAND(context, IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_CREATE_CQ,
+		      BUFFER(req), BUFFER(resp), .driver_out = BUFFER(driver_resp));
 	if (err)
 		return xroce_fail(cq, err);
 	err = xroce_ring_map(&cq->ring, context, &driver_resp.ring);
 	if (err) {
-		destroy_handle(context, resp.cq_handle, &destroyed);
+		destroy_handle(context, resp.base.cq_handle, &destroyed);
 		return xroce_fail(cq, err);
 	}
-	cq->ibv.handle = resp.cq_handle;
-	cq->ibv.cqe = resp.cqe;
+	pthread_spin_init(&cq->arm_lock, PTHREAD_PROCESS_PRIVATE);
+	cq->ibv.handle = resp.base.cq_handle;
+	cq->ibv.cqe = resp.base.cqe;
 	return &cq->ibv;
+}
+
+static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
+				struct ibv_comp_channel *channel, int vector)
+{
+	return create(context, cqe, channel, vector, false);
 }
 
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
@@ -48,12 +59,31 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq
 	struct ibv_cq_ex *ex;
 
 	if (attr->comp_mask & ~IBV_CQ_INIT_ATTR_MASK_FLAGS ||
-	    flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED || attr->wc_flags & ~IBV_WC_STANDARD_FLAGS)
+	    flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
+	    attr->wc_flags & ~(IBV_WC_STANDARD_FLAGS | TIMESTAMPS))
 		return xroce_fail(NULL, EOPNOTSUPP);
-	ex = (struct ibv_cq_ex *)create_cq(context, attr->cqe, attr->channel, attr->comp_vector);
+	ex = (struct ibv_cq_ex *)create(context, attr->cqe, attr->channel, attr->comp_vector,
+					attr->wc_flags & TIMESTAMPS);
 	if (ex)
 		xroce_add_readers(ex);
 	return ex;
+}
+
+static int resize_cq(struct ibv_cq *ibv, int cqe)
+{
+	struct ib_uverbs_resize_cq req = { .cq_handle = ibv->handle, .cqe = cqe };
+	struct xroce_cq *cq = (struct xroce_cq *)ibv;
+	struct ib_uverbs_resize_cq_resp resp;
+	struct xroce_command command = {
+		IB_USER_VERBS_CMD_RESIZE_CQ, BUFFER(req), .out = BUFFER(resp),
+	};
+	int err;
+
+	pthread_mutex_lock(&ibv->mutex);
+	err = xroce_ring_resize(&cq->ring, ibv->context, command, &cq->arm_lock);
+	ibv->cqe = cq->ring.entries;
+	pthread_mutex_unlock(&ibv->mutex);
+	return err;
 }
 
 static int destroy_cq(struct ibv_cq *cq)
@@ -68,6 +98,7 @@ static int destroy_cq(struct ibv_cq *cq)
 	xroce_wait_for_acks(&cq->mutex, &cq->cond, &cq->async_events_completed,
 			    resp.async_events_reported);
 	xroce_ring_unmap(&((struct xroce_cq *)cq)->ring);
+	pthread_spin_destroy(&((struct xroce_cq *)cq)->arm_lock);
 	free(cq);
 	return 0;
 }
@@ -76,4 +107,5 @@ const struct verbs_context_ops xroce_cq_ops = {
 	.create_cq = create_cq,
 	.create_cq_ex = create_cq_ex,
 	.destroy_cq = destroy_cq,
+	.resize_cq = resize_cq,
 };

@@ -87,6 +87,29 @@ static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint6
 	return &mr->mr;
 }
 
+static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *addr, size_t length,
+		    int access)
+{
+	struct ib_uverbs_rereg_mr_resp resp;
+	struct ib_uverbs_rereg_mr req = {
+		.mr_handle = mr->mr.handle,
+		.flags = flags,
+		.start = (uintptr_t)addr,
+		.length = length,
+		.hca_va = (uintptr_t)addr,
+		.pd_handle = pd ? pd->handle : 0,
+		.access_flags = access,
+	};
+	int err;
+
+	err = flags & IBV_REREG_MR_CHANGE_PD && !pd ? EINVAL :
+	      COMMAND(mr->mr.context, IB_USER_VERBS_CMD_REREG_MR, BUFFER(req), .out = BUFFER(resp));
+	/* The library reports only that the command failed. */
+	if (err)
+		errno = err;
+	return err;
+}
+
 static int dereg_mr(struct verbs_mr *mr)
 {
 	return destroy(mr, mr->mr.context, IB_USER_VERBS_CMD_DEREG_MR, mr->mr.handle);
@@ -174,4 +197,5 @@ const struct verbs_context_ops xroce_domain_ops = {
 	.destroy_ah = destroy_ah,
 	.open_xrcd = open_xrcd,
 	.reg_mr = reg_mr,
+	.rereg_mr = rereg_mr,
 };

@@ -30,7 +30,10 @@ struct xroce_cq {
 		struct ibv_cq_ex ex;
 	};
 	struct xroce_ring ring;
-	struct ibv_wc current;		/* between ibv_start_poll() and ibv_end_poll() */
+	pthread_spinlock_t arm_lock;	/* keeps a resize away; taken inside the ring's */
+	struct ibv_wc current;		/* these three between ibv_start_poll() and ibv_end_poll() */
+	uint64_t monotonic;
+	uint64_t wallclock;
 };
 
 struct xroce_listener {

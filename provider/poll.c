@@ -26,15 +26,21 @@ static void read_entry(struct ibv_wc *wc, const struct xroce_cqe *cqe)
 }
 
 /* Under the ring's lock. Returns how many it took, or a negative errno. */
-static int take(struct xroce_ring *ring, int count, struct ibv_wc *wc)
+static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 {
+	struct xroce_ring *ring = &cq->ring;
 	uint32_t flags = xroce_acquire(&ring->header->flags);
 	uint32_t producer = xroce_acquire(&ring->header->producer);
 	uint32_t consumer = ring->header->consumer;
 	int polled = 0;
 
-	while (polled < count && consumer != producer)
-		read_entry(&wc[polled++], xroce_ring_entry(ring, consumer++));
+	while (polled < count && consumer != producer) {
+		const struct xroce_cqe *cqe = xroce_ring_entry(ring, consumer++);
+
+		read_entry(&wc[polled++], cqe);
+		cq->monotonic = cqe->monotonic;
+		cq->wallclock = cqe->wallclock;
+	}
 	if (polled)
 		xroce_release(&ring->header->consumer, consumer);
 
@@ -46,20 +52,19 @@ static int take(struct xroce_ring *ring, int count, struct ibv_wc *wc)
 	return flags & XROCE_RING_OVERRUN ? -EOVERFLOW : 0;
 }
 
-static int poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *wc)
+static int poll_cq(struct ibv_cq *ibv, int count, struct ibv_wc *wc)
 {
-	struct xroce_ring *ring = &((struct xroce_cq *)cq)->ring;
+	struct xroce_cq *cq = (struct xroce_cq *)ibv;
 	int polled;
 
-	pthread_spin_lock(&ring->lock);
-	polled = take(ring, count, wc);
-	pthread_spin_unlock(&ring->lock);
+	pthread_spin_lock(&cq->ring.lock);
+	polled = take(cq, count, wc);
+	pthread_spin_unlock(&cq->ring.lock);
 	return polled;
 }
 
-static int req_notify_cq(struct ibv_cq *cq, int solicited_only)
+static int arm(struct xroce_ring_header *header, bool solicited_only)
 {
-	struct xroce_ring_header *header = ((struct xroce_cq *)cq)->ring.header;
 	uint32_t never = XROCE_WAKE_NEVER;
 
 	/* A request for solicited completions does not narrow one for all. */
@@ -70,6 +75,17 @@ static int req_notify_cq(struct ibv_cq *cq, int solicited_only)
 		xroce_release(&header->wake, XROCE_WAKE_ALWAYS);
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 	return xroce_acquire(&header->flags) & XROCE_RING_DEAD ? EIO : 0;
+}
+
+static int req_notify_cq(struct ibv_cq *ibv, int solicited_only)
+{
+	struct xroce_cq *cq = (struct xroce_cq *)ibv;
+	int err;
+
+	pthread_spin_lock(&cq->arm_lock);
+	err = arm(cq->ring.header, solicited_only);
+	pthread_spin_unlock(&cq->arm_lock);
+	return err;
 }
 
 const struct verbs_context_ops xroce_poll_ops = {
@@ -84,7 +100,7 @@ static struct ibv_wc *current(struct ibv_cq_ex *ex)
 
 static int next_poll(struct ibv_cq_ex *ex)
 {
-	int polled = take(&((struct xroce_cq *)ex)->ring, 1, current(ex));
+	int polled = take((struct xroce_cq *)ex, 1, current(ex));
 
 	if (polled <= 0)
 		return polled ? -polled : ENOENT;
@@ -161,6 +177,16 @@ static uint8_t read_dlid_path_bits(struct ibv_cq_ex *ex)
 	return current(ex)->dlid_path_bits;
 }
 
+static uint64_t read_completion_ts(struct ibv_cq_ex *ex)
+{
+	return ((struct xroce_cq *)ex)->monotonic;
+}
+
+static uint64_t read_completion_wallclock_ns(struct ibv_cq_ex *ex)
+{
+	return ((struct xroce_cq *)ex)->wallclock;
+}
+
 void xroce_add_readers(struct ibv_cq_ex *ex)
 {
 	ex->start_poll = start_poll;
@@ -176,4 +202,6 @@ void xroce_add_readers(struct ibv_cq_ex *ex)
 	ex->read_slid = read_slid;
 	ex->read_sl = read_sl;
 	ex->read_dlid_path_bits = read_dlid_path_bits;
+	ex->read_completion_ts = read_completion_ts;
+	ex->read_completion_wallclock_ns = read_completion_wallclock_ns;
 }

@@ -27,6 +27,9 @@ static int write_send(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 
 	if (err || wr->opcode == IBV_WR_LOCAL_INV)
 		return err;
+	/* It has no field for a flush's type. */
+	if (wr->opcode == XROCE_WR_FLUSH)
+		return EINVAL;
 	if (wr->opcode == IBV_WR_BIND_MW)
 		return wr->bind_mw.mw->type == bindable ? 0 : EINVAL;
 

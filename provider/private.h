@@ -70,7 +70,8 @@ struct verbs_context_ops {
 	struct ibv_mw *(*alloc_mw)(struct ibv_pd *pd, enum ibv_mw_type type);
 	void *alloc_null_mr, *alloc_parent_domain;
 	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
-	void *alloc_td, *async_event, *attach_counters_point_flow, *attach_mcast;
+	void *alloc_td, *async_event, *attach_counters_point_flow;
+	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	int (*bind_mw)(struct ibv_qp *qp, struct ibv_mw *mw, struct ibv_mw_bind *bind);
 	int (*close_xrcd)(struct ibv_xrcd *xrcd);
 	void *cq_event;
@@ -100,7 +101,8 @@ struct verbs_context_ops {
 	int (*destroy_qp)(struct ibv_qp *qp);
 	void *destroy_rwq_ind_table;
 	int (*destroy_srq)(struct ibv_srq *srq);
-	void *destroy_wq, *detach_mcast;
+	void *destroy_wq;
+	int (*detach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
 	void (*free_context)(struct ibv_context *context);
 	void *free_dm;
 	int (*get_srq_num)(struct ibv_srq *srq, uint32_t *number);
@@ -123,13 +125,17 @@ struct verbs_context_ops {
 	int (*query_port)(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
 	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 			struct ibv_qp_init_attr *init);
-	void *query_qp_data_in_order, *query_rt_values;
+	void *query_qp_data_in_order;
+	int (*query_rt_values)(struct ibv_context *context, struct ibv_values_ex *values);
 	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
 	void *read_counters, *reg_dm_mr, *reg_dmabuf_mr;
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
 				 int access);
 	int (*req_notify_cq)(struct ibv_cq *cq, int solicited_only);
-	void *rereg_mr, *resize_cq, *set_ece, *unimport_dm, *unimport_mr, *unimport_pd;
+	int (*rereg_mr)(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *addr, size_t length,
+			int access);
+	int (*resize_cq)(struct ibv_cq *cq, int cqe);
+	void *set_ece, *unimport_dm, *unimport_mr, *unimport_pd;
 };
 
 _Static_assert(sizeof(struct verbs_context_ops) == 76 * sizeof(void *), "a slot is missing");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Creates, opens and destroys QPs. */
+/* Creates, opens and destroys QPs, and attaches them to multicast groups. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "wqe.h"
 
@@ -185,9 +186,30 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 	return finish_qp(qp, &resp, &(struct xroce_create_qp_resp){});
 }
 
+/* Both commands have one layout. */
+static int change_group(struct ibv_qp *qp, uint32_t id, const union ibv_gid *gid, uint16_t lid)
+{
+	struct ib_uverbs_attach_mcast req = { .qp_handle = qp->handle, .mlid = lid };
+
+	memcpy(req.gid, gid->raw, sizeof(req.gid));
+	return COMMAND(qp->context, id, .in = BUFFER(req));
+}
+
+static int attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
+{
+	return change_group(qp, IB_USER_VERBS_CMD_ATTACH_MCAST, gid, lid);
+}
+
+static int detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
+{
+	return change_group(qp, IB_USER_VERBS_CMD_DETACH_MCAST, gid, lid);
+}
+
 const struct verbs_context_ops xroce_qp_ops = {
+	.attach_mcast = attach_mcast,
 	.create_qp = create_qp,
 	.create_qp_ex = create_qp_ex,
 	.destroy_qp = destroy_qp,
+	.detach_mcast = detach_mcast,
 	.open_qp = open_qp,
 };

@@ -31,3 +31,43 @@ void xroce_ring_unmap(struct xroce_ring *ring)
 	munmap(ring->header, ring->size);
 	pthread_spin_destroy(&ring->lock);
 }
+
+static void swap_memory(struct xroce_ring *ring, struct xroce_ring *spare)
+{
+	struct xroce_ring_header *header = ring->header;
+	size_t size = ring->size;
+
+	ring->header = spare->header;
+	ring->size = spare->size;
+	ring->entries = spare->entries;
+	spare->header = header;
+	spare->size = size;
+}
+
+int xroce_ring_resize(struct xroce_ring *ring, struct ibv_context *context,
+		      struct xroce_command command, pthread_spinlock_t *other)
+{
+	struct xroce_resize req = { .step = XROCE_RESIZE_PREPARE };
+	struct xroce_resize_resp resp;
+	struct xroce_ring spare = {};
+	int err;
+
+	command.driver_in = (struct xroce_buffer)BUFFER(req);
+	command.driver_out = (struct xroce_buffer)BUFFER(resp);
+	err = xroce_execute(context, &command) ?: xroce_ring_map(&spare, context, &resp.ring);
+	if (err)
+		return err;
+
+	req.step = XROCE_RESIZE_COMMIT;
+	pthread_spin_lock(&ring->lock);
+	if (other)
+		pthread_spin_lock(other);
+	err = xroce_execute(context, &command);
+	if (!err)
+		swap_memory(ring, &spare);
+	if (other)
+		pthread_spin_unlock(other);
+	pthread_spin_unlock(&ring->lock);
+	xroce_ring_unmap(&spare);
+	return err;
+}

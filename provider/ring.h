@@ -18,6 +18,13 @@ int xroce_ring_map(struct xroce_ring *ring, struct ibv_context *context,
 		   const struct xroce_ring_info *info);
 void xroce_ring_unmap(struct xroce_ring *ring);
 
+/*
+ * Resizes with @command, which lacks only its driver data. The caller serialises resizes.
+ * @other, unless it is NULL, is a further lock under which the ring is used.
+ */
+int xroce_ring_resize(struct xroce_ring *ring, struct ibv_context *context,
+		      struct xroce_command command, pthread_spinlock_t *other);
+
 static inline void *xroce_ring_entry(const struct xroce_ring *ring, uint32_t index)
 {
 	return (char *)(ring->header + 1) + (size_t)(index & (ring->entries - 1)) * ring->stride;

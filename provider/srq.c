@@ -103,7 +103,19 @@ static int modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask)
 		.srq_limit = attr->srq_limit,
 	};
 
-	return COMMAND(srq->context, IB_USER_VERBS_CMD_MODIFY_SRQ, .in = BUFFER(req));
+	struct xroce_command command = { IB_USER_VERBS_CMD_MODIFY_SRQ, .in = BUFFER(req) };
+	struct xroce_ring *ring = &((struct xroce_srq *)srq)->ring;
+	int err;
+
+	if (!(mask & IBV_SRQ_MAX_WR))
+		return xroce_execute(srq->context, &command);
+
+	pthread_mutex_lock(&srq->mutex);
+	err = xroce_ring_resize(ring, srq->context, command, NULL);
+	if (!err)
+		attr->max_wr = ring->entries;
+	pthread_mutex_unlock(&srq->mutex);
+	return err;
 }
 
 static int query_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr)

@@ -13,14 +13,19 @@ _Static_assert(IBV_QP_EX_WITH_SEND_WITH_INV == 1 << IBV_WR_SEND_WITH_INV, "bits 
 #define SENDS		(IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM)
 #define WRITES		(IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
 #define LOCAL		(IBV_QP_EX_WITH_BIND_MW | IBV_QP_EX_WITH_LOCAL_INV)
-#define WITH_PAYLOAD	(SENDS | WRITES | IBV_QP_EX_WITH_SEND_WITH_INV)
+#define WITH_PAYLOAD	(SENDS | WRITES | IBV_QP_EX_WITH_SEND_WITH_INV | IBV_QP_EX_WITH_ATOMIC_WRITE)
+#if XROCE_HAS_FLUSH
+#define FLUSH		IBV_QP_EX_WITH_FLUSH
+#else
+#define FLUSH		0
+#endif
 
 uint64_t xroce_send_operations(enum ibv_qp_type type)
 {
 	switch (type) {
 	case IBV_QPT_RC:
 	case IBV_QPT_XRC_SEND:
-		return WITH_PAYLOAD | LOCAL | IBV_QP_EX_WITH_RDMA_READ |
+		return WITH_PAYLOAD | LOCAL | FLUSH | IBV_QP_EX_WITH_RDMA_READ |
 		       IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
 	case IBV_QPT_UC:
 		return SENDS | WRITES | LOCAL;
@@ -31,9 +36,14 @@ uint64_t xroce_send_operations(enum ibv_qp_type type)
 	}
 }
 
+/* An operation's bit is its opcode, until the last two. */
 static bool is_among(unsigned int opcode, uint64_t operations)
 {
-	return opcode < 64 && operations >> opcode & 1;
+	if (opcode == IBV_WR_ATOMIC_WRITE)
+		return operations & IBV_QP_EX_WITH_ATOMIC_WRITE;
+	if (opcode == XROCE_WR_FLUSH)
+		return operations & FLUSH;
+	return opcode <= IBV_WR_SEND_WITH_INV && operations >> opcode & 1;
 }
 
 int xroce_check_ring(const struct xroce_ring *ring, uint32_t index)
@@ -88,6 +98,7 @@ int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 	case IBV_WR_RDMA_WRITE:
 	case IBV_WR_RDMA_WRITE_WITH_IMM:
 	case IBV_WR_RDMA_READ:
+	case IBV_WR_ATOMIC_WRITE:
 		wqe->remote.addr = wr->wr.rdma.remote_addr;
 		wqe->remote.rkey = wr->wr.rdma.rkey;
 		return 0;

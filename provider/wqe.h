@@ -5,6 +5,10 @@
 
 #include "objects.h"
 
+/* Older releases have neither the call nor the opcode's name. */
+#define XROCE_HAS_FLUSH	(XROCE_RDMA_CORE >= 45)
+#define XROCE_WR_FLUSH	14
+
 /* Says whether the entry at @index of a work queue may be written. */
 int xroce_check_ring(const struct xroce_ring *ring, uint32_t index);
 /* After publishing entries: calls the kernel if it asked to be woken. */

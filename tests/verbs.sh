@@ -3,7 +3,8 @@
 # The cases of tests/verbs/, one process each.
 
 for case in $("$VERBS"); do
-	eval "test_$case() { timeout 300 \"\$VERBS\" $case; }"
+	[[ $case == slow_* ]] && function=$case || function=test_$case
+	eval "$function() { timeout 300 \"\$VERBS\" $case; }"
 done
 
 test_unloading_does_not_wait_for_a_process() {

@@ -86,6 +86,20 @@ make_cable() {
 	done
 }
 
+# add_vlans ID: a1.ID and b1.ID on the first cable, with the addresses 10.0.ID.1 and .2.
+add_vlans() {
+	local id=$1 host number
+
+	for host in a:1 b:2; do
+		number=${host#*:} host=${host%:*}
+		ip -netns "$host" -batch - <<-EOF
+			link add ${host}1.$id link ${host}1 up type vlan id $id
+			address add 10.0.$id.$number/24 dev ${host}1.$id
+		EOF
+	done
+	until_true 20 has_gid xr_a 1 "10.0.$id.1" && until_true 20 has_gid xr_b 1 "10.0.$id.2"
+}
+
 make_hosts() {
 	local host
 

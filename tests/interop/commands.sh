@@ -36,7 +36,7 @@ test_load_and_unload_do_what_the_readme_says() {
 	cp "$MODULE" xroce.ko
 	refuses 'name an interface' scripts/load '' xr0
 	refuses 'no interface named nope' scripts/load nope xr0
-	refuses 'lo is not an Ethernet interface' scripts/load lo xr0
+	refuses "a device's name is" scripts/load eth0 x/0
 	[ ! -d /sys/module/xroce ]
 
 	matches "$(scripts/load eth0 xr0)" 'link xr0/1 state ACTIVE'

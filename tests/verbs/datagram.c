@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* UD QPs and address handles. */
+/* UD QPs, address handles and multicast. */
+#include <arpa/inet.h>
+
 #include "harness.h"
 
 #define QKEY	0x1234
@@ -41,15 +43,20 @@ TEST(a_datagram_can_be_answered_from_its_completion)
 	for (int port = 1; port <= 2; port++) {
 		struct host a = datagram_host('a', port), b = datagram_host('b', port);
 		struct ibv_ah_attr path = path_between(&a, &b, port);
-		struct ibv_ah *ah = ibv_create_ah(a.pd, &path);
 		struct ibv_wc wc;
+		struct ibv_ah *ah;
 
+		path.grh.traffic_class = 0x68;
+		ah = ibv_create_ah(a.pd, &path);
 		send_datagram(&a, &b, ah, QKEY + 1, 6, IBV_WC_SUCCESS);
 		send_datagram(&a, &b, ah, QKEY, 7, IBV_WC_SUCCESS);
 		wc = expect_completion(&b, 9, IBV_WC_SUCCESS);
 		EQUAL(wc.byte_len, GRH + 7);
 		EQUAL(wc.src_qp, a.qp->qp_num);
 		EQUAL(b.memory[GRH + 6], 7);
+		EQUAL(wc.sl, port == 1 ? 2 : 1);
+		EQUAL(ibv_init_ah_from_wc(b.context, port, &wc, (struct ibv_grh *)b.memory, &path), 0);
+		EQUAL(path.grh.traffic_class, 0x68);
 
 		ah = ibv_create_ah_from_wc(b.pd, &wc, (struct ibv_grh *)b.memory, port);
 		send_datagram(&b, &a, ah, QKEY, 100, IBV_WC_SUCCESS);
@@ -71,4 +78,73 @@ TEST(a_datagram_past_the_mtu_stops_the_send_queue_until_it_is_resumed)
 	EQUAL(ibv_modify_qp(a.qp, &resume, IBV_QP_STATE), 0);
 	send_datagram(&a, &b, ah, QKEY, 101, IBV_WC_SUCCESS);
 	expect_completion(&b, 9, IBV_WC_LOC_LEN_ERR);
+}
+
+static union ibv_gid group_on(int port)
+{
+	union ibv_gid gid;
+
+	EQUAL(inet_pton(AF_INET6, port == 1 ? "::ffff:239.1.2.3" : "ff0e::1234", &gid), 1);
+	return gid;
+}
+
+static void send_to_group(struct host *from, int port, uint32_t length)
+{
+	union ibv_gid group = group_on(port);
+	struct ibv_ah_attr path = path_to(&from->address[port - 1], &group);
+	struct host all = { .qp = &(struct ibv_qp){ .qp_num = 0xffffff }, .mr = from->mr };
+
+	send_datagram(from, &all, ibv_create_ah(from->pd, &path), QKEY, length, IBV_WC_SUCCESS);
+}
+
+static void expect_datagram(struct host *host, uint32_t length)
+{
+	EQUAL(expect_completion(host, 9, IBV_WC_SUCCESS).byte_len, GRH + length);
+	EQUAL(host->memory[GRH + length - 1], length);
+	EQUAL(post_recv(host, 9, sge_at(host, 0, GRH + 100)), 0);
+}
+
+TEST(a_group_reaches_its_members_on_both_hosts)
+{
+	for (int port = 1; port <= 2; port++) {
+		struct host sender = datagram_host('a', port), near = datagram_host('a', port);
+		struct host first = datagram_host('b', port), second = datagram_host('b', port);
+		const char *joined = "ip -netns b maddress | grep -qE '239.1.2.3|ff0e::1234'";
+		union ibv_gid group = group_on(port);
+
+		send_to_group(&sender, port, 1);
+		EQUAL(ibv_attach_mcast(near.qp, &group, 0), 0);
+		EQUAL(ibv_attach_mcast(first.qp, &group, 0), 0);
+		EQUAL(ibv_attach_mcast(second.qp, &group, 0), 0);
+		EQUAL(ibv_attach_mcast(second.qp, &group, 1), 0);
+		send_to_group(&sender, port, 2);
+		expect_datagram(&near, 2);
+		expect_datagram(&first, 2);
+		expect_datagram(&second, 2);
+
+		EQUAL(ibv_destroy_qp(first.qp), EBUSY);
+		EQUAL(ibv_detach_mcast(first.qp, &group, 0), 0);
+		EQUAL(ibv_detach_mcast(first.qp, &group, 0), EINVAL);
+		EQUAL(ibv_detach_mcast(second.qp, &group, 1), 0);
+		send_to_group(&sender, port, 3);
+		expect_datagram(&second, 3);
+		RUN("%s", joined);
+		EQUAL(ibv_poll_cq(first.cq, 1, &(struct ibv_wc){}), 0);
+		EQUAL(ibv_poll_cq(second.cq, 1, &(struct ibv_wc){}), 0);
+		EQUAL(ibv_detach_mcast(second.qp, &group, 0), 0);
+		RUN("! %s", joined);
+	}
+}
+
+TEST(a_group_follows_the_interfaces_above_its_port)
+{
+	struct host a = datagram_host('a', 1), b = datagram_host('b', 1);
+	union ibv_gid group = group_on(1);
+
+	EQUAL(ibv_attach_mcast(b.qp, &group, 0), 0);
+	RUN("add_vlans 7");
+	a.address[0] = find_address(a.context, "10.0.7.1");
+	send_to_group(&a, 1, 4);
+	expect_datagram(&b, 4);
+	RUN("ip -netns a link delete a1.7 && ip -netns b link delete b1.7");
 }

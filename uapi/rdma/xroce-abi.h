@@ -110,6 +110,13 @@ struct xroce_send_wqe {
 			__u32 qpn;
 			__u32 qkey;
 		} ud;
+		struct {
+			__aligned_u64 addr;
+			__u32 rkey;
+			__u32 length;
+			__u8 type;	/* enum ib_placement_type */
+			__u8 level;	/* enum ib_selectivity_level */
+		} flush;
 		struct xroce_bind bind;
 		__aligned_u64 space[5];
 	};
@@ -124,7 +131,9 @@ struct xroce_recv_wqe {
 
 struct xroce_cqe {
 	struct ib_uverbs_wc wc;
-	__aligned_u64 reserved[2];
+	/* In nanoseconds, on a CQ that was made with timestamps. */
+	__aligned_u64 monotonic;
+	__aligned_u64 wallclock;
 };
 
 enum xroce_create_cq_mask {
@@ -142,6 +151,23 @@ struct xroce_create_cq_resp {
 };
 
 struct xroce_create_srq_resp {
+	struct xroce_ring_info ring;
+};
+
+/* Resizing a CQ or an SRQ takes two calls, so that a failure to map the ring changes nothing. */
+enum xroce_resize_step {
+	/* Makes a new ring, and answers with struct xroce_resize_resp. */
+	XROCE_RESIZE_PREPARE = 1,
+	/* Moves the entries there, indexes unchanged. The process must not use the queue meanwhile. */
+	XROCE_RESIZE_COMMIT,
+};
+
+struct xroce_resize {
+	__u32 step;
+	__u32 reserved;
+};
+
+struct xroce_resize_resp {
 	struct xroce_ring_info ring;
 };
 

@@ -20,12 +20,15 @@ struct xroce_port {
 	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
 	struct list_head link;			/* in its namespace, while it has one */
 	struct xroce_routes __percpu *routes;
+	struct work_struct rescan;		/* these two only on lo */
+	atomic_t addresses_lost;
 };
 
 struct xroce_dev {
 	struct ib_device ibdev;
 	struct xroce_hca hca;
 	struct xroce_port ports[XROCE_MAX_PORTS];
+	u32 num_groups;		/* under RTNL */
 };
 
 static inline struct xroce_dev *to_xroce_dev(struct ib_device *ibdev)

@@ -5,6 +5,8 @@
 #include <net/netns/generic.h>
 #include <rdma/ib_addr.h>
 
+#include "net/loopback.h"
+#include "net/multicast.h"
 #include "net/port.h"
 #include "net/routing.h"
 #include "net/socket.h"
@@ -51,7 +53,7 @@ static int check_netdev(struct net_device *netdev, struct netlink_ext_ack *extac
 		NL_SET_ERR_MSG_FMT(extack, "%s is being removed", netdev->name);
 		return -ENODEV;
 	}
-	if (netdev->type != ARPHRD_ETHER) {
+	if (netdev->type != ARPHRD_ETHER && netdev->type != ARPHRD_LOOPBACK) {
 		NL_SET_ERR_MSG_FMT(extack, "%s is not an Ethernet interface", netdev->name);
 		return -EOPNOTSUPP;
 	}
@@ -111,6 +113,7 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 	list_add_tail(&port->link, &xn->ports);
 	update_mtu(port, netdev);
 	rcu_assign_pointer(port->netdev, netdev);
+	xroce_multicast_update();
 	xroce_port_update_state(port);
 	return 0;
 
@@ -130,9 +133,10 @@ static void detach(struct xroce_port *port)
 	if (!netdev)
 		return;
 	xn = xroce_net(netdev);
-
+	xroce_loopback_drop_gids(port);
 	RCU_INIT_POINTER(port->netdev, NULL);
 	xroce_port_update_state(port);
+	xroce_multicast_update();
 	synchronize_net();
 	xroce_routes_free(port->routes);
 	list_del(&port->link);
@@ -147,6 +151,7 @@ void xroce_port_cleanup(struct xroce_port *port)
 	detach(port);
 	rtnl_unlock();
 	xroce_port_flush_events(port);
+	cancel_work_sync(&port->rescan);
 }
 
 void xroce_dev_remove_if_bare(struct xroce_dev *dev)
@@ -168,6 +173,9 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 	struct net_device *netdev = netdev_notifier_info_to_dev(info);
 	struct xroce_port *port = find_port(netdev);
 
+	if (event == NETDEV_UNREGISTER || event == NETDEV_CHANGEUPPER || event == NETDEV_UP ||
+	    event == NETDEV_CHANGEMTU)
+		xroce_multicast_update();
 	if (!port)
 		return NOTIFY_DONE;
 
@@ -212,12 +220,22 @@ int __init xroce_ports_init(void)
 		return err;
 	err = register_netdevice_notifier(&netdev_notifier);
 	if (err)
-		unregister_pernet_subsys(&pernet_ops);
+		goto err_pernet;
+	err = xroce_loopback_init();
+	if (err)
+		goto err_notifier;
+	return 0;
+
+err_notifier:
+	unregister_netdevice_notifier(&netdev_notifier);
+err_pernet:
+	unregister_pernet_subsys(&pernet_ops);
 	return err;
 }
 
 void xroce_ports_exit(void)
 {
+	xroce_loopback_exit();
 	unregister_netdevice_notifier(&netdev_notifier);
 	unregister_pernet_subsys(&pernet_ops);
 }

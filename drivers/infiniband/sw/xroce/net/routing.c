@@ -108,7 +108,9 @@ struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
 	struct route *route = &this_cpu_ptr(port->routes)->slot[hash_32(hash, ROUTE_BITS)];
 
 	lockdep_assert_in_softirq();
+	/* A multicast route says whether to loop back, and a join does not outdate it. */
 	if (route->dst && route->ifindex == flow->ifindex &&
+	    xroce_address_is_unicast(&flow->daddr) &&
 	    ipv6_addr_equal(&route->daddr, &flow->daddr) &&
 	    ipv6_addr_equal(&route->saddr, &flow->saddr) && dst_check(route->dst, route->cookie))
 		return route->dst;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/rtnetlink.h>
 
+#include "net/loopback.h"
 #include "net/runner.h"
 #include "net/state.h"
 
@@ -74,4 +75,5 @@ void xroce_port_init(struct xroce_dev *dev, u32 num)
 	port->dev = dev;
 	port->num = num;
 	INIT_WORK(&port->announce, announce);
+	xroce_loopback_init_port(port);
 }

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/cq.h"
 
+#define PACKET_TYPE_IPV6	1
+#define PACKET_TYPE_IPV4	2
+
 /*
  * Bottom-half work runs as soon as the QP's lock is dropped, with no thread to
  * wake, and never on two CPUs at once. A kernel user that posts under a lock
@@ -32,8 +35,33 @@ void xroce_cq_cleanup(struct xroce_cq *cq)
 	xroce_ring_cleanup(&cq->ring);
 }
 
-static void write_cqe(struct xroce_cqe *cqe, const struct ib_wc *wc)
+int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare)
 {
+	int err;
+
+	spin_lock_bh(&cq->lock);
+	err = xroce_ring_move(&cq->ring, spare, true);
+	cq->ibcq.cqe = cq->ring.entries;
+	spin_unlock_bh(&cq->lock);
+	return err;
+}
+
+/* RoCE has no service level. UCX expects a datagram's kind of header there, as mlx5 has it. */
+static u8 packet_type(const struct ib_wc *wc)
+{
+	if (!(wc->wc_flags & IB_WC_WITH_NETWORK_HDR_TYPE))
+		return 0;
+	return wc->network_hdr_type == RDMA_NETWORK_IPV4 ? PACKET_TYPE_IPV4 : PACKET_TYPE_IPV6;
+}
+
+static void write_cqe(const struct xroce_cq *cq, struct xroce_cqe *cqe, const struct ib_wc *wc)
+{
+	if (cq->timestamps) {
+		ktime_t now = ktime_get();
+
+		cqe->monotonic = now;
+		cqe->wallclock = ktime_mono_to_real(now);
+	}
 	cqe->wc = (struct ib_uverbs_wc){
 		.wr_id = wc->wr_id,
 		.status = wc->status,
@@ -43,6 +71,7 @@ static void write_cqe(struct xroce_cqe *cqe, const struct ib_wc *wc)
 		.qp_num = wc->qp->qp_num,
 		.src_qp = wc->src_qp,
 		.wc_flags = wc->wc_flags & (IB_WC_GRH | IB_WC_WITH_IMM | IB_WC_WITH_INVALIDATE),
+		.sl = packet_type(wc),
 		.port_num = wc->port_num,
 	};
 }
@@ -75,7 +104,7 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 
 	entry = xroce_ring_entry(ring, ring->index);
 	if (cq->user)
-		write_cqe(entry, wc);
+		write_cqe(cq, entry, wc);
 	else
 		*(struct ib_wc *)entry = *wc;
 	/* Pairs with the poller's acquire. */
@@ -115,6 +144,7 @@ int xroce_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
 
+	guard(spinlock_irqsave)(&ring->post_lock);
 	/* A request for solicited completions does not narrow one for all. */
 	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
 		cmpxchg(&ring->header->wake, XROCE_WAKE_NEVER, XROCE_WAKE_SOLICITED);

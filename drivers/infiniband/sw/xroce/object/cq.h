@@ -11,6 +11,7 @@ struct xroce_cq {
 	spinlock_t lock;	/* guards the ring's producer end; nests inside a QP's lock */
 	struct xroce_ring ring;
 	bool user;
+	bool timestamps;
 	struct work_struct notify;
 	struct xroce_event_source events;
 	struct xroce_listener listener;	/* if this is in use, nothing else is */
@@ -23,6 +24,9 @@ static inline struct xroce_cq *to_xroce_cq(struct ib_cq *ibcq)
 
 int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool user);
 void xroce_cq_cleanup(struct xroce_cq *cq);
+
+/* The result and @spare are those of xroce_ring_move(). */
+int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare);
 
 /* With bottom halves off. Returns -EOVERFLOW once the CQ has overrun. */
 int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited);

@@ -2,8 +2,7 @@
 #include "object/hca.h"
 #include "wire/header.h"
 
-/* The last number means multicast among QPs. */
-#define NUMBERS	XA_LIMIT(XROCE_FIRST_NUMBER, XROCE_24_BITS - 1)
+#define NUMBERS	XA_LIMIT(XROCE_FIRST_NUMBER, XROCE_MULTICAST_QPN - 1)
 
 int xroce_hca_init(struct xroce_hca *hca)
 {

@@ -13,7 +13,7 @@ int xroce_mr_publish(struct xroce_mr *mr)
 	int err;
 
 	rwlock_init(&mr->lock);
-	mr->valid = !mr->window_type;
+	mr->valid = !mr->window_type && !mr->staging;
 	/* At most one number in sixteen is taken, so this ends soon. */
 	do {
 		mr->key = get_random_u32_inclusive(XROCE_FIRST_NUMBER << 8, U32_MAX - 1);
@@ -34,18 +34,46 @@ int xroce_mr_revoke(struct xroce_mr *mr)
 	return 0;
 }
 
+int xroce_mr_exchange(struct xroce_mr *mr, struct xroce_mr *other)
+{
+	const struct ib_pd *pd = other->pd;
+	bool busy;
+
+	/* A window is bound under the read lock. */
+	write_lock_bh(&mr->lock);
+	busy = atomic_read(&mr->windows);
+	if (!busy) {
+		other->pd = mr->pd;
+		WRITE_ONCE(mr->pd, pd);
+		swap(mr->access, other->access);
+		swap(mr->persistent, other->persistent);
+	}
+	if (!busy && other->umem) {
+		swap(mr->umem, other->umem);
+		swap(mr->iova, other->iova);
+		swap(mr->length, other->length);
+		swap(mr->layout, other->layout);
+	}
+	write_unlock_bh(&mr->lock);
+	return busy ? -EBUSY : 0;
+}
+
 struct xroce_mr *xroce_mr_find(const struct xroce_accessor *who, u32 key)
 {
 	struct xroce_mr *mr = xroce_table_find(&who->hca->mrs, key_number(key));
 
-	return mr && mr->pd == who->pd ? mr : NULL;
+	return mr && READ_ONCE(mr->pd) == who->pd ? mr : NULL;
 }
 
-static bool allows(const struct xroce_mr *mr, int rights, u64 iova, u64 length)
+static bool allows(const struct xroce_mr *mr, const struct xroce_accessor *who, u32 key)
 {
 	/* A window has no local key. */
-	if ((mr->access & rights) != rights || (mr->window_type && !(rights & XROCE_REMOTE_RIGHTS)))
-		return false;
+	return xroce_mr_serves(mr, who, key) && (mr->access & who->rights) == who->rights &&
+	       (!mr->window_type || who->rights & XROCE_REMOTE_RIGHTS);
+}
+
+static bool covers(const struct xroce_mr *mr, u64 iova, u64 length)
+{
 	return iova >= mr->iova && length <= mr->length && iova - mr->iova <= mr->length - length;
 }
 
@@ -59,7 +87,7 @@ struct xroce_mr *xroce_mr_get(const struct xroce_accessor *who, u32 key, u64 iov
 		return NULL;
 
 	read_lock_bh(&mr->lock);
-	if (!xroce_mr_serves(mr, who, key) || !allows(mr, who->rights, iova, length)) {
+	if (!allows(mr, who, key) || !covers(mr, iova, length)) {
 		read_unlock_bh(&mr->lock);
 		return NULL;
 	}
@@ -72,4 +100,19 @@ void xroce_mr_put(struct xroce_mr *mr)
 {
 	__acquire(&mr->lock);
 	read_unlock_bh(&mr->lock);
+}
+
+bool xroce_mr_grants(const struct xroce_accessor *who, u32 key)
+{
+	struct xroce_mr *mr;
+	bool allowed;
+
+	guard(rcu)();
+	mr = xroce_mr_find(who, key);
+	if (!mr)
+		return false;
+	read_lock_bh(&mr->lock);
+	allowed = allows(mr, who, key);
+	read_unlock_bh(&mr->lock);
+	return allowed;
 }

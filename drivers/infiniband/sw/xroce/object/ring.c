@@ -2,6 +2,7 @@
 #include <linux/mm.h>
 #include <linux/vmalloc.h>
 
+#include "object/limits.h"
 #include "object/ring.h"
 
 /* Owns a shared ring's memory, because mmap() may still be using it at destruction. */
@@ -20,17 +21,60 @@ int xroce_ring_init(struct xroce_ring *ring, u32 min_entries, u32 stride)
 	ring->entries = roundup_pow_of_two(max(min_entries, 1U));
 	ring->stride = stride;
 	spin_lock_init(&ring->post_lock);
-	ring->header = __vmalloc(ring_size(ring), GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN);
+	ring->header = __vmalloc(ring_size(ring), XROCE_GFP_BULK | __GFP_ZERO);
 	return ring->header ? 0 : -ENOMEM;
 }
 
 void xroce_ring_cleanup(struct xroce_ring *ring)
 {
+	xroce_ring_free(ring->spare);
 	xroce_ring_set_flag(ring, XROCE_RING_DEAD, true);
 	if (ring->mapping)
 		rdma_user_mmap_entry_remove(ring->mapping);
 	else
 		vfree(ring->header);
+}
+
+struct xroce_ring *xroce_ring_alloc(u32 min_entries, u32 stride)
+{
+	struct xroce_ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL_ACCOUNT);
+
+	if (ring && xroce_ring_init(ring, min_entries, stride)) {
+		kfree(ring);
+		return NULL;
+	}
+	return ring;
+}
+
+void xroce_ring_free(struct xroce_ring *ring)
+{
+	if (ring)
+		xroce_ring_cleanup(ring);
+	kfree(ring);
+}
+
+int xroce_ring_move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer)
+{
+	u32 index, first, end;
+
+	guard(spinlock_irqsave)(&ring->post_lock);
+	first = producer ? READ_ONCE(ring->header->consumer) : ring->index;
+	end = producer ? ring->index : READ_ONCE(ring->header->producer);
+	if (end - first > min(ring->entries, spare->entries))
+		return -EINVAL;
+
+	for (index = first; index != end; index++)
+		memcpy(xroce_ring_entry(spare, index), xroce_ring_entry(ring, index), ring->stride);
+	*spare->header = (struct xroce_ring_header){
+		.producer = end,
+		.consumer = first,
+		.flags = ring->flags,
+		.wake = READ_ONCE(ring->header->wake),
+	};
+	swap(ring->header, spare->header);
+	swap(ring->entries, spare->entries);
+	swap(ring->mapping, spare->mapping);
+	return 0;
 }
 
 int xroce_ring_share(struct xroce_ring *ring, struct ib_ucontext *context,

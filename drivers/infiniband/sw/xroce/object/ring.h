@@ -19,11 +19,22 @@ struct xroce_ring {
 	bool asleep;		/* this consumer has asked for a doorbell */
 	spinlock_t post_lock;	/* guards a kernel user's end */
 	struct rdma_user_mmap_entry *mapping;
+	struct xroce_ring *spare;	/* between the two steps of a resize; xchg() */
 };
 
 int xroce_ring_init(struct xroce_ring *ring, u32 min_entries, u32 stride);
 /* Also for a zeroed ring. Pages that a process has mapped stay until it unmaps them. */
 void xroce_ring_cleanup(struct xroce_ring *ring);
+
+/* A ring of its own allocation, to resize another with. NULL may be freed. */
+struct xroce_ring *xroce_ring_alloc(u32 min_entries, u32 stride);
+void xroce_ring_free(struct xroce_ring *ring);
+
+/*
+ * Copies the entries to @spare, and swaps the two rings' memory. The caller holds
+ * off the driver's end, which is the @producer or not. Returns -EINVAL if they do not fit.
+ */
+int xroce_ring_move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer);
 
 /* Offers the ring, if there is one, to a process. */
 int xroce_ring_share(struct xroce_ring *ring, struct ib_ucontext *context,

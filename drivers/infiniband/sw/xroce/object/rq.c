@@ -114,6 +114,22 @@ void xroce_srq_destroy(struct xroce_srq *srq)
 	kfree_rcu(srq, rcu);
 }
 
+int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit)
+{
+	struct xroce_ring *ring = &srq->rq.ring;
+	int err = -EINVAL;
+
+	spin_lock_bh(&srq->lock);
+	if (limit < 0)
+		limit = srq->limit;
+	if (limit <= (spare ?: ring)->entries)
+		err = spare ? xroce_ring_move(ring, spare, false) : 0;
+	if (!err)
+		srq->limit = limit;
+	spin_unlock_bh(&srq->lock);
+	return err;
+}
+
 bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv)
 {
 	struct xroce_ring *ring = &srq->rq.ring;

@@ -63,6 +63,9 @@ int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
 struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 				   const struct ib_srq_attr *attr);
 void xroce_srq_destroy(struct xroce_srq *srq);
+/* Moves to @spare unless it is NULL, and sets the limit unless it is negative: both or neither. */
+int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit);
+
 bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv);
 /* Tells the owner, once, that its SRQ is of no more use. */
 void xroce_srq_fail(struct xroce_srq *srq);

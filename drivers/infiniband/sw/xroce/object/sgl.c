@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/libnvdimm.h>
+
 #include "object/sgl.h"
 
 /* In one packet an entry touches two pages at most, and the trailer needs a fragment. */
 #define MAX_LENT_SGE	((MAX_SKB_FRAGS - 1) / 2)
+
+#define WRITING		(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
 
 /* Handles @len bytes of memory within one page, @done bytes into the transfer. */
 typedef int (*visit_fn)(void *memory, u32 len, u32 done, void *arg);
@@ -31,10 +35,16 @@ static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len
 		if (!mr)
 			return -EACCES;
 		for (; left && !err; left -= chunk, iova += chunk, done += chunk) {
-			void *memory = xroce_mr_address(mr, iova);
+			void *memory;
 
-			chunk = min_t(u32, left, PAGE_SIZE - offset_in_page(memory));
+			chunk = left;
+			memory = xroce_mr_address(mr, iova, &chunk);
 			err = visit(memory, chunk, done, arg);
+			/* Now, because a flush may name more than one softirq can walk. */
+			if (unlikely(mr->persistent) && sgl->who.rights & WRITING) {
+				arch_wb_cache_pmem(memory, chunk);
+				pmem_wmb();
+			}
 		}
 		xroce_mr_put(mr);
 		if (err)
@@ -117,28 +127,38 @@ int xroce_sgl_lend_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, s
 }
 
 struct atomic_args {
-	const struct xroce_header *hdr;
+	const struct xroce_packet *pkt;
 	u64 *original;
 };
 
 static int operate(void *memory, u32 len, u32 done, void *arg)
 {
 	const struct atomic_args *args = arg;
-	const struct xroce_header *hdr = args->hdr;
+	const struct xroce_header *hdr = &args->pkt->hdr;
+	u64 value;
 
 	/* A zero-based window can shift an aligned address. */
 	if (!IS_ALIGNED((uintptr_t)memory, sizeof(u64)))
 		return -EACCES;
-	if ((hdr->opcode & XROCE_OPERATION_MASK) == IB_OPCODE_FETCH_ADD)
+	switch (hdr->opcode & XROCE_OPERATION_MASK) {
+	case IB_OPCODE_FETCH_ADD:
 		*args->original = atomic64_fetch_add(hdr->swap_add, memory);
-	else
+		return 0;
+	case IB_OPCODE_COMPARE_SWAP:
 		*args->original = atomic64_cmpxchg(memory, hdr->compare, hdr->swap_add);
-	return 0;
+		return 0;
+	default:
+		if (from_packet(&value, sizeof(value), 0, (void *)args->pkt))
+			return -EMSGSIZE;
+		/* Whoever sees the value must see the writes before it. */
+		atomic64_set_release(memory, value);
+		return 0;
+	}
 }
 
-int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_header *hdr, u64 *original)
+int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_packet *pkt, u64 *original)
 {
-	struct atomic_args args = { hdr, original };
+	struct atomic_args args = { pkt, original };
 
 	return walk(sgl, 0, sizeof(u64), operate, &args);
 }

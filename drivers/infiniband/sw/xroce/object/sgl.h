@@ -28,7 +28,7 @@ int xroce_sgl_copy_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, s
 /* Only for memory that stays as it is until the packet has arrived. */
 int xroce_sgl_lend_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb);
 
-/* Carries out the atomic request @hdr on eight bytes, which must be aligned in memory. */
-int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_header *hdr, u64 *original);
+/* Carries out the atomic or atomic write @pkt on eight bytes, which must be aligned in memory. */
+int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_packet *pkt, u64 *original);
 
 #endif

@@ -22,6 +22,9 @@ static const struct send_kind {
 	[IB_WR_SEND_WITH_INV]		= { XROCE_SEND | XROCE_IETH, IB_WC_SEND },
 	[IB_WR_LOCAL_INV]		= { XROCE_LOCAL, IB_WC_LOCAL_INV },
 	[IB_WR_BIND_MW]			= { XROCE_LOCAL, IB_WC_BIND_MW },
+	[IB_WR_FLUSH]			= { XROCE_FLUSH, IB_WC_FLUSH },
+	[IB_WR_ATOMIC_WRITE]		= { XROCE_ATOMIC_WRITE, IB_WC_ATOMIC_WRITE },
+	[IB_WR_REG_MR]			= { XROCE_LOCAL | XROCE_KERNEL, IB_WC_REG_MR },
 };
 
 static struct send_kind kind_of(u32 opcode)
@@ -65,8 +68,7 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
 	if (err)
 		return err;
 	sq->num_copies = reliable ? min(sq->ring.entries, XROCE_MAX_WINDOW) : 1;
-	sq->copies = kvmalloc_array(sq->num_copies, xroce_sq_copy_size(sq),
-				    GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	sq->copies = kvmalloc_array(sq->num_copies, xroce_sq_copy_size(sq), XROCE_GFP_BULK);
 	return sq->copies ? 0 : -ENOMEM;
 }
 
@@ -80,6 +82,13 @@ void xroce_sq_discard(struct xroce_sq *sq)
 {
 	xroce_ring_discard(&sq->ring);
 	sq->fetched = sq->ring.index;
+}
+
+static enum ib_wc_status check_flush(const struct xroce_send_wqe *wqe)
+{
+	if (wqe->count || !xroce_flush_rights(wqe->flush.type, wqe->flush.level))
+		return IB_WC_LOC_QP_OP_ERR;
+	return wqe->flush.length > XROCE_MAX_MESSAGE ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
 }
 
 static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_send *send,
@@ -97,21 +106,23 @@ static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_se
 		return IB_WC_LOC_QP_OP_ERR;
 	if (send->traits & XROCE_LOCAL)
 		return IB_WC_SUCCESS;
+	if (send->traits & XROCE_FLUSH)
+		return check_flush(&send->wqe);
 
 	if (wqe->flags & XROCE_SEND_INLINE) {
-		if (!(send->traits & XROCE_PAYLOAD) || wqe->count > sq->max_inline)
+		if (!(send->traits & XROCE_WITH_DATA) || wqe->count > sq->max_inline)
 			return IB_WC_LOC_QP_OP_ERR;
 		memcpy(send->sge, shared + 1, wqe->count);
-		send->length = wqe->count;
-		return IB_WC_SUCCESS;
+		length = wqe->count;
+	} else {
+		if (wqe->count > sq->max_sge)
+			return IB_WC_LOC_QP_OP_ERR;
+		memcpy(send->sge, shared + 1, wqe->count * sizeof(*send->sge));
+		barrier();
+		length = xroce_sge_total(send->sge, wqe->count);
 	}
-
-	if (wqe->count > sq->max_sge)
-		return IB_WC_LOC_QP_OP_ERR;
-	memcpy(send->sge, shared + 1, wqe->count * sizeof(*send->sge));
-	barrier();
-	length = xroce_sge_total(send->sge, wqe->count);
-	if (length > XROCE_MAX_MESSAGE || (send->traits & XROCE_ATOMIC && length < sizeof(u64)))
+	if (length > XROCE_MAX_MESSAGE || (send->traits & XROCE_ATOMIC && length < sizeof(u64)) ||
+	    (send->traits & XROCE_ATOMIC_WRITE && length != sizeof(u64)))
 		return IB_WC_LOC_LEN_ERR;
 	send->length = send->traits & XROCE_ATOMIC ? sizeof(u64) : length;
 	return IB_WC_SUCCESS;
@@ -174,9 +185,11 @@ static int write_request(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
 {
 	u32 traits = kind_of(wr->opcode).traits;
 
-	/* Only a process can have a window. */
+	/* The kernel's work requests cannot describe a bind or a flush. */
 	if (!(READ_ONCE(sq->ring.flags) & XROCE_RING_OPEN) || !traits ||
-	    wr->opcode == IB_WR_BIND_MW || (u32)wr->num_sge > sq->max_sge)
+	    wr->opcode == IB_WR_BIND_MW || wr->opcode == IB_WR_FLUSH)
+		return -EINVAL;
+	if (!(traits & XROCE_LOCAL) && (u32)wr->num_sge > sq->max_sge)
 		return -EINVAL;
 	if (!wqe)
 		return -ENOMEM;
@@ -187,16 +200,23 @@ static int write_request(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
 		.flags = wr->send_flags & SEND_FLAGS,
 		.imm_data = wr->ex.imm_data,
 	};
-	if (traits & XROCE_ATOMIC) {
+	if (wr->opcode == IB_WR_REG_MR) {
+		wqe->bind = (struct xroce_bind){
+			.addr = reg_wr(wr)->mr->iova,
+			.length = reg_wr(wr)->mr->length,
+			.mr_key = reg_wr(wr)->key,
+			.access = reg_wr(wr)->access,
+		};
+	} else if (traits & XROCE_ATOMIC) {
 		wqe->remote.addr = atomic_wr(wr)->remote_addr;
 		wqe->remote.rkey = atomic_wr(wr)->rkey;
 		wqe->remote.compare_add = atomic_wr(wr)->compare_add;
 		wqe->remote.swap = atomic_wr(wr)->swap;
-	} else if (traits & (XROCE_WRITE | XROCE_READ)) {
+	} else if (traits & (XROCE_WRITE | XROCE_READ | XROCE_ATOMIC_WRITE)) {
 		wqe->remote.addr = rdma_wr(wr)->remote_addr;
 		wqe->remote.rkey = rdma_wr(wr)->rkey;
 	}
-	return write_payload(sq, wqe, wr);
+	return traits & XROCE_LOCAL ? 0 : write_payload(sq, wqe, wr);
 }
 
 int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,

@@ -10,6 +10,8 @@
 
 /* Beside the traits of wire/opcode.h: the request makes no packet. */
 #define XROCE_LOCAL	BIT(31)
+/* And it is not for a process to make. */
+#define XROCE_KERNEL	BIT(30)
 
 /* The checked copy of a send request. */
 struct xroce_send {
@@ -39,6 +41,13 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr);
 /* Also for a zeroed queue. */
 void xroce_sq_cleanup(struct xroce_sq *sq);
 void xroce_sq_discard(struct xroce_sq *sq);
+
+/* For a queue that no process will have. */
+static inline void xroce_sq_allow_kernel_requests(struct xroce_sq *sq)
+{
+	if (sq->traits & XROCE_LOCAL)
+		sq->traits |= XROCE_KERNEL;
+}
 
 static inline size_t xroce_sq_copy_size(const struct xroce_sq *sq)
 {

@@ -4,14 +4,13 @@
 /* Bytes of a region, which cannot be deregistered until they are given back. */
 struct loan {
 	struct xroce_mr *mr;
-	struct page **pages;
-	u32 page_offset;
+	struct xroce_layout layout;
+	bool persistent;
 };
 
 static bool borrow(struct loan *loan, struct xroce_accessor who, const struct xroce_bind *bind)
 {
 	struct xroce_mr *mr;
-	u64 position;
 
 	who.rights = IB_ACCESS_MW_BIND;
 	if (bind->access & (IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC))
@@ -20,13 +19,8 @@ static bool borrow(struct loan *loan, struct xroce_accessor who, const struct xr
 	if (!mr)
 		return false;
 
-	position = xroce_mr_position(mr, bind->addr);
 	if (atomic_inc_unless_negative(&mr->windows))
-		*loan = (struct loan){
-			.mr = mr,
-			.pages = mr->pages + (position >> PAGE_SHIFT),
-			.page_offset = offset_in_page(position),
-		};
+		*loan = (struct loan){ mr, xroce_mr_layout_at(mr, bind->addr), mr->persistent };
 	xroce_mr_put(mr);
 	return loan->mr;
 }
@@ -74,8 +68,8 @@ int xroce_window_bind(const struct xroce_accessor *who, const struct xroce_bind 
 		window->access = bind->access & XROCE_REMOTE_RIGHTS;
 		window->iova = bind->access & IB_ZERO_BASED ? 0 : bind->addr;
 		window->length = bind->length;
-		window->pages = loan.pages;
-		window->page_offset = loan.page_offset;
+		window->layout = loan.layout;
+		window->persistent = loan.persistent;
 		window->parent = loan.mr;
 		window->qpn = window->window_type == IB_MW_TYPE_2 ? who->qpn : 0;
 		window->valid = loan.mr;
@@ -93,11 +87,12 @@ int xroce_invalidate(const struct xroce_accessor *who, u32 key)
 
 	guard(rcu)();
 	mr = xroce_mr_find(who, key);
-	if (!mr || mr->window_type != IB_MW_TYPE_2)
+	if (!mr || (mr->window_type != IB_MW_TYPE_2 && !mr->staging))
 		return -EACCES;
 
 	write_lock_bh(&mr->lock);
-	allowed = xroce_mr_serves(mr, who, key);
+	/* The kernel's users also invalidate a region that they have not yet registered. */
+	allowed = mr->staging ? mr->key == key : xroce_mr_serves(mr, who, key);
 	if (allowed)
 		unbind(mr);
 	write_unlock_bh(&mr->lock);

@@ -58,7 +58,7 @@ static void put_work_queue(struct details *details, const char *size, const char
 	if (!ring->header)
 		return;
 	put_number(details, size, ring->entries);
-	put_number(details, posted, xroce_ring_ready(ring, READ_ONCE(ring->index)));
+	put_number(details, posted, xroce_ring_ready(ring, ring->index));
 }
 
 static void put_paths(struct details *details, const struct xroce_qp *qp)
@@ -99,19 +99,23 @@ int xroce_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
 int xroce_fill_res_cq_entry(struct sk_buff *msg, struct ib_cq *ibcq)
 {
 	static const char * const wakes[] = { "no", "solicited", "all" };
-	const struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
-	u32 consumer = READ_ONCE(ring->header->consumer);
-	u32 wake = READ_ONCE(ring->header->wake);
+	struct xroce_cq *cq = to_xroce_cq(ibcq);
+	const struct xroce_ring *ring = &cq->ring;
 	struct details details = begin(msg);
+	u32 unpolled, wake;
 
-	put_number(&details, "unpolled", min(READ_ONCE(ring->index) - consumer, ring->entries));
+	spin_lock_bh(&cq->lock);
+	unpolled = min(ring->index - READ_ONCE(ring->header->consumer), ring->entries);
+	wake = READ_ONCE(ring->header->wake);
+	spin_unlock_bh(&cq->lock);
+	put_number(&details, "unpolled", unpolled);
 	put_text(&details, "armed", wakes[wake < ARRAY_SIZE(wakes) ? wake : XROCE_WAKE_NEVER]);
 	return end(&details);
 }
 
 int xroce_fill_res_mr_entry(struct sk_buff *msg, struct ib_mr *ibmr)
 {
-	int access = container_of(ibmr, struct xroce_mr, ibmr)->access;
+	int access = READ_ONCE(to_xroce_mr(ibmr)->access);
 	struct details details = begin(msg);
 	const char remote[] = {
 		access & IB_ACCESS_REMOTE_READ ? 'r' : '-',
@@ -127,13 +131,15 @@ int xroce_fill_res_mr_entry(struct sk_buff *msg, struct ib_mr *ibmr)
 
 int xroce_fill_res_srq_entry(struct sk_buff *msg, struct ib_srq *ibsrq)
 {
-	const struct xroce_srq *srq = to_xroce_srq(ibsrq);
+	struct xroce_srq *srq = to_xroce_srq(ibsrq);
 	struct details details = begin(msg);
 
 	/* The core's srqn is an index in the dump, not what a peer sends. */
 	if (srq->xrcd)
 		put_number(&details, "wire-srqn", srq->number);
+	spin_lock_bh(&srq->lock);
 	put_work_queue(&details, "size", "posted", &srq->rq.ring);
-	put_number(&details, "limit", READ_ONCE(srq->limit));
+	put_number(&details, "limit", srq->limit);
+	spin_unlock_bh(&srq->lock);
 	return end(&details);
 }

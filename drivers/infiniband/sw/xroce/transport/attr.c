@@ -4,9 +4,8 @@
 #define MAX_TIMER	31
 #define MAX_RETRIES	7
 /* Local write means nothing on a QP, but many programs ask for it. */
-#define QP_ACCESS	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
-			 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_MW_BIND | IB_ACCESS_FLUSH_GLOBAL | \
-			 IB_ACCESS_FLUSH_PERSISTENT | IB_ACCESS_OPTIONAL)
+#define QP_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | XROCE_FLUSH_RIGHTS | \
+			 IB_ACCESS_MW_BIND | IB_ACCESS_OPTIONAL)
 
 static bool values_ok(const struct ib_qp_attr *attr, int mask)
 {

@@ -78,6 +78,7 @@ void xroce_qp_cleanup(struct xroce_qp *qp)
 	xroce_event_source_cleanup(&qp->events);
 	xroce_ring_cleanup(&qp->rq.ring);
 	xroce_sq_cleanup(&qp->sq);
+	kfree(qp->slots);
 }
 
 void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
@@ -95,6 +96,8 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state)
 		return_borrowed_buffer(qp);
 		xroce_sq_discard(&qp->sq);
 		xroce_ring_discard(&qp->rq.ring);
+		if (qp->slots)
+			memset(qp->slots->slot, 0, qp->slots->size * sizeof(*qp->slots->slot));
 		memset_startat(qp, 0, state);
 	}
 	qp->state = state;

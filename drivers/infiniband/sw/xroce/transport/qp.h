@@ -26,6 +26,7 @@ struct xroce_qp {
 	struct xroce_srq *srq;
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
+	struct xroce_reply_slots *slots;	/* NULL until max_dest_rd_atomic is first set */
 
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;

@@ -1,11 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/landing.h"
 
-#define SLOTS	XROCE_MAX_RD_ATOMIC
+/* A peer that has a few more outstanding than it should can still have them repeated. */
+#define MIN_SLOTS	16
 
-static void set_pending(struct xroce_replies *replies, struct xroce_reply *reply, bool pending)
+struct xroce_reply_slots *xroce_reply_slots_alloc(u32 depth)
 {
-	__assign_bit(reply - replies->slot, &replies->pending, pending);
+	u32 size = roundup_pow_of_two(clamp(depth, MIN_SLOTS, XROCE_MAX_RD_ATOMIC));
+	struct xroce_reply_slots *slots;
+
+	slots = kzalloc(struct_size(slots, slot, size), GFP_KERNEL_ACCOUNT);
+	if (slots)
+		slots->size = size;
+	return slots;
+}
+
+/* The place of the reply that was added @age replies ago. */
+static u32 place_of(const struct xroce_qp *qp, const struct xroce_reply_slots *slots, u32 age)
+{
+	return (qp->replies.count - age) & (slots->size - 1);
+}
+
+struct xroce_reply_slots *xroce_reply_grow(struct xroce_qp *qp, struct xroce_reply_slots *slots)
+{
+	struct xroce_reply_slots *old = qp->slots;
+	u32 age;
+
+	if (old && old->size >= slots->size)
+		return slots;
+	for (age = 1; old && age <= old->size; age++) {
+		u32 from = place_of(qp, old, age), to = place_of(qp, slots, age);
+
+		slots->slot[to] = old->slot[from];
+		if (__test_and_clear_bit(from, qp->replies.pending))
+			__set_bit(to, qp->replies.pending);
+	}
+	qp->slots = slots;
+	return old;
+}
+
+static void set_pending(struct xroce_qp *qp, struct xroce_reply *reply, bool pending)
+{
+	__assign_bit(reply - qp->slots->slot, qp->replies.pending, pending);
+}
+
+static bool any_pending(const struct xroce_replies *replies)
+{
+	return !bitmap_empty(replies->pending, XROCE_MAX_RD_ATOMIC);
 }
 
 bool xroce_reply_has_room(const struct xroce_qp *qp)
@@ -13,27 +54,28 @@ bool xroce_reply_has_room(const struct xroce_qp *qp)
 	unsigned int i, unanswered = 0;
 
 	/* A response that is only being repeated may have arrived long ago. */
-	for_each_set_bit(i, &qp->replies.pending, SLOTS)
-		unanswered += !qp->replies.slot[i].answered;
+	for_each_set_bit(i, qp->replies.pending, XROCE_MAX_RD_ATOMIC)
+		unanswered += !qp->slots->slot[i].answered;
 	return unanswered < qp->max_dest_rd_atomic;
 }
 
 void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original)
 {
-	struct xroce_replies *replies = &qp->replies;
-	struct xroce_reply *reply = &replies->slot[replies->count++ % SLOTS];
+	struct xroce_reply *reply = &qp->slots->slot[place_of(qp, qp->slots, 0)];
+	struct xroce_sge source = hdr->traits & XROCE_READ ? qp->resp.target : (struct xroce_sge){};
 
+	qp->replies.count++;
 	*reply = (struct xroce_reply){
 		.psn = hdr->psn,
-		.packets = xroce_qp_packets(qp, qp->resp.target.length),
+		.packets = xroce_qp_packets(qp, source.length),
 		.msn = qp->resp.msn + 1,
-		.atomic = hdr->traits & XROCE_ATOMIC,
+		.kind = hdr->traits & XROCE_ANSWERED,
 		.original = original,
 		.srq = qp->resp.srq,
 		.asked_psn = hdr->psn,
-		.source = qp->resp.target,
+		.source = source,
 	};
-	set_pending(replies, reply, true);
+	set_pending(qp, reply, true);
 }
 
 void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq)
@@ -56,13 +98,13 @@ void xroce_reply_nak(struct xroce_qp *qp, u8 syndrome)
 	qp->replies.ack_pending = true;
 }
 
-static struct xroce_reply *find_reply(struct xroce_replies *replies, u32 psn)
+static struct xroce_reply *find_reply(struct xroce_qp *qp, u32 psn)
 {
 	u32 age;
 
 	/* Newest first, since the PSNs of an old one may have come round again. */
-	for (age = 1; age <= SLOTS; age++) {
-		struct xroce_reply *reply = &replies->slot[(replies->count - age) % SLOTS];
+	for (age = 1; qp->slots && age <= qp->slots->size; age++) {
+		struct xroce_reply *reply = &qp->slots->slot[place_of(qp, qp->slots, age)];
 
 		if (((psn - reply->psn) & XROCE_24_BITS) < reply->packets)
 			return reply;
@@ -80,10 +122,10 @@ void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr)
 		return;
 	}
 
-	reply = find_reply(&qp->replies, hdr->psn);
-	if (!reply || reply->atomic != !!(hdr->traits & XROCE_ATOMIC))
+	reply = find_reply(qp, hdr->psn);
+	if (!reply || !(reply->kind & hdr->traits))
 		return;
-	if (!reply->atomic) {
+	if (reply->kind == XROCE_READ) {
 		u32 skipped = (hdr->psn - reply->psn) & XROCE_24_BITS;
 
 		if (!(qp->access & IB_ACCESS_REMOTE_READ) ||
@@ -93,15 +135,15 @@ void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr)
 	}
 	reply->asked_psn = hdr->psn;
 	reply->done = 0;
-	set_pending(&qp->replies, reply, true);
+	set_pending(qp, reply, true);
 }
 
 void xroce_reply_cancel(struct xroce_qp *qp)
 {
 	/* An ACK may not pass them. On its own it stays: what it covers has happened. */
-	if (qp->replies.pending)
+	if (any_pending(&qp->replies))
 		qp->replies.ack_pending = false;
-	qp->replies.pending = 0;
+	bitmap_zero(qp->replies.pending, XROCE_MAX_RD_ATOMIC);
 }
 
 static void response_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation,
@@ -143,7 +185,7 @@ static void lose_source(struct xroce_qp *qp, struct xroce_reply *reply)
 {
 	/* A stray duplicate of a read that ended long ago must not harm the connection. */
 	if (reply->answered) {
-		set_pending(&qp->replies, reply, false);
+		set_pending(qp, reply, false);
 		return;
 	}
 	xroce_reply_cancel(qp);
@@ -158,12 +200,15 @@ static void send_response(struct xroce_qp *qp, struct xroce_reply *reply, struct
 	struct xroce_header hdr;
 	int err;
 
-	if (reply->atomic) {
-		response_header(qp, &hdr, IB_OPCODE_ATOMIC_ACKNOWLEDGE, reply->psn, reply->msn);
+	if (reply->kind == XROCE_READ) {
+		err = send_read_response(qp, reply, last, batch);
+	} else {
+		u8 operation = reply->kind == XROCE_ATOMIC ? IB_OPCODE_ATOMIC_ACKNOWLEDGE :
+							     IB_OPCODE_RDMA_READ_RESPONSE_ONLY;
+
+		response_header(qp, &hdr, operation, reply->psn, reply->msn);
 		hdr.original = reply->original;
 		err = xroce_batch_add_header(batch, &hdr);
-	} else {
-		err = send_read_response(qp, reply, last, batch);
 	}
 
 	if (err == -EACCES)
@@ -172,7 +217,7 @@ static void send_response(struct xroce_qp *qp, struct xroce_reply *reply, struct
 		return;
 	reply->done++;
 	reply->answered |= last;
-	set_pending(&qp->replies, reply, !last);
+	set_pending(qp, reply, !last);
 }
 
 void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
@@ -180,10 +225,11 @@ void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	struct xroce_replies *replies = &qp->replies;
 	struct xroce_header hdr;
 
-	while (replies->pending && xroce_batch_has_room(batch)) {
-		u32 oldest = find_next_bit_wrap(&replies->pending, SLOTS, replies->count % SLOTS);
+	while (any_pending(replies) && xroce_batch_has_room(batch)) {
+		u32 oldest = find_next_bit_wrap(replies->pending, qp->slots->size,
+						place_of(qp, qp->slots, 0));
 
-		send_response(qp, &replies->slot[oldest], batch);
+		send_response(qp, &qp->slots->slot[oldest], batch);
 	}
 	if (!replies->ack_pending || !xroce_batch_has_room(batch))
 		return;
@@ -208,10 +254,10 @@ void xroce_reply_refused(struct xroce_qp *qp, struct xroce_label label)
 		return;
 	}
 
-	reply = find_reply(&qp->replies, label.psn);
+	reply = find_reply(qp, label.psn);
 	place = reply ? xroce_psn_diff(label.psn, reply->asked_psn) : -1;
 	if (place >= 0 && place < reply->done) {
 		reply->done = place;
-		set_pending(&qp->replies, reply, true);
+		set_pending(qp, reply, true);
 	}
 }

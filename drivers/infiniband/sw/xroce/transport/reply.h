@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * What the responder owes its peer: the responses to reads and atomics, oldest
- * first, and after them at most one ACK or NAK. A responder that has just failed
+ * What the responder owes its peer: the responses to reads, atomics and flushes,
+ * oldest first, and after them at most one ACK or NAK. A responder that has just failed
  * still sends them, so that the peer learns which request was at fault.
  */
 #ifndef XROCE_TRANSPORT_REPLY_H
@@ -12,12 +12,12 @@
 
 struct xroce_qp;
 
-/* A read or an atomic. It is kept after it was answered, in case it is repeated. */
+/* A request that has a response. It is kept after it was answered, in case it is repeated. */
 struct xroce_reply {
 	u32 psn;
 	u32 packets;
 	u32 msn;
-	bool atomic;
+	u32 kind;		/* one of XROCE_ANSWERED */
 	bool answered;		/* in full, at least once */
 	u64 original;
 	struct xroce_srq_id srq;
@@ -28,13 +28,23 @@ struct xroce_reply {
 	struct xroce_sge source;
 };
 
+struct xroce_reply_slots {
+	u32 size;		/* a power of two */
+	struct xroce_reply slot[];
+};
+
 struct xroce_replies {
-	struct xroce_reply slot[XROCE_MAX_RD_ATOMIC];
 	u32 count;		/* ever added; the next goes in slot[count % size] */
-	unsigned long pending;	/* a bit for each slot with packets to make */
+	DECLARE_BITMAP(pending, XROCE_MAX_RD_ATOMIC);	/* the slots with packets to make */
 	bool ack_pending;
 	u8 syndrome;		/* of the pending ACK or NAK, or else of the last */
 };
+
+/* Enough for a max_dest_rd_atomic of @depth, to be kfree()d. May sleep. */
+struct xroce_reply_slots *xroce_reply_slots_alloc(u32 depth);
+
+/* Leaves the QP with the larger of its own slots and @slots, and returns the others. */
+struct xroce_reply_slots *xroce_reply_grow(struct xroce_qp *qp, struct xroce_reply_slots *slots);
 
 bool xroce_reply_has_room(const struct xroce_qp *qp);
 /* Queues the response to the request that the responder is carrying out. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/fast.h"
 #include "object/window.h"
 #include "transport/qp.h"
 
@@ -21,7 +22,7 @@ void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 
 struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_send *send)
 {
-	int rights = xroce_send_has_response(send) ? IB_ACCESS_LOCAL_WRITE : 0;
+	int rights = send->traits & (XROCE_READ | XROCE_ATOMIC) ? IB_ACCESS_LOCAL_WRITE : 0;
 
 	return (struct xroce_sgl){
 		.who = xroce_qp_accessor(qp, qp->ibqp->pd, rights),
@@ -101,8 +102,13 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_send *send,
 	return 0;
 }
 
-static int send_read_or_atomic(struct xroce_qp *qp, const struct xroce_send *send,
-			       struct xroce_batch *batch)
+static u32 *read_end(struct xroce_requester *req, u32 place)
+{
+	return &req->read_ends[(req->first_read + place) % XROCE_MAX_RD_ATOMIC];
+}
+
+static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
+			    struct xroce_batch *batch)
 {
 	struct xroce_requester *req = &qp->req;
 	struct xroce_header hdr;
@@ -117,6 +123,14 @@ static int send_read_or_atomic(struct xroce_qp *qp, const struct xroce_send *sen
 		request_header(qp, send, &hdr, IB_OPCODE_RDMA_READ_REQUEST);
 		hdr.va += offset;
 		hdr.dma_len = min(send->length - offset, packets * qp->mtu);
+	} else if (send->traits & XROCE_FLUSH) {
+		request_header(qp, send, &hdr, IB_OPCODE_FLUSH);
+		hdr.dma_len = send->wqe.flush.length;
+		hdr.flush_type = send->wqe.flush.type;
+		hdr.flush_level = send->wqe.flush.level;
+	} else if (send->traits & XROCE_ATOMIC_WRITE) {
+		request_header(qp, send, &hdr, IB_OPCODE_ATOMIC_WRITE);
+		hdr.payload_len = send->length;
 	} else if (send->wqe.opcode == IB_WR_ATOMIC_FETCH_AND_ADD) {
 		request_header(qp, send, &hdr, IB_OPCODE_FETCH_ADD);
 		hdr.swap_add = send->wqe.remote.compare_add;
@@ -126,26 +140,55 @@ static int send_read_or_atomic(struct xroce_qp *qp, const struct xroce_send *sen
 		hdr.compare = send->wqe.remote.compare_add;
 	}
 
-	err = xroce_batch_add_header(batch, &hdr);
+	err = hdr.payload_len ? xroce_send_data(qp, batch, send, &hdr, 0) :
+				xroce_batch_add_header(batch, &hdr);
 	if (err)
 		return err;
 	req->next += packets;
-	req->read_ends[req->num_reads++] = req->next;
+	*read_end(req, req->num_reads++) = req->next;
 	return 0;
 }
 
-/* Its turn comes when all before it have completed: any of those may be sent again. */
-static void execute_locally(struct xroce_qp *qp, struct xroce_send *send)
+/* A local request that has been carried out is left with no PSN, and only waits to complete. */
+static bool is_done(const struct xroce_send *send)
+{
+	return send->end_psn == send->psn;
+}
+
+static void complete_done(struct xroce_qp *qp)
+{
+	const struct xroce_send *send;
+
+	while (xroce_qp_can_send(qp) && (send = xroce_sq_oldest(&qp->sq)) && is_done(send)) {
+		if (qp->req.cursor == qp->sq.ring.index)
+			qp->req.cursor++;
+		xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+	}
+}
+
+static int change_key(const struct xroce_qp *qp, const struct xroce_send_wqe *wqe)
 {
 	struct xroce_accessor who = xroce_qp_accessor(qp, qp->ibqp->pd, 0);
 
-	if (send->wqe.opcode == IB_WR_BIND_MW ? xroce_window_bind(&who, &send->wqe.bind) :
-						xroce_invalidate(&who, send->wqe.invalidate_key)) {
+	switch (wqe->opcode) {
+	case IB_WR_BIND_MW:
+		return xroce_window_bind(&who, &wqe->bind);
+	case IB_WR_REG_MR:
+		return xroce_fast_register(&who, &wqe->bind);
+	default:
+		return xroce_invalidate(&who, wqe->invalidate_key);
+	}
+}
+
+static void execute_locally(struct xroce_qp *qp, struct xroce_send *send)
+{
+	if (!is_done(send) && change_key(qp, &send->wqe)) {
 		send->status = IB_WC_MW_BIND_ERR;
 		return;
 	}
+	send->end_psn = send->psn;
 	qp->req.cursor++;
-	xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+	complete_done(qp);
 }
 
 /* The peer must see nothing of a request whose keys are bad from the start. */
@@ -153,12 +196,10 @@ static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroc
 {
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
-	if (xroce_send_has_response(send)) {
-		if (!qp->max_rd_atomic)
-			return IB_WC_LOC_QP_OP_ERR;
-	} else if (send->length <= qp->mtu || send->wqe.flags & XROCE_SEND_INLINE) {
+	if (xroce_send_has_response(send) && !qp->max_rd_atomic)
+		return IB_WC_LOC_QP_OP_ERR;
+	if (!sgl.who.rights && (send->length <= qp->mtu || send->wqe.flags & XROCE_SEND_INLINE))
 		return IB_WC_SUCCESS;
-	}
 	return xroce_sgl_check(&sgl) ? IB_WC_LOC_PROT_ERR : IB_WC_SUCCESS;
 }
 
@@ -184,7 +225,8 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_send *send)
 {
 	const struct xroce_requester *req = &qp->req;
 
-	if (send->traits & XROCE_LOCAL)
+	/* These can take a key away from a request that may yet be sent again. */
+	if (send->traits & XROCE_LOCAL && send->wqe.opcode != IB_WR_REG_MR)
 		return send != xroce_sq_oldest(&qp->sq);
 	if (req->next - req->unacked >= qp->primary.window)
 		return true;
@@ -199,7 +241,7 @@ static void send_next_packet(struct xroce_qp *qp, struct xroce_send *send,
 	struct xroce_requester *req = &qp->req;
 	int err;
 
-	err = xroce_send_has_response(send) ? send_read_or_atomic(qp, send, batch) :
+	err = xroce_send_has_response(send) ? ask_for_response(qp, send, batch) :
 					      send_data_packet(qp, send, batch);
 	if (err == -EACCES)
 		send->status = IB_WC_LOC_PROT_ERR;
@@ -254,7 +296,7 @@ static void seek(struct xroce_qp *qp, u32 psn)
 	while (req->cursor != qp->sq.fetched &&
 	       !xroce_psn_before(psn, xroce_sq_at(&qp->sq, req->cursor)->end_psn))
 		req->cursor++;
-	while (req->num_reads && xroce_psn_before(psn, req->read_ends[req->num_reads - 1]))
+	while (req->num_reads && xroce_psn_before(psn, *read_end(req, req->num_reads - 1)))
 		req->num_reads--;
 }
 
@@ -269,11 +311,14 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 	struct xroce_requester *req = &qp->req;
 
 	req->unacked = psn;
-	if (req->num_reads && req->read_ends[0] == psn)
-		memmove(req->read_ends, req->read_ends + 1,
-			--req->num_reads * sizeof(*req->read_ends));
-	if (psn == xroce_sq_oldest(&qp->sq)->end_psn)
+	if (req->num_reads && *read_end(req, 0) == psn) {
+		req->first_read++;
+		req->num_reads--;
+	}
+	if (psn == xroce_sq_oldest(&qp->sq)->end_psn) {
 		xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+		complete_done(qp);
+	}
 	/* An answer to an earlier attempt can overtake a retry. */
 	if (xroce_psn_before(req->next, psn))
 		seek(qp, psn);

@@ -20,8 +20,9 @@ struct xroce_requester {
 	u32 cursor;		/* the request that @next belongs to */
 	u32 ackreq_psn;		/* the last that asked for an acknowledgment */
 
-	/* One past the last PSN of each unanswered read or atomic before @next, oldest first. */
+	/* A ring: one past the last PSN of each request before @next that awaits its response. */
 	u32 read_ends[XROCE_MAX_RD_ATOMIC];
+	u8 first_read;
 	u8 num_reads;
 
 	u8 retries;		/* used since the last progress */
@@ -39,7 +40,7 @@ static inline bool xroce_psn_before(u32 a, u32 b)
 
 static inline bool xroce_send_has_response(const struct xroce_send *send)
 {
-	return send->traits & (XROCE_READ | XROCE_ATOMIC);
+	return send->traits & XROCE_ANSWERED;
 }
 
 void xroce_requester_start(struct xroce_qp *qp, u32 psn);

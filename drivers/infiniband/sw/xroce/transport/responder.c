@@ -35,9 +35,13 @@ struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd 
 	return (struct xroce_sgl){ xroce_qp_accessor(qp, pd, rights), target, 1 };
 }
 
-static int rights_needed(u32 traits)
+static int rights_needed(const struct xroce_header *hdr)
 {
-	return (traits & XROCE_WRITE ? IB_ACCESS_REMOTE_WRITE : 0) |
+	u32 traits = hdr->traits;
+
+	if (traits & XROCE_FLUSH)
+		return xroce_flush_rights(hdr->flush_type, hdr->flush_level);
+	return (traits & (XROCE_WRITE | XROCE_ATOMIC_WRITE) ? IB_ACCESS_REMOTE_WRITE : 0) |
 	       (traits & XROCE_READ ? IB_ACCESS_REMOTE_READ : 0) |
 	       (traits & XROCE_ATOMIC ? IB_ACCESS_REMOTE_ATOMIC : 0);
 }
@@ -51,7 +55,7 @@ static enum fault check_request(const struct xroce_qp *qp, const struct xroce_he
 		return BAD_REQUEST;
 	if (!(traits & XROCE_FIRST) && hdr->srqn != resp->srq.number)
 		return BAD_SRQ;
-	if (rights_needed(traits) & ~qp->access)
+	if (rights_needed(hdr) & ~qp->access || (traits & XROCE_FLUSH && !rights_needed(hdr)))
 		return BAD_REQUEST;
 	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
 		return BAD_SHAPE;
@@ -99,18 +103,33 @@ static enum fault execute_write(struct xroce_qp *qp, const struct xroce_landing 
 	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_FAULT;
 }
 
-static enum fault execute_read_or_atomic(struct xroce_qp *qp, const struct xroce_landing *landing,
-					 const struct xroce_header *hdr)
+static bool is_one_word(const struct xroce_header *hdr)
 {
+	return IS_ALIGNED(hdr->va, sizeof(u64)) &&
+	       (hdr->traits & XROCE_ATOMIC ||
+		(hdr->dma_len == sizeof(u64) && hdr->payload_len == sizeof(u64)));
+}
+
+/* A flush has only its key checked: each write was complete when its packet was accepted. */
+static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_landing *landing,
+				   const struct xroce_packet *pkt)
+{
+	const struct xroce_header *hdr = &pkt->hdr;
+	bool atomic = hdr->traits & (XROCE_ATOMIC | XROCE_ATOMIC_WRITE);
 	struct xroce_sgl sgl;
 	u64 original = 0;
+	bool refused;
 
-	if (!xroce_reply_has_room(qp) ||
-	    (hdr->traits & XROCE_ATOMIC && !IS_ALIGNED(hdr->va, sizeof(u64))))
+	if (!xroce_reply_has_room(qp) || (atomic && !is_one_word(hdr)))
 		return BAD_SHAPE;
-	sgl = xroce_remote_sgl(qp, landing->pd, &qp->resp.target, rights_needed(hdr->traits));
-	if (hdr->traits & XROCE_ATOMIC ? xroce_sgl_atomic(&sgl, hdr, &original) :
-					 xroce_sgl_check(&sgl))
+	sgl = xroce_remote_sgl(qp, landing->pd, &qp->resp.target, rights_needed(hdr));
+	if (atomic)
+		refused = xroce_sgl_atomic(&sgl, pkt, &original);
+	else if (hdr->flush_level == IB_FLUSH_MR)
+		refused = !xroce_mr_grants(&sgl.who, hdr->rkey);
+	else
+		refused = xroce_sgl_check(&sgl);
+	if (refused)
 		return BAD_RKEY;
 	xroce_reply_add(qp, hdr, original);
 	return NO_FAULT;
@@ -180,7 +199,7 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 	else if (hdr->traits & XROCE_WRITE)
 		fault = execute_write(qp, &landing, pkt);
 	else
-		fault = execute_read_or_atomic(qp, &landing, hdr);
+		fault = execute_answered(qp, &landing, pkt);
 
 	if (!fault) {
 		accept_packet(qp, &landing, hdr);

@@ -4,7 +4,7 @@
 
 /*
  * Any answer acknowledges the sends and writes before it. It cannot stand in for
- * the data of a read or an atomic: passing one means that its response was lost.
+ * the response to any other request: passing one means that its response was lost.
  */
 static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
 {
@@ -64,6 +64,9 @@ static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_p
 	else if (send->traits & XROCE_READ && hdr->traits & XROCE_READ_RESPONSE &&
 		 hdr->payload_len == min(send->length - offset, qp->mtu))
 		err = xroce_sgl_from_packet(&sgl, offset, pkt);
+	else if (send->traits & (XROCE_FLUSH | XROCE_ATOMIC_WRITE) &&
+		 hdr->traits & XROCE_READ_RESPONSE && !hdr->payload_len)
+		err = 0;
 	else
 		return fail(qp, IB_WC_BAD_RESP_ERR);
 	if (err)

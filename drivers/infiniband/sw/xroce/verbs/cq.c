@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "net/device.h"
 #include "verbs/cq.h"
+#include "verbs/resize.h"
 #include "verbs/udata.h"
 
 static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata)
@@ -37,7 +38,9 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	err = udata ? xroce_udata_read(udata, &req, sizeof(req)) : 0;
 	if (err)
 		return err;
-	if (attr->flags || req.comp_mask & ~XROCE_CREATE_CQ_LISTENER || req.reserved)
+	cq->timestamps = udata && attr->flags == IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION;
+	if ((attr->flags && !cq->timestamps) || req.comp_mask & ~XROCE_CREATE_CQ_LISTENER ||
+	    req.reserved)
 		return -EOPNOTSUPP;
 	if (!atomic_add_unless(&hca->num_cqs, 1, XROCE_MAX_OBJECTS))
 		return -ENOMEM;
@@ -51,6 +54,22 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	err = create_queue(cq, attr->cqe, udata);
 	if (err)
 		atomic_dec(&hca->num_cqs);
+	return err;
+}
+
+static int resize_cq(struct ib_cq *ibcq, int entries, struct ib_udata *udata)
+{
+	struct xroce_cq *cq = to_xroce_cq(ibcq);
+	struct xroce_ring *spare;
+	int err;
+
+	if (!xroce_cq_usable(ibcq) || entries < 1 || entries > XROCE_MAX_CQE)
+		return -EINVAL;
+	spare = xroce_resize_begin(&cq->ring, entries, udata);
+	if (IS_ERR_OR_NULL(spare))
+		return PTR_ERR_OR_ZERO(spare);
+	err = xroce_cq_resize(cq, spare);
+	xroce_ring_free(spare);
 	return err;
 }
 
@@ -72,6 +91,7 @@ const struct ib_device_ops xroce_cq_ops = {
 	.destroy_cq = destroy_cq,
 	.poll_cq = xroce_cq_poll,
 	.req_notify_cq = xroce_cq_arm,
+	.resize_cq = resize_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, xroce_cq, ibcq),
 };

@@ -34,10 +34,14 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.device_cap_flags = IB_DEVICE_AUTO_PATH_MIG | IB_DEVICE_XRC |
 				    IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
 				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |
-				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B,
+				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B |
+				    IB_DEVICE_MEM_MGT_EXTENSIONS | IB_DEVICE_SRQ_RESIZE |
+				    IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_FLUSH_PERSISTENT |
+				    IB_DEVICE_ATOMIC_WRITE,
 		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
 		.max_mr_size = U64_MAX,
-		.page_size_cap = PAGE_SIZE,
+		.page_size_cap = XROCE_BLOCK_SIZES,
+		.max_fast_reg_page_list_len = XROCE_MAX_FAST_BLOCKS,
 		.max_qp = XROCE_MAX_OBJECTS - ibdev->phys_port_cnt,
 		.max_qp_wr = XROCE_MAX_WR,
 		.max_send_sge = XROCE_MAX_SGE,
@@ -57,10 +61,25 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_res_rd_atom = XROCE_MAX_RD_ATOMIC * XROCE_MAX_OBJECTS,
 		/* Atomics are the CPU's own. */
 		.atomic_cap = IB_ATOMIC_GLOB,
+		.max_mcast_grp = XROCE_MAX_GROUPS,
+		.max_mcast_qp_attach = XROCE_MAX_MEMBERS,
+		.max_total_mcast_qp_attach = XROCE_MAX_GROUPS * XROCE_MAX_MEMBERS,
+		/* Timestamps are in nanoseconds, and this is in kHz. */
+		.hca_core_clock = NSEC_PER_MSEC,
+		.timestamp_mask = U64_MAX,
 		.max_pkeys = 1,
 		.local_ca_ack_delay = ACK_DELAY,
 	};
 	return xroce_udata_none(udata);
+}
+
+static int modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify)
+{
+	if (mask & ~IB_DEVICE_MODIFY_NODE_DESC)
+		return -EOPNOTSUPP;
+	if (mask)
+		memcpy(ibdev->node_desc, modify->node_desc, sizeof(ibdev->node_desc));
+	return 0;
 }
 
 static void dealloc_driver(struct ib_device *ibdev)
@@ -86,6 +105,7 @@ static const struct ib_device_ops device_ops = {
 	.fill_res_qp_entry = xroce_fill_res_qp_entry,
 	.fill_res_srq_entry = xroce_fill_res_srq_entry,
 	.get_hw_stats = xroce_get_hw_stats,
+	.modify_device = modify_device,
 	.query_device = query_device,
 };
 
@@ -105,6 +125,9 @@ static void describe(struct ib_device *ibdev, const struct net_device *netdev, u
 	ibdev->num_comp_vectors = num_possible_cpus();
 	strscpy(ibdev->node_desc, "xroce");
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, netdev->dev_addr);
+	/* In exclusive mode, the core would hide the device from the namespace that made it. */
+	if (!rdma_dev_access_netns(ibdev, dev_net(netdev)))
+		write_pnet(&ibdev->coredev.rdma_net, dev_net(netdev));
 }
 
 static bool name_ok(const char *name)

@@ -82,6 +82,19 @@ static int alternate_flow(struct xroce_flow *flow, struct ib_device *ibdev,
 	return err ?: xroce_flow_resolve(to_xroce_dev(ibdev), flow);
 }
 
+static int make_reply_slots(struct xroce_runner *runner, u32 depth)
+{
+	struct xroce_reply_slots *slots = xroce_reply_slots_alloc(depth);
+
+	if (!slots)
+		return -ENOMEM;
+	spin_lock_bh(&runner->lock);
+	slots = xroce_reply_grow(&runner->qp, slots);
+	spin_unlock_bh(&runner->lock);
+	kfree(slots);
+	return 0;
+}
+
 static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int mask,
 		 const struct xroce_flow *primary, const struct xroce_flow *alternate)
 {
@@ -121,6 +134,8 @@ int xroce_modify_qp_op(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		err = connected_flow(&primary, &attr->ah_attr, attr->ah_attr.grh.sgid_attr);
 	if (!err && mask & IB_QP_ALT_PATH)
 		err = alternate_flow(&alternate, ibqp->device, attr);
+	if (!err && mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		err = make_reply_slots(xqp->runner, attr->max_dest_rd_atomic);
 	if (err)
 		return err;
 

@@ -2,12 +2,12 @@
 #include <rdma/ib_umem.h>
 
 #include "net/device.h"
-#include "object/mr.h"
+#include "object/fast.h"
 #include "verbs/mr.h"
 #include "verbs/udata.h"
 
-#define MR_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | IB_ACCESS_MW_BIND | \
-			 IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
+#define MR_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | XROCE_FLUSH_RIGHTS | \
+			 IB_ACCESS_MW_BIND | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
 
 static struct xroce_mr *alloc_mr(struct ib_pd *pd, u64 iova, u64 length, int access)
 {
@@ -18,15 +18,16 @@ static struct xroce_mr *alloc_mr(struct ib_pd *pd, u64 iova, u64 length, int acc
 	mr->hca = to_xroce_hca(pd->device);
 	mr->pd = pd;
 	mr->iova = iova;
-	mr->page_offset = offset_in_page(iova);
 	mr->length = length;
 	mr->access = access;
+	mr->persistent = access & IB_ACCESS_FLUSH_PERSISTENT;
 	return mr;
 }
 
 static void free_mr(struct xroce_mr *mr)
 {
-	kvfree(mr->pages);
+	kvfree(mr->layout.blocks);
+	kvfree(mr->staging);
 	ib_umem_release(mr->umem);
 	kfree_rcu(mr, rcu);
 }
@@ -52,21 +53,38 @@ static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
 	return mr ? finish_mr(mr, 0) : ERR_PTR(-ENOMEM);
 }
 
+static struct ib_mr *alloc_fast_mr(struct ib_pd *pd, enum ib_mr_type type, u32 capacity)
+{
+	struct xroce_mr *mr;
+
+	if (type != IB_MR_TYPE_MEM_REG)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (capacity > XROCE_MAX_FAST_BLOCKS)
+		return ERR_PTR(-EINVAL);
+	mr = alloc_mr(pd, 0, 0, 0);
+	return mr ? finish_mr(mr, xroce_fast_init(mr, capacity)) : ERR_PTR(-ENOMEM);
+}
+
 static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 {
-	struct ib_umem *umem = ib_umem_get(ibdev, start, mr->length, mr->access);
 	struct sg_page_iter iter;
-	size_t i = 0;
+	struct ib_umem *umem;
+	void **block;
+
+	if (!mr->length || mr->iova + (mr->length - 1) < mr->iova ||
+	    offset_in_page(start ^ mr->iova))
+		return -EINVAL;
+	umem = ib_umem_get(ibdev, start, mr->length, mr->access);
 
 	if (IS_ERR(umem))
 		return PTR_ERR(umem);
 	mr->umem = umem;
-	mr->pages = kvmalloc_array(ib_umem_num_pages(umem), sizeof(*mr->pages),
-				   GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (!mr->pages)
+	block = kvmalloc_array(ib_umem_num_pages(umem), sizeof(*block), XROCE_GFP_BULK);
+	if (!block)
 		return -ENOMEM;
+	mr->layout = (struct xroce_layout){ block, offset_in_page(start), PAGE_SHIFT };
 	for_each_sgtable_page(&umem->sgt_append.sgt, &iter, 0)
-		mr->pages[i++] = sg_page_iter_page(&iter);
+		*block++ = page_address(sg_page_iter_page(&iter));
 	return 0;
 }
 
@@ -77,16 +95,42 @@ static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 io
 
 	if (access & ~MR_ACCESS || xroce_udata_none(udata))
 		return ERR_PTR(-EOPNOTSUPP);
-	if (!length || iova + (length - 1) < iova || offset_in_page(start ^ iova))
-		return ERR_PTR(-EINVAL);
 
 	mr = alloc_mr(pd, iova, length, access);
 	return mr ? finish_mr(mr, pin_pages(mr, pd->device, start)) : ERR_PTR(-ENOMEM);
 }
 
+/* In place, so the keys stay. Whatever can fail is done on a second region first. */
+static struct ib_mr *rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length, u64 iova,
+				   int access, struct ib_pd *pd, struct ib_udata *udata)
+{
+	struct xroce_mr *mr = to_xroce_mr(ibmr), *next;
+	int err = 0;
+
+	if (!(flags & IB_MR_REREG_ACCESS))
+		access = mr->access;
+	if (access & ~MR_ACCESS || xroce_udata_none(udata))
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!(flags & IB_MR_REREG_TRANS)) {
+		start = mr->umem->address;
+		length = mr->length;
+		iova = mr->iova;
+	}
+
+	next = alloc_mr(pd, iova, length, access);
+	if (!next)
+		return ERR_PTR(-ENOMEM);
+	/* Pages that were pinned for reading may be shared with other processes. */
+	if (flags & IB_MR_REREG_TRANS || (ib_access_writable(access) && !mr->umem->writable))
+		err = pin_pages(next, pd->device, start);
+	err = err ?: xroce_mr_exchange(mr, next);
+	free_mr(next);
+	return ERR_PTR(err);
+}
+
 static int dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
-	struct xroce_mr *mr = container_of(ibmr, struct xroce_mr, ibmr);
+	struct xroce_mr *mr = to_xroce_mr(ibmr);
 	int err = xroce_mr_revoke(mr);
 
 	if (!err)
@@ -95,7 +139,10 @@ static int dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 }
 
 const struct ib_device_ops xroce_mr_ops = {
+	.alloc_mr = alloc_fast_mr,
 	.dereg_mr = dereg_mr,
 	.get_dma_mr = get_dma_mr,
+	.map_mr_sg = xroce_fast_map,
 	.reg_user_mr = reg_user_mr,
+	.rereg_user_mr = rereg_user_mr,
 };

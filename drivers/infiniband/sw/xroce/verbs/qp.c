@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "net/runner.h"
+#include "net/multicast.h"
 #include "transport/attr.h"
 #include "verbs/ah.h"
 #include "verbs/cq.h"
@@ -49,6 +49,8 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 		xroce_runner_destroy(runner);
 		return err;
 	}
+	if (!udata)
+		xroce_sq_allow_kernel_requests(&runner->qp.sq);
 	xqp->runner = runner;
 	mutex_init(&xqp->modify_lock);
 	return 0;
@@ -129,8 +131,10 @@ static int post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 }
 
 const struct ib_device_ops xroce_qp_ops = {
+	.attach_mcast = xroce_attach_mcast,
 	.create_qp = create_qp,
 	.destroy_qp = destroy_qp,
+	.detach_mcast = xroce_detach_mcast,
 	.modify_qp = xroce_modify_qp_op,
 	.post_recv = post_recv,
 	.post_send = post_send,

@@ -2,16 +2,19 @@
 #include "net/device.h"
 #include "object/rq.h"
 #include "verbs/cq.h"
+#include "verbs/resize.h"
 #include "verbs/srq.h"
 #include "verbs/udata.h"
 
 static int query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 {
-	const struct xroce_srq *srq = to_xroce_srq(ibsrq);
+	struct xroce_srq *srq = to_xroce_srq(ibsrq);
 
+	spin_lock_bh(&srq->lock);
 	attr->max_wr = srq->rq.ring.entries;
 	attr->max_sge = srq->rq.max_sge;
-	attr->srq_limit = READ_ONCE(srq->limit);
+	attr->srq_limit = srq->limit;
+	spin_unlock_bh(&srq->lock);
 	return 0;
 }
 
@@ -48,21 +51,24 @@ static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 static int modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
 		      struct ib_udata *udata)
 {
+	s64 limit = mask & IB_SRQ_LIMIT ? (s64)attr->srq_limit : -1;
 	struct xroce_srq *srq = to_xroce_srq(ibsrq);
+	struct xroce_ring *spare;
+	int err;
 
-	if (mask & ~IB_SRQ_LIMIT)
+	if (mask & ~(IB_SRQ_MAX_WR | IB_SRQ_LIMIT))
 		return -EINVAL;
-	if (xroce_udata_none(udata))
-		return -EOPNOTSUPP;
-	if (!mask)
-		return 0;
-	if (attr->srq_limit > srq->rq.ring.entries)
-		return -EINVAL;
+	if (!(mask & IB_SRQ_MAX_WR))
+		return xroce_udata_none(udata) ?: xroce_srq_modify(srq, NULL, limit);
 
-	spin_lock_bh(&srq->lock);
-	WRITE_ONCE(srq->limit, attr->srq_limit);
-	spin_unlock_bh(&srq->lock);
-	return 0;
+	if (!attr->max_wr || attr->max_wr > XROCE_MAX_WR)
+		return -EINVAL;
+	spare = xroce_resize_begin(&srq->rq.ring, attr->max_wr, udata);
+	if (IS_ERR_OR_NULL(spare))
+		return PTR_ERR_OR_ZERO(spare);
+	err = xroce_srq_modify(srq, spare, limit);
+	xroce_ring_free(spare);
+	return err;
 }
 
 static int post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,

@@ -14,6 +14,8 @@
 #define BTH0_PKEY	GENMASK(15, 0)
 #define BTH2_ACKREQ	BIT(31)
 #define AETH_SYNDROME	GENMASK(31, 24)
+#define FETH_LEVEL	GENMASK(5, 4)
+#define FETH_TYPE	GENMASK(3, 0)
 
 static void put32(u8 **pos, u32 value)
 {
@@ -44,6 +46,7 @@ static u32 header_len(u32 traits)
 	return XROCE_BTH_LEN +
 	       (traits & XROCE_DETH ? 8 : 0) +
 	       (traits & XROCE_XRCETH ? 4 : 0) +
+	       (traits & XROCE_FLUSH ? 4 : 0) +
 	       (traits & XROCE_RETH ? 16 : 0) +
 	       (traits & XROCE_ATOMIC ? 28 : 0) +
 	       (traits & XROCE_AETH ? 4 : 0) +
@@ -70,6 +73,9 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
 	}
 	if (traits & XROCE_XRCETH)
 		put32(&pos, hdr->srqn & XROCE_24_BITS);
+	if (traits & XROCE_FLUSH)
+		put32(&pos, FIELD_PREP(FETH_LEVEL, hdr->flush_level) |
+			    FIELD_PREP(FETH_TYPE, hdr->flush_type));
 	if (traits & (XROCE_RETH | XROCE_ATOMIC)) {
 		put64(&pos, hdr->va);
 		put32(&pos, hdr->rkey);
@@ -101,6 +107,12 @@ static void parse_extensions(struct xroce_header *hdr, const u8 *pos)
 	}
 	if (traits & XROCE_XRCETH)
 		hdr->srqn = get32(&pos) & XROCE_24_BITS;
+	if (traits & XROCE_FLUSH) {
+		u32 feth = get32(&pos);
+
+		hdr->flush_level = FIELD_GET(FETH_LEVEL, feth);
+		hdr->flush_type = FIELD_GET(FETH_TYPE, feth);
+	}
 	if (traits & (XROCE_RETH | XROCE_ATOMIC)) {
 		hdr->va = get64(&pos);
 		hdr->rkey = get32(&pos);
@@ -152,7 +164,7 @@ int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
 
 	hlen = header_len(hdr->traits);
 	if (len < hlen + pad ||
-	    len - hlen > (hdr->traits & XROCE_PAYLOAD ? XROCE_MAX_PAYLOAD : 0))
+	    len - hlen > (hdr->traits & XROCE_WITH_DATA ? XROCE_MAX_PAYLOAD : 0))
 		return -EBADMSG;
 	hdr->payload_len = len - hlen - pad;
 	parse_extensions(hdr, buf);

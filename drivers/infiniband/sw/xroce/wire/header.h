@@ -9,6 +9,7 @@
 #define XROCE_MAX_HEADER_LEN	44	/* an XRC atomic */
 #define XROCE_MAX_PAYLOAD	4096
 #define XROCE_24_BITS		GENMASK(23, 0)
+#define XROCE_MULTICAST_QPN	XROCE_24_BITS
 
 /* The AETH's syndrome is a kind and a value. */
 #define XROCE_SYNDROME_KIND	GENMASK(7, 5)
@@ -43,6 +44,8 @@ struct xroce_header {
 	u32 qkey;		/* DETH */
 	u32 src_qpn;
 	u32 srqn;		/* XRCETH */
+	u8 flush_type;		/* FETH */
+	u8 flush_level;
 	u32 rkey;		/* RETH, AtomicETH, IETH */
 	u64 va;
 	u32 dma_len;

@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# The networks that a port can be on.
+
+# talks SERVER-ADDRESS [AS-THE-CLIENT-NAMES-IT]: checked data both ways, from a to b.
+talks() { pair b "rping -s -a $1 -V -S 5000 -C 3" a "rping -c -a ${2:-$1} -V -S 5000 -C 3"; }
+
+lacks_gid() { ! has_gid "$@"; }
+
+# address HOST INTERFACE ADDRESS/LENGTH: adds it, and waits until port 1 has it.
+address() {
+	ip -netns "$1" address add "$3" dev "$2"
+	until_true 20 has_gid "xr_$1" 1 "${3%/*}"
+}
+
+test_a_vlan() {
+	add_vlans 5
+	talks 10.0.5.2
+	(($(ip netns exec b cat /sys/class/net/b1.5/statistics/rx_bytes) > 15000))
+	ip -netns a link delete a1.5
+	ip -netns b link delete b1.5
+}
+
+test_link_local_addresses() {
+	local peer
+
+	read -r _ _ peer < <(ip -netns b -6 -brief address show b2 scope link)
+	talks "${peer%/*}%b2" "${peer%/*}%a2"
+	matches "$(across ibv_rc_pingpong -i 2 -g 0 -c -n 5)" 'remote address:.*fe80::'
+}
+
+test_lo() {
+	local pingpong
+
+	ip netns add c
+	ip -netns c link set lo up
+	on c rdma link add xr0 type xroce netdev lo
+	pingpong="ibv_rc_pingpong -d xr0 -c -n 5 -g $(gid xr0 1 127.0.0.1)"
+	pair c "$pingpong" c "$pingpong 127.0.0.1"
+
+	ip -netns c address add fd00:9::1/64 dev lo
+	until_true 20 has_gid xr0 1 fd00:9::1
+	pingpong="ibv_ud_pingpong -d xr0 -c -n 5 -s 4096 -g $(gid xr0 1 fd00:9::1)"
+	pair c "$pingpong" c "$pingpong 127.0.0.1"
+	ip -netns c address delete fd00:9::1/64 dev lo
+	until_true 20 lacks_gid xr0 1 fd00:9::1
+	until_true 20 has_gid xr0 1 127.0.0.1
+	ip netns delete c
+	until_true 30 test ! -e /sys/class/infiniband/xr0
+}
+
+slow_lo_leaves_a_device_that_stays() {
+	ip netns add c
+	ip -netns c link set lo up
+	make_interface
+	xroce add xr0 eth0 eth0-peer lo
+	ip link delete eth0
+	on c xroce port xr0/1 attach lo
+	has_gid xr0 1 127.0.0.1
+	ip netns delete c
+	until_true 30 lacks_gid xr0 1 127.0.0.1
+	port_is xr0 3 ACTIVE
+	rdma link delete xr0
+}
+
+slow_a_bridge_above_a_port_and_as_one() {
+	untidy
+	rdma link delete xr_b
+	ip -netns a link add bridge up type bridge
+	ip -netns a link set a1 master bridge
+	ip -netns b link add bridge up type bridge
+	ip -netns b link set b1 master bridge
+	on b xroce add xr_b bridge
+	address a bridge 10.0.3.1/24
+	address b bridge 10.0.3.2/24
+	talks 10.0.3.2
+}
+
+slow_a_bond_loses_its_active_link() {
+	local host rping='rping -a 10.0.3.2 -V -S 5000 -C 100'
+
+	untidy
+	rdma link delete xr_a
+	rdma link delete xr_b
+	modprobe bonding max_bonds=0
+	for host in a b; do
+		ip -netns $host -batch - <<-EOF
+			link add bond type bond mode active-backup miimon 50
+			link set ${host}1 down
+			link set ${host}2 down
+			link set ${host}1 master bond
+			link set ${host}2 master bond
+			link set bond up
+		EOF
+		on $host xroce add xr_$host bond
+	done
+	address a bond 10.0.3.1/24
+	address b bond 10.0.3.2/24
+	until_true 20 port_is xr_b 1 ACTIVE
+	pair b "$rping -s" a "$rping -c" &
+	until_true 60 has_received xr_b 100
+	ip -netns a link set a1 down
+	wait $!
+	(($(ip netns exec b cat /sys/class/net/b2/statistics/rx_bytes) > 15000))
+}
+
+has_received() { (($(counter "$1" 1 rx_accepted) > $2)); }
+
+# The first cable now runs through a router, r.
+slow_a_router_and_the_hop_limit_of_a_route() {
+	untidy
+	ip netns add r
+	on r sysctl -qw net.ipv4.ip_forward=1 net.ipv6.conf.{all.forwarding=1,default.accept_dad=0}
+	rdma link delete xr_b
+	ip -netns b link set b1 netns r name r1
+	ip -netns r link add r2 type veth peer b1 netns b
+	ip -netns r -batch - <<-EOF
+		address add 10.0.1.9/24 dev r1
+		address add fd00:1::9/64 dev r1
+		address add 10.0.3.9/24 dev r2
+		address add fd00:3::9/64 dev r2
+		link set r1 up
+		link set r2 up
+	EOF
+	ip -netns b link set b1 up
+	on b xroce add xr_b b1
+	address b b1 10.0.3.2/24
+	address b b1 fd00:3::2/64
+	ip -netns b route add default via 10.0.3.9
+	ip -netns b route add default via fd00:3::9
+	ip -netns a route add default via 10.0.1.9 hoplimit 7
+	ip -netns a route add default via fd00:1::9
+
+	on b timeout 60 tcpdump -Z root -c 3 -i b1 'udp and ip[1] = 104 and ip[8] = 6' 2>/run/tcpdump &
+	until_true 30 grep -q listening /run/tcpdump
+	pair b "ib_write_bw -d xr_b -x $(gid xr_b 1 10.0.3.2) -n 5 -F --tclass 104" \
+		a "ib_write_bw -d xr_a -x $(gid xr_a 1 10.0.1.1) -n 5 -F --tclass 104 10.0.3.2"
+	wait $!
+	talks 10.0.3.2
+	talks fd00:3::2
+	(($(counter xr_b 1 rx_bad_icrc) == 0))
+}
+
+set_mtu() { ip -netns a link set a1 mtu "$1" && ip -netns b link set b1 mtu "$1"; }
+
+slow_the_mtu_changes() {
+	local index
+
+	untidy
+	index=$(gid xr_b 1 10.0.1.2)
+	set_mtu 9000
+	across ibv_ud_pingpong -g "$index" -c -s 4096 -n 5
+	talks 10.0.1.2
+	set_mtu 700
+	matches "$(ibv_devinfo -d xr_b -i 1)" 'active_mtu:\s+512'
+	talks 10.0.1.2
+	(($(counter xr_a 1 tx_too_long) + $(counter xr_b 1 tx_too_long) == 0))
+}
+
+slow_addresses_come_and_go() {
+	local n
+
+	address a a1 10.0.3.1/24
+	for n in 2 3 2; do
+		address b b1 "10.0.3.$n/24"
+		talks "10.0.3.$n"
+		ip -netns b address delete "10.0.3.$n/24" dev b1
+		until_true 20 lacks_gid xr_b 1 "10.0.3.$n"
+	done
+	ip -netns a address delete 10.0.3.1/24 dev a1
+}
+
+sees() { [ "$(ip netns exec "$1" ls /sys/class/infiniband)" = "$2" ]; }
+
+# The mode changes only while there is no namespace but the initial one.
+slow_exclusive_mode() {
+	untidy
+	tear_down
+	until_true 60 rdma system set netns exclusive
+	insmod "$MODULE"
+	make_hosts
+	on a xroce add xr_a a1 a2
+	on b rdma link add xr_b type xroce netdev b1
+	sees a xr_a
+	sees b xr_b
+	[ -z "$(rdma link show)" ]
+	refuses 'no xroce device named xr_b' on a xroce port xr_b/1 down
+
+	ip netns exec b timeout 60 rping -s -a 10.0.1.2 -V -C 3 &
+	until_true 60 listening b
+	ip netns exec a timeout 60 rping -c -a 10.0.1.2 -V -C 3
+	wait $!
+	on b rdma dev set xr_b netns a
+	sees a $'xr_a\nxr_b'
+	ip -all netns delete
+	until_true 60 rdma system set netns shared
+	[ -z "$(rdma link show)" ]
+}
