@@ -55,6 +55,9 @@ $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUI
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
 	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread
 
+$(BUILD)/tests/mpi: tests/mpi.c | libraries
+	$(COMPILE) -o $@ $< $$(pkg-config --cflags --libs ompi-c)
+
 install: install-module install-user
 
 install-module: module

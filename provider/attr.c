@@ -74,6 +74,7 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 			.rnr_retry = attr->rnr_retry,
 		},
 	};
+	int err;
 
 	/* The core refuses an alternate path on RoCE, so it goes as driver data. */
 	if (mask & IBV_QP_ALT_PATH)
@@ -84,9 +85,14 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 			.alt_timeout = attr->alt_timeout,
 			.alt_dest = to_kernel(&attr->alt_ah_attr),
 		};
-	return COMMAND(qp->context,
-		       IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_MODIFY_QP,
-		       BUFFER(req), BUFFER(resp), .driver_in = BUFFER(driver_req));
+	err = COMMAND(qp->context, IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_MODIFY_QP,
+		      BUFFER(req), BUFFER(resp), .driver_in = BUFFER(driver_req));
+	if (!err && mask & IBV_QP_STATE && attr->qp_state == IBV_QPS_RESET) {
+		xroce_forget_failures(qp->send_cq, qp);
+		if (qp->recv_cq != qp->send_cq)
+			xroce_forget_failures(qp->recv_cq, qp);
+	}
+	return err;
 }
 
 static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,

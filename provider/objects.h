@@ -57,6 +57,10 @@ struct xroce_qp {
 };
 
 void xroce_add_readers(struct ibv_cq_ex *ex);
+
+/* Removes @qp's failed completions, as adapters do at a reset. @cq may be NULL. */
+void xroce_forget_failures(struct ibv_cq *cq, const struct ibv_qp *qp);
+
 void xroce_add_builder(struct xroce_qp *qp);
 
 /* Returns 0 or an errno. */

@@ -63,6 +63,34 @@ static int poll_cq(struct ibv_cq *ibv, int count, struct ibv_wc *wc)
 	return polled;
 }
 
+/* An SRQ's receives stay: nothing else would tell the program which buffers it has back. */
+static bool is_failure_of(const struct xroce_cqe *cqe, const struct ibv_qp *qp)
+{
+	return cqe->wc.status && cqe->wc.qp_num == qp->qp_num &&
+	       !(qp->srq && cqe->wc.opcode & IBV_WC_RECV);
+}
+
+void xroce_forget_failures(struct ibv_cq *cq, const struct ibv_qp *qp)
+{
+	struct xroce_ring *ring;
+	uint32_t from, to;
+
+	if (!cq)
+		return;
+	ring = &((struct xroce_cq *)cq)->ring;
+	pthread_spin_lock(&ring->lock);
+	/* The others move towards the producer, which is the end that the kernel owns. */
+	to = xroce_acquire(&ring->header->producer);
+	for (from = to; from != ring->header->consumer;) {
+		const struct xroce_cqe *cqe = xroce_ring_entry(ring, --from);
+
+		if (!is_failure_of(cqe, qp))
+			*(struct xroce_cqe *)xroce_ring_entry(ring, --to) = *cqe;
+	}
+	xroce_release(&ring->header->consumer, to);
+	pthread_spin_unlock(&ring->lock);
+}
+
 static int arm(struct xroce_ring_header *header, bool solicited_only)
 {
 	uint32_t never = XROCE_WAKE_NEVER;

@@ -77,7 +77,7 @@ slow_a_bridge_above_a_port_and_as_one() {
 }
 
 slow_a_bond_loses_its_active_link() {
-	local host rping='rping -a 10.0.3.2 -V -S 5000 -C 100'
+	local host rping=(timeout 120 rping -a 10.0.3.2 -V -S 5000 -C 300)
 
 	untidy
 	rdma link delete xr_a
@@ -97,10 +97,14 @@ slow_a_bond_loses_its_active_link() {
 	address a bond 10.0.3.1/24
 	address b bond 10.0.3.2/24
 	until_true 20 port_is xr_b 1 ACTIVE
-	pair b "$rping -s" a "$rping -c" &
+	# The server is not told of the end, since the core replaces the GIDs of a bond that fails over.
+	on b "${rping[@]}" -s &
+	until_true 60 listening b
+	on a "${rping[@]}" -c -v >/run/pings &
 	until_true 60 has_received xr_b 100
 	ip -netns a link set a1 down
 	wait $!
+	grep -q 'rdma-ping-299:' /run/pings
 	(($(ip netns exec b cat /sys/class/net/b2/statistics/rx_bytes) > 15000))
 }
 

@@ -140,6 +140,43 @@ set_up_lab() {
 	add_devices
 }
 
+# The same lab with both hosts in the initial namespace, for the kernel's own users of RDMA, most
+# of which know no other. Rules make the traffic take the cables all the same.
+set_up_joint_lab() {
+	local n host own peer
+
+	load_modules
+	insmod "$MODULE" local_shortcut=N
+	ip netns attach a 1
+	ip netns attach b 1
+	sysctl -qw net.ipv4.conf.all.{accept_local=1,arp_ignore=1} \
+		net.ipv6.conf.{all.keep_addr_on_down=1,default.accept_dad=0}
+	for n in 1 2; do
+		make_cable $n
+		for host in a:1:2 b:2:1; do
+			IFS=: read -r host own peer <<<"$host"
+			ip -batch - <<-EOF
+				rule add pref 1 from 10.0.$n.$own to 10.0.$n.$own lookup local
+				rule add pref 2 iif lo to 10.0.$n.$peer lookup $n$own
+				route add 10.0.$n.$peer dev $host$n src 10.0.$n.$own table $n$own
+			EOF
+		done
+	done
+	ip rule add pref 3 lookup local
+	ip rule delete pref 0
+	add_devices
+}
+
+take_down_joint_lab() {
+	ip rule add pref 0 lookup local
+	while ip rule delete pref 1 2>/dev/null; do ip rule delete pref 2; done
+	ip rule delete pref 3
+	ip link delete a1
+	ip link delete a2
+	ip -all netns delete
+	sysctl -qw net.ipv4.conf.all.{accept_local,arp_ignore}=0
+}
+
 # on HOST COMMAND...: runs a command in a host's namespace. "here" is the initial one.
 on() {
 	local host=$1

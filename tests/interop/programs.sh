@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# The distribution's programs, unmodified.
+# The programs of ibverbs-utils and rdmacm-utils, unmodified. xrc.sh has those for XRC.
 
 test_rc_pingpong_on_ipv4_and_ipv6() {
 	local address output
@@ -21,11 +21,81 @@ test_uc_ud_and_srq_pingpong() {
 	matches "$(across ibv_srq_pingpong -i 2 -g "$index" -q 4 -n 50)" '^50 iters'
 }
 
-test_perftest() {
-	local program
+slow_pingpongs_with_their_defaults_and_every_option() {
+	local index program options
 
-	for program in ib_{write,read,atomic,send}_bw 'ib_send_lat -R'; do
-		# shellcheck disable=SC2086 # Some come with options.
-		matches "$(across $program -x "$(gid xr_b 1 10.0.1.2)" -n 10 -F)" '^ [0-9]+ +10 '
+	index=$(gid xr_b 1 10.0.1.2)
+	for program in ibv_{rc,uc,ud,srq}_pingpong; do
+		for options in '' '-e -c'; do
+			matches "$(across "$program" -g "$index" "$options")" '^1000 iters'
+		done
 	done
+	matches "$(across ibv_xsrq_pingpong -g "$index")" '^1000 iters'
+	matches "$(across ibv_rc_pingpong -g "$index" -N -c)" '^1000 iters'
+	matches "$(across ibv_rc_pingpong -g "$index" -t)" '^Average receive completion clock cycles'
 }
+
+slow_the_programs_that_only_look() {
+	matches "$(ibv_devices)" 'xr_b'
+	matches "$(ibv_devinfo -v -d xr_a)" 'completion timestamp_mask:\s+0xffffffffffffffff'
+	timeout 60 stdbuf -oL ibv_asyncwatch -d xr_a >/run/events &
+	until_true 20 grep -q 'async event FD' /run/events
+	xroce port xr_a/2 down
+	xroce port xr_a/2 up
+	until_true 20 grep -q 'PORT_ACTIVE.*port 2' /run/events
+	kill $!
+}
+
+test_multicast_by_rdma_cm() {
+	on b timeout 60 stdbuf -oL mckey -m 239.1.2.3 -b 10.0.1.2 >/run/receiver &
+	until_true 30 grep -q 'receiving data' /run/receiver
+	matches "$(on a timeout 60 mckey -m 239.1.2.3 -b 10.0.1.1 -s)" 'return status 0'
+	wait $!
+	grep -q 'return status 0' /run/receiver
+}
+
+slow_the_programs_of_rdma_cm() {
+	local address program
+
+	for address in 10.0.1.2 fd00:1::2; do
+		for program in ucmatose udaddy; do
+			matches "$(pair b "$program -b $address" a "$program -s $address")" 'return status 0'
+		done
+	done
+	matches "$(pair b rdma_server a 'rdma_client -s 10.0.1.2')" 'end 0'
+	matches "$(pair b rdma_xserver a 'rdma_xclient -s 10.0.1.2')" 'end 0'
+}
+
+# serving HOST COMMAND...: starts a server that does not end by itself.
+serving() {
+	on "$1" timeout 600 "${@:2}" &
+	afterwards pkill -x "$2"
+	until_true 30 listening "$1"
+}
+
+slow_cmtime() {
+	serving b cmtime
+	matches "$(on a timeout 300 cmtime -s 10.0.1.2)" '^(connect|cm connect) +:'
+}
+
+slow_rcopy() {
+	head -c 3M /dev/urandom >/run/original
+	serving b rcopy
+	on a timeout 120 rcopy /run/original 10.0.1.2:/run/copy
+	cmp /run/original /run/copy
+}
+
+# By default these send gigabytes, so they get one size.
+slow_rsockets() {
+	local program options='-T v -S 70000 -C 10 -I 10'
+
+	for program in rstream riostream; do
+		matches "$(pair b "$program $options" a "$program $options -s 10.0.1.2")" '^custom'
+	done
+	on b timeout 120 udpong -b 10.0.1.2 &
+	afterwards pkill -x udpong
+	until_true 30 has_a_datagram_qp
+	matches "$(on a timeout 120 udpong -s 10.0.1.2 -S 500 -C 100 -T e)" '^custom'
+}
+
+has_a_datagram_qp() { [[ $(rdma resource show qp link xr_b/1) == *'type UD state RTS'* ]]; }

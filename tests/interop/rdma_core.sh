@@ -1,20 +1,61 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# rdma-core's own tests, unmodified.
+# rdma-core's own tests, unmodified. docs/compatibility.md explains those that are skipped.
 
-# all_pass AT-LEAST PATTERN...: so many tests match, and none of them fails or is skipped.
-all_pass() {
-	local least=$1 output
-	shift
-	output=$(cd "$XROCE_CACHE/rdma-core/tests" && on a timeout 300 python3 run_tests.py --dev xr_a \
-		--gid "$(gid xr_a 1 10.0.1.1)" "${@/#/-k}" 2>&1) || fail "$output"
-	matches "$output" '^OK$'
-	(($(sed -n 's/^Ran \([0-9]*\) tests.*/\1/p' <<<"$output") >= least)) || fail "$output"
+EXPLAINED='MLX5|mlx5|EFA|ODP|Device memory|dmabuf|cuda|PCI device|QP type 8|Raw Packet|Parent Domain'
+EXPLAINED+='|Importing a device|test_tag_matching|test_rss_traffic'
+
+# Older releases look for a device's interface only where a PCI adapter has it.
+show_interface() {
+	local real
+	real=$(realpath /sys/class/infiniband/r0)
+	mount -t tmpfs none /sys/class/infiniband
+	mkdir -p /sys/class/infiniband/r0/device/net/eth0
+	ln -s "$real"/* /sys/class/infiniband/r0
 }
 
-# The seventh needs on-demand paging.
-test_xrc() { all_pass 6 test_xrc_ test_qp_ex_xrc test_ro_xrc; }
+# run_suite DRIVER: leaves a line "TEST RESULT" for each test in /out/rdma-core.DRIVER.
+run_suite() {
+	local index
 
-test_windows_and_the_extended_calls() {
-	all_pass 20 MWTest CqExTestCase test_qp_ex_ud_ test_qp_ex_rc_{send,rdma,bind,atomic_{cmp,fetch}}
+	rdma link add r0 type "$1" netdev eth0
+	until_true 20 has_gid r0 1 10.0.0.1
+	index=$(gid r0 1 10.0.0.1)
+	export -f show_interface
+	# shellcheck disable=SC2016 # The inner shell expands them.
+	unshare --mount bash -ec 'show_interface; cd "$XROCE_CACHE/rdma-core/tests"
+		timeout 600 python3 run_tests.py -v --dev r0 --gid "$0"' "$index" \
+		>"/out/rdma-core.$1.log" 2>&1 || true
+	awk '/^=====/ { exit }
+		match($0, /\(tests\.[^)]*\)/) { name = substr($0, RSTART + 1, RLENGTH - 2) }
+		sub(/.* \.\.\. /, "") { print name, $0 }' "/out/rdma-core.$1.log" >"/out/rdma-core.$1"
+	rdma link delete r0
+}
+
+passed_on() { awk '$2 == "ok" { print $1 }' "/out/rdma-core.$1" | sort; }
+
+prepare() {
+	make_interface
+	sysctl -qw vm.nr_hugepages=16
+	afterwards sysctl -qw vm.nr_hugepages=0
+	afterwards ip link delete eth0
+}
+
+test_nothing_fails_and_every_skip_has_a_known_cause() {
+	prepare
+	run_suite xroce
+	grep -q '^OK' /out/rdma-core.xroce.log || fail "$(sed -n '/^=====/,$p' /out/rdma-core.xroce.log)"
+	(($(passed_on xroce | wc -l) >= 100))
+	if grep ' skipped ' /out/rdma-core.xroce | grep -vE "$EXPLAINED"; then
+		fail "those were skipped"
+	fi
+}
+
+slow_all_that_passes_on_rxe_passes() {
+	prepare
+	run_suite xroce
+	run_suite rxe
+	rmmod rdma_rxe
+	(($(passed_on rxe | wc -l) >= 80))
+	[ -z "$(comm -23 <(passed_on rxe) <(passed_on xroce) | tee /dev/stderr)" ]
 }

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
 # The kernel's own soft-RoCE as the peer, since it shares no code with this driver.
+#
+#   here: rxe0 on eth0, 10.0.0.1  -------------  a: xr0 on eth0-peer, 10.0.0.2
 
-test_rxe_understands_xroce_and_the_other_way_round() {
-	local program index
-
+meet_rxe() {
 	make_interface
 	ip link set eth0-peer netns a
 	ip -netns a address add 10.0.0.2/24 dev eth0-peer
@@ -12,19 +12,83 @@ test_rxe_understands_xroce_and_the_other_way_round() {
 	modprobe rdma_rxe
 	rdma link add rxe0 type rxe netdev eth0
 	on a xroce add xr0 eth0-peer
-	afterwards rmmod rdma_rxe
 	afterwards ip link delete eth0
+	afterwards rmmod rdma_rxe
 	until_true 20 has_gid rxe0 1 10.0.0.1
 	until_true 20 has_gid xr0 1 10.0.0.2
+}
 
-	# The server of rping reads and writes, and its client sends.
-	pair here 'rping -s -a 10.0.0.1 -V -S 9001 -C 3' a 'rping -c -a 10.0.0.1 -V -S 9001 -C 3'
-	pair a 'rping -s -a 10.0.0.2 -V -S 9001 -C 3' here 'rping -c -a 10.0.0.2 -V -S 9001 -C 3'
-	index=$(gid rxe0 1 10.0.0.1)
-	# Without -o, perftest asks xroce for as many outstanding reads as rxe offers.
-	for program in 'ib_atomic_bw -o 16' 'ib_read_bw -o 16 -s 600000'; do
-		pair here "$program -d rxe0 -x $index -n 5 -F" \
-			a "$program -d xr0 -x $(gid xr0 1 10.0.0.2) -n 5 -F 10.0.0.1"
+# both_ways REGEX 'SERVER COMMAND' ['CLIENT COMMAND']: each as the server once. In the commands,
+# DEVICE and GID are the host's own, and SERVER the server's address.
+both_ways() {
+	local server=$2 client=${3:-$2 SERVER}
+
+	matches "$(pair here "$(as_rxe "$server" 1)" a "$(as_xroce "$client" 1)")" "$1"
+	matches "$(pair a "$(as_xroce "$server" 2)" here "$(as_rxe "$client" 2)")" "$1"
+}
+
+fill() { sed "s/DEVICE/$1/; s/GID/$(gid "$1" 1 "$2")/; s/SERVER/10.0.0.$4/" <<<"$3"; }
+as_rxe() { fill rxe0 10.0.0.1 "$@"; }
+as_xroce() { fill xr0 10.0.0.2 "$@"; }
+
+# lose PERCENT: of the RoCE packets, each way.
+lose() {
+	local end
+
+	for end in here:eth0 a:eth0-peer; do
+		on "${end%:*}" tc -batch - <<-EOF
+			qdisc add dev ${end#*:} root handle 1: prio bands 4
+			qdisc add dev ${end#*:} parent 1:4 netem loss $1%
+			filter add dev ${end#*:} protocol ip u32 match ip dport 4791 0xffff flowid 1:4
+		EOF
 	done
+}
+
+# The server of rping reads and writes, and its client sends.
+rping_both_ways() {
+	local options="-a SERVER -V -S 9001 -C $1"
+
+	both_ways "^ping data: rdma-ping-$(($1 - 1)):" "rping -s $options" "rping -c -v $options"
+}
+
+perftest_both_ways() { both_ways '^ [0-9]+ +[0-9]+ ' "$1 -d DEVICE -x GID -F"; }
+
+test_rxe_understands_xroce_and_the_other_way_round() {
+	meet_rxe
+	rping_both_ways 3
+	perftest_both_ways 'ib_atomic_bw -n 5'
+	perftest_both_ways 'ib_read_bw -n 5 -s 600000'
 	(($(counter xr0 1 rx_accepted) > 700 && $(counter xr0 1 rx_bad_icrc) == 0))
+}
+
+slow_every_transport() {
+	local transport
+
+	meet_rxe
+	for transport in rc uc ud srq; do
+		both_ways '^1000 iters' "ibv_${transport}_pingpong -d DEVICE -g GID -c"
+	done
+	perftest_both_ways 'ib_write_bw -n 100 -c UC'
+	perftest_both_ways 'ib_read_bw -n 200 -R'
+	both_ways 'return status 0' udaddy 'udaddy -s SERVER'
+	both_ways 'return status 0' ucmatose 'ucmatose -s SERVER'
+}
+
+slow_rc_and_rdma_cm_recover_from_loss() {
+	local program
+
+	meet_rxe
+	lose 2
+	rping_both_ways 30
+	for program in ib_{write,read,send}_bw; do
+		perftest_both_ways "$program -n 20"
+	done
+	perftest_both_ways 'ib_atomic_bw -n 500'
+	(($(counter xr0 1 rx_out_of_sequence) > 0 && $(counter xr0 1 sequence_retries) > 0))
+}
+
+slow_uc_and_ud_lose_only_whole_messages() {
+	meet_rxe
+	lose 5
+	timeout 300 "$VERBS" long_unreliable_messages_to_and_from_rxe
 }

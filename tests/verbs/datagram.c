@@ -4,21 +4,14 @@
 
 #include "harness.h"
 
-#define QKEY	0x1234
 #define GRH	40
 
 static struct host datagram_host(char name, int port)
 {
-	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = port, .qkey = QKEY };
 	struct host host = open_host(name);
 
 	host.qp = create_qp(host.pd, host.cq, NULL, IBV_QPT_UD);
-	EQUAL(ibv_modify_qp(host.qp, &attr,
-			    IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY), 0);
-	attr.qp_state = IBV_QPS_RTR;
-	EQUAL(ibv_modify_qp(host.qp, &attr, IBV_QP_STATE), 0);
-	attr.qp_state = IBV_QPS_RTS;
-	EQUAL(ibv_modify_qp(host.qp, &attr, IBV_QP_STATE | IBV_QP_SQ_PSN), 0);
+	start_datagram_qp(host.qp, port);
 	EQUAL(post_recv(&host, 9, sge_at(&host, 0, GRH + 100)), 0);
 	return host;
 }

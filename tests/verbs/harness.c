@@ -29,13 +29,11 @@ void check_equal(long long got, long long want, const char *what, const char *fi
 	exit(EXIT_FAILURE);
 }
 
-struct host open_host(char name)
+struct host open_host_at(const char *device, const char *address)
 {
-	bool a = name == 'a';
-	struct host host = { .context = open_device(a ? "xr_a" : "xr_b") };
+	struct host host = { .context = open_device(device) };
 
-	host.address[0] = find_address(host.context, a ? "10.0.1.1" : "10.0.1.2");
-	host.address[1] = find_address(host.context, a ? "fd00:2::1" : "fd00:2::2");
+	host.address[0] = find_address(host.context, address);
 	host.pd = ibv_alloc_pd(host.context);
 	host.channel = ibv_create_comp_channel(host.context);
 	host.memory = calloc(1, MEMORY);
@@ -44,6 +42,26 @@ struct host open_host(char name)
 	host.mr = ibv_reg_mr(host.pd, host.memory, MEMORY, IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS);
 	CHECK(host.cq && host.mr);
 	return host;
+}
+
+struct host open_host(char name)
+{
+	bool a = name == 'a';
+	struct host host = open_host_at(a ? "xr_a" : "xr_b", a ? "10.0.1.1" : "10.0.1.2");
+
+	host.address[1] = find_address(host.context, a ? "fd00:2::1" : "fd00:2::2");
+	return host;
+}
+
+void start_datagram_qp(struct ibv_qp *qp, int port)
+{
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = port, .qkey = QKEY };
+
+	EQUAL(ibv_modify_qp(qp, &attr,
+			    IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY), 0);
+	set_state(qp, IBV_QPS_RTR);
+	attr.qp_state = IBV_QPS_RTS;
+	EQUAL(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_SQ_PSN), 0);
 }
 
 void become_target(struct host *host, int domain_fd)

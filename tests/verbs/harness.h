@@ -27,6 +27,7 @@ void check_equal(long long got, long long want, const char *what, const char *fi
 
 #define MEMORY		(4 << 20)
 #define ACK_TIMEOUT	14
+#define QKEY		0x1234
 #define QUIET		300	/* milliseconds without an event that must not come */
 #define PATIENCE	60	/* seconds */
 
@@ -48,6 +49,12 @@ struct host {
 
 /* @name is 'a' or 'b'. The host has no QP yet. */
 struct host open_host(char name);
+/* The same on any device, with one address. */
+struct host open_host_at(const char *device, const char *address);
+
+/* Takes a UD QP to RTS, with QKEY. */
+void start_datagram_qp(struct ibv_qp *qp, int port);
+
 /* For XRC, pass IBV_QPT_XRC_SEND: a is the initiator, and b the target. */
 void create_qps(struct host *a, struct host *b, enum ibv_qp_type type);
 void connect_qps(struct host *a, struct host *b, uint8_t timeout);

@@ -85,6 +85,28 @@ TEST(a_resized_srq_keeps_its_receives_in_order)
 	expect_event(&b, IBV_EVENT_SRQ_LIMIT_REACHED);
 }
 
+TEST(a_reset_removes_only_the_failed_completions_of_its_qp)
+{
+	struct host a, b, other;
+
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	other = b;
+	other.qp = create_qp(b.pd, b.cq, NULL, IBV_QPT_RC);
+	set_state(other.qp, IBV_QPS_ERR);
+	EQUAL(post_recv(&b, 1, sge_at(&b, 0, 1)), 0);
+	post_empty(&a, &b, 0, IBV_WR_SEND, 0);
+	expect_completion(&a, 0, IBV_WC_SUCCESS);
+	set_state(b.qp, IBV_QPS_ERR);
+	for (int id = 2; id < 6; id++)
+		EQUAL(post_recv(id % 2 ? &other : &b, id, sge_at(&b, 0, 1)), 0);
+
+	set_state(b.qp, IBV_QPS_RESET);
+	expect_completion(&b, 1, IBV_WC_SUCCESS);
+	expect_completion(&b, 3, IBV_WC_WR_FLUSH_ERR);
+	expect_completion(&b, 5, IBV_WC_WR_FLUSH_ERR);
+	EQUAL(ibv_poll_cq(b.cq, 1, &(struct ibv_wc){}), 0);
+}
+
 static int resizes;
 
 static void *keep_resizing(void *arg)

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# libfabric, UCX and Open MPI with their default settings, and no transport but this one.
+
+# fabric PROVIDER ENDPOINT DOMAIN-SUFFIX
+fabric() {
+	local command="fi_pingpong -p $1 -e $2 -c"
+
+	matches "$(pair b "$command -d xr_b${3:-}" a "$command -d xr_a${3:-} 10.0.1.2")" '^1k +10 +=10 '
+	(($(counted xr_b 1 rx_accepted) >= 30))
+}
+
+test_libfabric_rxm() { fabric 'verbs;ofi_rxm' rdm; }
+slow_libfabric_msg() { fabric verbs msg; }
+slow_libfabric_dgram() { fabric verbs dgram -dgram; }
+
+ucx() {
+	local command="UCX_TLS=$1 ucx_perftest -t $2 -s $3 -n 100 -w 10"
+
+	matches "$(pair b "env UCX_NET_DEVICES=xr_b:1 $command" \
+		a "env UCX_NET_DEVICES=xr_a:1 $command 10.0.1.2")" '^Final: +100 '
+}
+
+test_ucx_rc() { ucx rc_verbs,ud_verbs tag_bw 100000; }
+slow_ucx_ud() { ucx ud_verbs tag_bw 100000; }
+
+slow_ucx_one_sided() {
+	ucx rc_verbs,ud_verbs ucp_put_bw 100000
+	ucx rc_verbs,ud_verbs ucp_get 100000
+	ucx rc_verbs,ud_verbs ucp_fadd 8
+}
+
+# mpi 'SETTING FOR A HOST' OPTION...: tests/mpi.c, two ranks on each host. @ stands for its device.
+mpi() {
+	local setting=$1
+	shift
+
+	joint_lab
+	matches "$(timeout 900 mpirun --allow-run-as-root --oversubscribe --mca btl self "$@" \
+		-n 2 env "${setting/@/xr_a}" build/tests/mpi : \
+		-n 2 env "${setting/@/xr_b}" build/tests/mpi 2>&1)" '^4 ranks: all data is right$'
+	(($(</sys/class/net/b1/statistics/rx_bytes) > 4 << 20))
+}
+
+# Unless it is told otherwise, Open MPI keeps UCX for one maker's adapters.
+mpi_on_ucx() {
+	UCX_TLS=$1 mpi UCX_NET_DEVICES=@:1 --mca pml ucx --mca pml_ucx_tls any \
+		--mca pml_ucx_devices any
+}
+
+slow_open_mpi_on_ucx_rc() { mpi_on_ucx rc_verbs,ud_verbs:aux; }
+slow_open_mpi_on_ucx_ud() { mpi_on_ucx ud_verbs; }
+
+slow_open_mpi_on_libfabric() {
+	mpi FI_VERBS_DEVICE_NAME=@ --mca pml cm --mca mtl ofi \
+		--mca mtl_ofi_provider_include 'verbs;ofi_rxm'
+}
