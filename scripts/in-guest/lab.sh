@@ -172,7 +172,7 @@ take_down_joint_lab() {
 	while ip rule delete pref 1 2>/dev/null; do ip rule delete pref 2; done
 	ip rule delete pref 3
 	ip link delete a1
-	ip link delete a2
+	[ ! -e /sys/class/net/a2 ] || ip link delete a2
 	ip -all netns delete
 	sysctl -qw net.ipv4.conf.all.{accept_local,arp_ignore}=0
 }

@@ -36,6 +36,10 @@ mpi() {
 	shift
 
 	joint_lab
+	# libfabric would spread the ranks over networks that do not reach each other.
+	ip link delete a2
+	ip -6 address flush dev a1
+	ip -6 address flush dev b1
 	matches "$(timeout 900 mpirun --allow-run-as-root --oversubscribe --mca btl self "$@" \
 		-n 2 env "${setting/@/xr_a}" build/tests/mpi : \
 		-n 2 env "${setting/@/xr_b}" build/tests/mpi 2>&1)" '^4 ranks: all data is right$'

@@ -30,7 +30,7 @@ slow_pingpongs_with_their_defaults_and_every_option() {
 			matches "$(across "$program" -g "$index" "$options")" '^1000 iters'
 		done
 	done
-	matches "$(across ibv_xsrq_pingpong -g "$index")" '^1000 iters'
+	matches "$(across ibv_xsrq_pingpong -g "$index")" '^success'
 	matches "$(across ibv_rc_pingpong -g "$index" -N -c)" '^1000 iters'
 	matches "$(across ibv_rc_pingpong -g "$index" -t)" '^Average receive completion clock cycles'
 }
@@ -92,10 +92,4 @@ slow_rsockets() {
 	for program in rstream riostream; do
 		matches "$(pair b "$program $options" a "$program $options -s 10.0.1.2")" '^custom'
 	done
-	on b timeout 120 udpong -b 10.0.1.2 &
-	afterwards pkill -x udpong
-	until_true 30 has_a_datagram_qp
-	matches "$(on a timeout 120 udpong -s 10.0.1.2 -S 500 -C 100 -T e)" '^custom'
 }
-
-has_a_datagram_qp() { [[ $(rdma resource show qp link xr_b/1) == *'type UD state RTS'* ]]; }

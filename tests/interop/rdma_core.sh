@@ -25,7 +25,7 @@ run_suite() {
 	# shellcheck disable=SC2016 # The inner shell expands them.
 	unshare --mount bash -ec 'show_interface; cd "$XROCE_CACHE/rdma-core/tests"
 		timeout 600 python3 run_tests.py -v --dev r0 --gid "$0"' "$index" \
-		>"/out/rdma-core.$1.log" 2>&1 || true
+		>/dev/null 2>"/out/rdma-core.$1.log" || true
 	awk '/^=====/ { exit }
 		match($0, /\(tests\.[^)]*\)/) { name = substr($0, RSTART + 1, RLENGTH - 2) }
 		sub(/.* \.\.\. /, "") { print name, $0 }' "/out/rdma-core.$1.log" >"/out/rdma-core.$1"

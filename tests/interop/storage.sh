@@ -172,12 +172,13 @@ scsi_target() {
 }
 
 slow_srp() {
-	local initiator=10.0.1.1 id group guid
+	# The target names a session after its own address.
+	local initiator=10.0.1.2 id group guid
 
 	begin ib_srp ib_srpt target_core_file sd_mod
 	mkdir -p $CONFIG/target/srpt
 	echo 5555 >$CONFIG/target/srpt/discovery_auth/rdma_cm_port
-	id=0x$(tr -d : </sys/class/infiniband/xr_b/ports/1/gids/0)
+	id=$(cut -d: -f5- </sys/class/infiniband/xr_b/ports/1/gids/0)
 	group=$CONFIG/target/srpt/$id/tpgt_1
 	afterwards srp_log_out
 	afterwards rm "$group/acls/$initiator/lun_0/disk"

@@ -53,6 +53,20 @@ struct host open_host(char name)
 	return host;
 }
 
+struct ibv_qp_ex *use_extended_qp(struct host *host, uint64_t operations)
+{
+	struct ibv_qp_init_attr_ex init = {
+		.send_cq = host->cq, .recv_cq = host->cq, .cap = { 4, 4, 1, 1, 8 },
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+		.qp_type = IBV_QPT_RC, .pd = host->pd, .sq_sig_all = 1,
+		.send_ops_flags = operations,
+	};
+
+	host->qp = ibv_create_qp_ex(host->context, &init);
+	CHECK(host->qp);
+	return ibv_qp_to_qp_ex(host->qp);
+}
+
 void start_datagram_qp(struct ibv_qp *qp, int port)
 {
 	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = port, .qkey = QKEY };

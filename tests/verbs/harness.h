@@ -52,6 +52,9 @@ struct host open_host(char name);
 /* The same on any device, with one address. */
 struct host open_host_at(const char *device, const char *address);
 
+/* Gives the host an RC QP for the ibv_wr_*() calls, which signals every request. */
+struct ibv_qp_ex *use_extended_qp(struct host *host, uint64_t operations);
+
 /* Takes a UD QP to RTS, with QKEY. */
 void start_datagram_qp(struct ibv_qp *qp, int port);
 

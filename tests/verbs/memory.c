@@ -110,21 +110,13 @@ TEST(huge_pages_are_reached_at_any_iova)
 TEST(an_atomic_write_is_posted_in_both_ways)
 {
 	struct host a = open_host('a'), b = open_host('b');
-	struct ibv_qp_init_attr_ex init = {
-		.send_cq = a.cq, .recv_cq = a.cq, .cap = { 4, 4, 1, 1, 0 }, .qp_type = IBV_QPT_RC,
-		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
-		.pd = a.pd, .sq_sig_all = 1, .send_ops_flags = IBV_QP_EX_WITH_ATOMIC_WRITE,
-	};
+	struct ibv_qp_ex *ex = use_extended_qp(&a, IBV_QP_EX_WITH_ATOMIC_WRITE);
 	struct ibv_sge sge = sge_at(&a, 0, 8);
 	struct ibv_send_wr wr = { .opcode = IBV_WR_ATOMIC_WRITE, .sg_list = &sge, .num_sge = 1 };
-	struct ibv_qp_ex *ex;
 
-	a.qp = ibv_create_qp_ex(a.context, &init);
 	b.qp = create_qp(b.pd, b.cq, NULL, IBV_QPT_RC);
-	CHECK(a.qp);
 	connect_qps(&a, &b, ACK_TIMEOUT);
 
-	ex = ibv_qp_to_qp_ex(a.qp);
 	ibv_wr_start(ex);
 	ibv_wr_atomic_write(ex, b.mr->rkey, (uintptr_t)b.memory, "12345678");
 	EQUAL(ibv_wr_complete(ex), 0);
