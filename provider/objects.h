@@ -31,7 +31,7 @@ struct xroce_cq {
 	};
 	struct xroce_ring ring;
 	pthread_spinlock_t arm_lock;	/* keeps a resize away; taken inside the ring's */
-	struct ibv_wc current;		/* these three between ibv_start_poll() and ibv_end_poll() */
+	struct ibv_wc current;		/* these three from ibv_start_poll() on */
 	uint64_t monotonic;
 	uint64_t wallclock;
 };

@@ -28,7 +28,7 @@ test_unsuitable_interfaces_are_refused() {
 	link_refused eth0 'Invalid argument' 'MTU of eth0 is too small'
 }
 
-test_what_is_taken_is_refused() {
+slow_what_is_taken_is_refused() {
 	make_interface
 	afterwards ip link delete eth0
 	refuses 'busy' on a rdma link add xr0 type xroce netdev a2
@@ -58,7 +58,7 @@ test_a_port_follows_its_interface() {
 	matches "$(ibv_devinfo -d xr_a -i 2)" 'active_mtu:\s+2048'
 }
 
-test_a_device_goes_with_its_last_interface() {
+slow_a_device_goes_with_its_last_interface() {
 	untidy
 	ip -netns a link delete a1
 	port_is xr_a 1 DOWN

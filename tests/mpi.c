@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Every rank exchanges checked data with every other, in sizes that take each of MPI's protocols. */
+/* Every rank exchanges checked data with every other, in sizes for each of MPI's protocols. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

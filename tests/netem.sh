@@ -29,11 +29,11 @@ crosses_netem() {
 }
 
 test_rc_survives_loss_reordering_duplication_and_corruption() { crosses_netem rc_stream; }
-test_xrc_survives_loss_reordering_duplication_and_corruption() { crosses_netem xrc_stream; }
+slow_xrc_survives_loss_reordering_duplication_and_corruption() { crosses_netem xrc_stream; }
 
 steer() { ip netns exec b sh -c "echo $1 >/sys/class/net/b1/queues/rx-0/rps_cpus"; }
 
-test_a_full_queue_slows_the_sender_and_loses_nothing() {
+slow_a_full_queue_slows_the_sender_and_loses_nothing() {
 	# veth receives on whichever CPU sent, which reorders packets and would look like loss.
 	steer 1
 	afterwards steer 0

@@ -13,7 +13,7 @@ address() {
 	until_true 20 has_gid "xr_$1" 1 "${3%/*}"
 }
 
-test_a_vlan() {
+slow_a_vlan() {
 	add_vlans 5
 	talks 10.0.5.2
 	(($(ip netns exec b cat /sys/class/net/b1.5/statistics/rx_bytes) > 15000))
@@ -21,7 +21,7 @@ test_a_vlan() {
 	ip -netns b link delete b1.5
 }
 
-test_link_local_addresses() {
+slow_link_local_addresses() {
 	local peer
 
 	read -r _ _ peer < <(ip -netns b -6 -brief address show b2 scope link)

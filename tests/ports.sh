@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # `xroce port` and `xroce backup`.
 
-test_a_port_goes_down_for_rdma_only() {
+slow_a_port_goes_down_for_rdma_only() {
 	xroce port xr_b/1 down
 	port_is xr_b 1 DOWN
 	port_is xr_a 1 ACTIVE

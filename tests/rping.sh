@@ -17,7 +17,7 @@ test_rping_on_both_ports() {
 shortcut() { echo "$1" >/sys/module/xroce/parameters/local_shortcut; }
 packets_on_lo() { ip netns exec a cat /sys/class/net/lo/statistics/rx_packets; }
 
-test_a_host_reaches_itself_directly_or_through_lo() {
+slow_a_host_reaches_itself_directly_or_through_lo() {
 	local before
 
 	before=$(packets_on_lo)
@@ -29,7 +29,7 @@ test_a_host_reaches_itself_directly_or_through_lo() {
 	(($(packets_on_lo) > before + 40))
 }
 
-test_a_disconnect_also_goes_by_the_backup() {
+slow_a_disconnect_also_goes_by_the_backup() {
 	local before file=/sys/class/infiniband/xr_b/ports/2/cm_rx_msgs
 
 	before=$(cat $file/req $file/dreq $file/drep | xargs)

@@ -3,8 +3,7 @@
 # The cases of tests/verbs/, one process each.
 
 for case in $("$VERBS"); do
-	[[ $case == slow_* ]] && function=$case || function=test_$case
-	eval "$function() { timeout 300 \"\$VERBS\" $case; }"
+	eval "$case() { timeout 300 \"\$VERBS\" ${case#*_}; }"
 done
 
 test_unloading_does_not_wait_for_a_process() {

@@ -52,7 +52,7 @@ start() {
 
 logs() { tail -n 20 /run/[ab].log; }
 
-test_ib_write_bw_runs_through_cuts_and_ends_during_one() {
+slow_ib_write_bw_runs_through_cuts_and_ends_during_one() {
 	local server
 
 	add_backups 10.0.1.@ 10.0.2.@
@@ -90,12 +90,12 @@ test_rping_runs_through_every_kind_of_cut() {
 	rping_through 10.0.1.@ fd00:2::@ link link port port silently silently link
 }
 
-test_rping_over_ipv6_disconnects_through_a_silent_cut() {
+slow_rping_over_ipv6_disconnects_through_a_silent_cut() {
 	rping_through fd00:1::@ 10.0.2.@ link link silently
 }
 
 # A search for the peer's link address fails after three seconds, and rdma_cm would report it.
-test_a_long_cut_starts_no_search_for_the_neighbour() {
+slow_a_long_cut_starts_no_search_for_the_neighbour() {
 	local server
 
 	add_backups 10.0.1.@ 10.0.2.@

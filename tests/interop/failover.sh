@@ -17,7 +17,7 @@ test_a_link_that_goes_down() {
 	afterwards until_true 20 hosts_settled
 }
 
-test_an_interface_that_is_deleted() {
+slow_an_interface_that_is_deleted() {
 	untidy
 	survives fd00:1::@ 10.0.2.@ ip -netns a link delete a1
 }

@@ -21,7 +21,7 @@ test_rdma_xserver() {
 	matches "$(pair b 'rdma_xserver -c x' a 'rdma_xclient -c x -s 10.0.1.2')" 'end 0'
 }
 
-test_every_perftest_program() {
+slow_every_perftest_program() {
 	local program
 
 	for program in ib_{write,read,atomic,send}_{bw,lat}; do

@@ -66,23 +66,23 @@ TEST(a_link_that_goes_down_is_left_at_once)
 	leave_at_once("ip -netns a link set a1 down", "ip -netns a link set a1 up");
 }
 
-TEST(a_port_without_a_carrier_is_left_at_once)
+SLOW_TEST(a_port_without_a_carrier_is_left_at_once)
 {
 	leave_at_once("ip -netns b link set b1 down", "ip -netns b link set b1 up");
 }
 
-TEST(a_port_that_is_taken_down_is_left_at_once)
+SLOW_TEST(a_port_that_is_taken_down_is_left_at_once)
 {
 	leave_at_once("xroce port xr_a/1 down", "xroce port xr_a/1 up");
 }
 
-TEST(a_lost_interface_is_left_at_once_and_its_successor_is_used)
+SLOW_TEST(a_lost_interface_is_left_at_once_and_its_successor_is_used)
 {
 	leave_at_once("ip -netns a link delete a1",
 		      "make_cable 1; for h in a b; do on $h xroce port xr_$h/1 attach ${h}1; done");
 }
 
-TEST(two_dead_paths_fail_in_the_time_that_the_attributes_give)
+SLOW_TEST(two_dead_paths_fail_in_the_time_that_the_attributes_give)
 {
 	double expected = 8.0 * ((4096 << 15) + (4096 << ACK_TIMEOUT)) / 1e9;
 	struct pair pairs[2];

@@ -48,7 +48,7 @@ TEST(a_datagram_can_be_answered_from_its_completion)
 		EQUAL(wc.src_qp, a.qp->qp_num);
 		EQUAL(b.memory[GRH + 6], 7);
 		EQUAL(wc.sl, port == 1 ? 2 : 1);
-		EQUAL(ibv_init_ah_from_wc(b.context, port, &wc, (struct ibv_grh *)b.memory, &path), 0);
+		EQUAL(ibv_init_ah_from_wc(b.context, port, &wc, (void *)b.memory, &path), 0);
 		EQUAL(path.grh.traffic_class, 0x68);
 
 		ah = ibv_create_ah_from_wc(b.pd, &wc, (struct ibv_grh *)b.memory, port);
@@ -129,7 +129,7 @@ TEST(a_group_reaches_its_members_on_both_hosts)
 	}
 }
 
-TEST(a_group_follows_the_interfaces_above_its_port)
+SLOW_TEST(a_group_follows_the_interfaces_above_its_port)
 {
 	struct host a = datagram_host('a', 1), b = datagram_host('b', 1);
 	union ibv_gid group = group_on(1);

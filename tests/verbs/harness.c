@@ -9,14 +9,16 @@
 #define MAX_TESTS	256
 
 static struct {
+	const char *kind;
 	const char *name;
 	void (*function)(void);
 } tests[MAX_TESTS];
 static int num_tests;
 
-void register_test(const char *name, void (*function)(void))
+void register_test(const char *kind, const char *name, void (*function)(void))
 {
 	CHECK(num_tests < MAX_TESTS);
+	tests[num_tests].kind = kind;
 	tests[num_tests].name = name;
 	tests[num_tests++].function = function;
 }
@@ -298,7 +300,7 @@ int main(int argc, char **argv)
 	for (int i = 0; i < num_tests; i++) {
 		if (argc == 1) {
 			if (strncmp(tests[i].name, "long_", 5))
-				puts(tests[i].name);
+				printf("%s_%s\n", tests[i].kind, tests[i].name);
 		} else if (!strcmp(argv[1], tests[i].name)) {
 			tests[i].function();
 			return EXIT_SUCCESS;

@@ -8,13 +8,16 @@
 
 #include "common.h"
 
-void register_test(const char *name, void (*function)(void));
+void register_test(const char *kind, const char *name, void (*function)(void));
 
-#define TEST(name)							\
+#define TEST(name)	DEFINE_TEST("test", name)
+#define SLOW_TEST(name)	DEFINE_TEST("slow", name)
+
+#define DEFINE_TEST(kind, name)						\
 	static void test_##name(void);					\
 	static __attribute__((constructor)) void register_##name(void)	\
 	{								\
-		register_test(#name, test_##name);			\
+		register_test(kind, #name, test_##name);		\
 	}								\
 	static void test_##name(void)
 

@@ -8,8 +8,9 @@
 
 #include "harness.h"
 
-#define MIB		(1 << 20)
+#define MIB		(1024 * 1024)
 #define SIZE_UNREAD	9
+#define CGROUPS		"/sys/fs/cgroup"
 
 static struct ibv_qp *try_qp(struct host *host, struct ibv_qp_cap cap)
 {
@@ -46,21 +47,21 @@ TEST(past_a_limit_there_is_an_error_and_no_log_line)
 	EQUAL(klogctl(SIZE_UNREAD, NULL, 0), logged);
 }
 
-TEST(queues_are_charged_to_the_callers_cgroup)
+SLOW_TEST(queues_are_charged_to_the_callers_cgroup)
 {
 	struct host a = open_host('a');
 	struct ibv_cq *cq;
 
-	RUN("mkdir -p /run/cgroup && cd /run && mount -t cgroup2 none cgroup && cd cgroup && "
-	    "echo +memory >cgroup.subtree_control && mkdir small && "
-	    "echo 24M >small/memory.max && echo %d >small/cgroup.procs", getpid());
+	RUN("mount -t cgroup2 none " CGROUPS " && mkdir " CGROUPS "/small");
+	RUN("cd " CGROUPS " && echo +memory >cgroup.subtree_control && echo 24M >small/memory.max");
+	RUN("echo %d >" CGROUPS "/small/cgroup.procs", getpid());
 	cq = ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0);
 	CHECK(cq);
 	FAILS(ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0), ENOMEM);
 	EQUAL(ibv_destroy_cq(cq), 0);
 	CHECK(ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0));
-	RUN("cd /run; for pid in %d $$; do echo $pid >cgroup/cgroup.procs; done; "
-	    "rmdir cgroup/small && umount cgroup", getpid());
+	RUN("echo %d >" CGROUPS "/cgroup.procs", getpid());
+	RUN("rmdir " CGROUPS "/small && umount " CGROUPS);
 }
 
 TEST(long_the_largest_queues_can_be_filled)

@@ -121,7 +121,7 @@ TEST(an_atomic_write_is_posted_in_both_ways)
 	ibv_wr_atomic_write(ex, b.mr->rkey, (uintptr_t)b.memory, "12345678");
 	EQUAL(ibv_wr_complete(ex), 0);
 	EQUAL(expect_completion(&a, 0, IBV_WC_SUCCESS).opcode, IBV_WC_ATOMIC_WRITE);
-	strcpy((char *)a.memory, "abcdefghi");
+	memcpy(a.memory, "abcdefghi", 9);
 	EQUAL(post_send(&a, &b, wr, 8), 0);
 	expect_completion(&a, 0, IBV_WC_SUCCESS);
 	CHECK(!strcmp((char *)b.memory, "12345678abcdefgh"));

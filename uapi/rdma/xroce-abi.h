@@ -158,7 +158,7 @@ struct xroce_create_srq_resp {
 enum xroce_resize_step {
 	/* Makes a new ring, and answers with struct xroce_resize_resp. */
 	XROCE_RESIZE_PREPARE = 1,
-	/* Moves the entries there, indexes unchanged. The process must not use the queue meanwhile. */
+	/* Moves the entries there, indexes unchanged. The process leaves the queue alone. */
 	XROCE_RESIZE_COMMIT,
 };
 

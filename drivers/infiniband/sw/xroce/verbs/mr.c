@@ -69,7 +69,8 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 {
 	struct sg_page_iter iter;
 	struct ib_umem *umem;
-	void **block;
+	void **blocks;
+	size_t i = 0;
 
 	if (!mr->length || mr->iova + (mr->length - 1) < mr->iova ||
 	    offset_in_page(start ^ mr->iova))
@@ -79,12 +80,12 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 	if (IS_ERR(umem))
 		return PTR_ERR(umem);
 	mr->umem = umem;
-	block = kvmalloc_array(ib_umem_num_pages(umem), sizeof(*block), XROCE_GFP_BULK);
-	if (!block)
+	blocks = kvmalloc_array(ib_umem_num_pages(umem), sizeof(*blocks), XROCE_GFP_BULK);
+	if (!blocks)
 		return -ENOMEM;
-	mr->layout = (struct xroce_layout){ block, offset_in_page(start), PAGE_SHIFT };
+	mr->layout = (struct xroce_layout){ blocks, offset_in_page(start), PAGE_SHIFT };
 	for_each_sgtable_page(&umem->sgt_append.sgt, &iter, 0)
-		*block++ = page_address(sg_page_iter_page(&iter));
+		blocks[i++] = page_address(sg_page_iter_page(&iter));
 	return 0;
 }
 
