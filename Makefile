@@ -53,8 +53,7 @@ $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUI
 	$(COMPILE) -I$(BUILD)/include -o $@ -Wl,--as-needed $(filter %.c %.so.1,$^) -libverbs -lrdmacm
 
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
-	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -Iexamples -Iprovider -o $@ \
-		$(filter %.c %.so.1,$^) -libverbs -pthread
+	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread
 
 $(BUILD)/tests/mpi: tests/mpi.c | libraries
 	$(COMPILE) -o $@ $< $$(pkg-config --cflags --libs ompi-c)

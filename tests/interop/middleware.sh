@@ -17,6 +17,9 @@ slow_libfabric_dgram() { fabric verbs dgram -dgram; }
 ucx() {
 	local command="UCX_TLS=$1 ucx_perftest -t $2 -s $3 -n 100 -w 10"
 
+	# Built with MPI, it takes any run without a terminal for one of mpirun's.
+	[[ $(ucx_perftest -h 2>&1) != *'-P <0|1>'* ]] || command+=' -P 0'
+
 	matches "$(pair b "env UCX_NET_DEVICES=xr_b:1 $command" \
 		a "env UCX_NET_DEVICES=xr_a:1 $command 10.0.1.2")" '^Final: +100 '
 }
@@ -32,7 +35,8 @@ slow_ucx_one_sided() {
 
 # mpi 'SETTING FOR A HOST' OPTION...: tests/mpi.c, two ranks on each host. @ stands for its device.
 mpi() {
-	local setting=$1
+	# shellcheck disable=SC2016 # Each rank expands it.
+	local setting=$1 rank='((OMPI_COMM_WORLD_RANK < 2)) && export "$0" || export "$1"; exec build/tests/mpi'
 	shift
 
 	joint_lab
@@ -40,9 +44,9 @@ mpi() {
 	ip link delete a2
 	ip -6 address flush dev a1
 	ip -6 address flush dev b1
-	matches "$(timeout 900 mpirun --allow-run-as-root --oversubscribe --mca btl self "$@" \
-		-n 2 env "${setting/@/xr_a}" build/tests/mpi : \
-		-n 2 env "${setting/@/xr_b}" build/tests/mpi 2>&1)" '^4 ranks: all data is right$'
+	matches "$(timeout 900 mpirun --allow-run-as-root --oversubscribe --mca btl self "$@" -n 4 \
+		bash -c "$rank" "${setting/@/xr_a}" "${setting/@/xr_b}" 2>&1)" \
+		'^4 ranks: all data is right$'
 	(($(</sys/class/net/b1/statistics/rx_bytes) > 4 << 20))
 }
 

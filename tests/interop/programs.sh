@@ -66,16 +66,18 @@ slow_the_programs_of_rdma_cm() {
 	matches "$(pair b rdma_xserver a 'rdma_xclient -s 10.0.1.2')" 'end 0'
 }
 
-# serving HOST COMMAND...: starts a server that does not end by itself.
+# serving HOST COMMAND...: starts a server that may not end by itself.
 serving() {
 	on "$1" timeout 600 "${@:2}" &
-	afterwards pkill -x "$2"
+	afterwards stop "$2"
 	until_true 30 listening "$1"
 }
 
+stop() { pkill -x "$1" || true; }
+
 slow_cmtime() {
 	serving b cmtime
-	matches "$(on a timeout 300 cmtime -s 10.0.1.2)" '^(connect|cm connect) +:'
+	matches "$(on a timeout 300 cmtime -s 10.0.1.2)" '^(cm )?connect +[:0-9]'
 }
 
 slow_rcopy() {

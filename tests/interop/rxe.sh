@@ -70,7 +70,7 @@ slow_every_transport() {
 	done
 	perftest_both_ways 'ib_write_bw -n 100 -c UC'
 	perftest_both_ways 'ib_read_bw -n 200 -R'
-	timeout 60 "$VERBS" long_atomic_writes_and_flushes_to_and_from_rxe
+	timeout 60 "$VERBS" long_atomic_writes_to_and_from_rxe
 	both_ways 'return status 0' udaddy 'udaddy -s SERVER'
 	both_ways 'return status 0' ucmatose 'ucmatose -s SERVER'
 }

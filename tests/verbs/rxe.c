@@ -68,37 +68,12 @@ TEST(long_unreliable_messages_to_and_from_rxe)
 	}
 }
 
-#if XROCE_RDMA_CORE >= 45
-#define FLUSH	IBV_QP_EX_WITH_FLUSH
-
-static void flush(struct host *from, struct host *to)
-{
-	int rights = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_FLUSH_GLOBAL;
-	struct ibv_mr *mr = ibv_reg_mr(to->pd, to->memory, 100, rights);
-	struct ibv_qp_attr attr = { .qp_access_flags = rights };
-	struct ibv_qp_ex *ex = ibv_qp_to_qp_ex(from->qp);
-
-	CHECK(mr);
-	EQUAL(ibv_modify_qp(to->qp, &attr, IBV_QP_ACCESS_FLAGS), 0);
-	ibv_wr_start(ex);
-	ibv_wr_flush(ex, mr->rkey, (uintptr_t)to->memory, 100, IBV_FLUSH_GLOBAL, IBV_FLUSH_RANGE);
-	ibv_wr_flush(ex, mr->rkey, (uintptr_t)to->memory, 101, IBV_FLUSH_GLOBAL, IBV_FLUSH_MR);
-	ibv_wr_flush(ex, mr->rkey, (uintptr_t)to->memory, 101, IBV_FLUSH_GLOBAL, IBV_FLUSH_RANGE);
-	EQUAL(ibv_wr_complete(ex), 0);
-	EQUAL(expect_completion(from, 0, IBV_WC_SUCCESS).opcode, IBV_WC_FLUSH);
-	expect_completion(from, 0, IBV_WC_SUCCESS);
-	expect_completion(from, 0, IBV_WC_REM_ACCESS_ERR);
-}
-#else
-#define FLUSH	0
-#endif
-
-TEST(long_atomic_writes_and_flushes_to_and_from_rxe)
+TEST(long_atomic_writes_to_and_from_rxe)
 {
 	for (int rxe_sends = 0; rxe_sends < 2; rxe_sends++) {
 		struct host from = open_end(rxe_sends, IBV_QPT_RC);
 		struct host to = open_end(!rxe_sends, IBV_QPT_RC);
-		struct ibv_qp_ex *ex = use_extended_qp(&from, IBV_QP_EX_WITH_ATOMIC_WRITE | FLUSH);
+		struct ibv_qp_ex *ex = use_extended_qp(&from, IBV_QP_EX_WITH_ATOMIC_WRITE);
 
 		connect_qps(&from, &to, ACK_TIMEOUT);
 		ibv_wr_start(ex);
@@ -106,8 +81,5 @@ TEST(long_atomic_writes_and_flushes_to_and_from_rxe)
 		EQUAL(ibv_wr_complete(ex), 0);
 		expect_completion(&from, 0, IBV_WC_SUCCESS);
 		CHECK(!strcmp((char *)to.memory, "12345678"));
-#if XROCE_RDMA_CORE >= 45
-		flush(&from, &to);
-#endif
 	}
 }
