@@ -45,13 +45,13 @@ static void every_request_completes_once_and_whole(struct kunit *test)
 	const struct weather *weather = test->param_value;
 	u32 seed, evidence = 0;
 
-	for (seed = 1; seed <= SEEDS; seed++) {
+	for (seed = 1; seed <= SEEDS; seed += xroce_sim_stride) {
 		struct sim_link *link = run_seed(test, weather, seed);
 
 		evidence += link->verdicts[weather->evidence];
 		xroce_sim_link_destroy(link);
 	}
-	KUNIT_EXPECT_GT(test, evidence, SEEDS);
+	KUNIT_EXPECT_GT(test, evidence, SEEDS / xroce_sim_stride);
 }
 
 static void a_seed_replays_exactly(struct kunit *test)

@@ -233,7 +233,7 @@ static void restless_moves_under_loss_lose_and_repeat_nothing(struct kunit *test
 {
 	u32 seed, moves = 0;
 
-	for (seed = 1; seed <= 6; seed++) {
+	for (seed = 1; seed <= 6; seed += xroce_sim_stride) {
 		struct sim_link *link = armed(test);
 
 		link->faults = (struct sim_faults){ .loss = 5, .duplicate = 5, .reorder = 5 };
@@ -251,7 +251,7 @@ static void a_cut_at_any_packet_loses_and_repeats_nothing(struct kunit *test)
 	u32 cut_at, packets = 0;
 
 	/* The first round has no cut, and counts the packets. */
-	for (cut_at = 0; cut_at <= packets; cut_at++) {
+	for (cut_at = 0; cut_at <= packets; cut_at += xroce_sim_stride) {
 		struct sim_link *link = armed(test);
 
 		link->cut_at = cut_at;

@@ -195,7 +195,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(xrc_flushes_and_writes_atomically_whichever_packet_is_lost),
 	KUNIT_CASE(a_repeated_atomic_write_is_answered_but_not_carried_out),
 	KUNIT_CASE_PARAM(each_needs_its_shape_and_rights, outcome_gen_params),
-	KUNIT_CASE(a_whole_queue_of_atomics_can_be_repeated),
+	KUNIT_CASE_SLOW(a_whole_queue_of_atomics_can_be_repeated),
 	KUNIT_CASE(a_responder_that_grows_keeps_its_answers),
 	{}
 };

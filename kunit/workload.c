@@ -1,5 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/moduleparam.h>
+
 #include "workload.h"
+
+unsigned int xroce_sim_stride = 1;
+
+static int set_stride(const char *value, const struct kernel_param *param)
+{
+	return param_set_uint_minmax(value, param, 1, 100);
+}
+
+module_param_call(test_stride, set_stride, param_get_uint, &xroce_sim_stride, 0444);
+MODULE_PARM_DESC(test_stride, "The step through the KUnit suites' long series of runs (default 1)");
 
 /* Every request has bytes of its own, at the same offset in each of these quarters. */
 #define SOURCE		0

@@ -11,4 +11,7 @@
 /* Runs @count requests from a to b, and on RC as many the other way at the same time. */
 void xroce_sim_workload(struct sim_link *link, u64 seed, int count);
 
+/* The step through a long series of runs: 1 leaves none out. */
+extern unsigned int xroce_sim_stride;
+
 #endif

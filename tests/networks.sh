@@ -29,7 +29,7 @@ slow_link_local_addresses() {
 	matches "$(across ibv_rc_pingpong -i 2 -g 0 -c -n 5)" 'remote address:.*fe80::'
 }
 
-test_lo() {
+slow_lo() {
 	local pingpong
 
 	ip netns add c

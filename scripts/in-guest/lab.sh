@@ -55,6 +55,7 @@ counter() { echo $(($(<"/sys/class/infiniband/$1/ports/$2/hw_counters/$3"))); }
 
 # kmemleak reports an object once it is five seconds old and two scans have found it unchanged.
 no_leaks() {
+	echo 3 >/proc/sys/vm/drop_caches
 	sleep 5
 	echo scan >/sys/kernel/debug/kmemleak
 	echo scan >/sys/kernel/debug/kmemleak

@@ -111,7 +111,7 @@ static void expect_port(struct host *host, int port)
 	expect_no_event(host);
 }
 
-TEST(a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
+SLOW_TEST(a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
 {
 	struct pair old, new, own;
 

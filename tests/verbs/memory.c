@@ -103,7 +103,9 @@ TEST(huge_pages_are_reached_at_any_iova)
 		write_to(&a, &b, mr->rkey, iovas[i] + HUGE_PAGE - 5000, 9000, IBV_WC_SUCCESS);
 		CHECK(!memcmp(memory + 5 + HUGE_PAGE - 5000, a.memory, 9000));
 		write_to(&a, &b, mr->rkey, (uintptr_t)memory + 5, 1, IBV_WC_REM_ACCESS_ERR);
+		EQUAL(ibv_dereg_mr(mr), 0);
 	}
+	EQUAL(munmap(memory, 2 * HUGE_PAGE), 0);
 	RUN("sysctl -qw vm.nr_hugepages=0");
 }
 

@@ -92,6 +92,7 @@ TEST(a_reset_removes_only_the_failed_completions_of_its_qp)
 	connect_hosts(&a, &b, IBV_QPT_RC);
 	other = b;
 	other.qp = create_qp(b.pd, b.cq, NULL, IBV_QPT_RC);
+	connect_qp(other.qp, path_between(&b, &a, 1), a.qp->qp_num, ACK_TIMEOUT);
 	set_state(other.qp, IBV_QPS_ERR);
 	EQUAL(post_recv(&b, 1, sge_at(&b, 0, 1)), 0);
 	post_empty(&a, &b, 0, IBV_WR_SEND, 0);

@@ -2,7 +2,7 @@
 /* What a process sees when the driver goes away under it. The test loads it again. */
 #include "harness.h"
 
-TEST(unloading_does_not_wait_for_a_process)
+SLOW_TEST(unloading_does_not_wait_for_a_process)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND };
 	struct host a, b;

@@ -143,8 +143,10 @@ int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)
 int xroce_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
+	unsigned long irq_flags;
+	bool missed;
 
-	guard(spinlock_irqsave)(&ring->post_lock);
+	spin_lock_irqsave(&ring->post_lock, irq_flags);
 	/* A request for solicited completions does not narrow one for all. */
 	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
 		cmpxchg(&ring->header->wake, XROCE_WAKE_NEVER, XROCE_WAKE_SOLICITED);
@@ -152,6 +154,7 @@ int xroce_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		WRITE_ONCE(ring->header->wake, XROCE_WAKE_ALWAYS);
 	/* Pairs with the barrier in xroce_cq_push(). */
 	smp_mb();
-	return (flags & IB_CQ_REPORT_MISSED_EVENTS) &&
-	       xroce_ring_ready(ring, READ_ONCE(ring->header->consumer));
+	missed = xroce_ring_ready(ring, ring->header->consumer);
+	spin_unlock_irqrestore(&ring->post_lock, irq_flags);
+	return missed && flags & IB_CQ_REPORT_MISSED_EVENTS;
 }

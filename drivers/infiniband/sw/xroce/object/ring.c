@@ -53,11 +53,10 @@ void xroce_ring_free(struct xroce_ring *ring)
 	kfree(ring);
 }
 
-int xroce_ring_move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer)
+static int move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer)
 {
 	u32 index, first, end;
 
-	guard(spinlock_irqsave)(&ring->post_lock);
 	first = producer ? READ_ONCE(ring->header->consumer) : ring->index;
 	end = producer ? ring->index : READ_ONCE(ring->header->producer);
 	if (end - first > min(ring->entries, spare->entries))
@@ -75,6 +74,20 @@ int xroce_ring_move(struct xroce_ring *ring, struct xroce_ring *spare, bool prod
 	swap(ring->entries, spare->entries);
 	swap(ring->mapping, spare->mapping);
 	return 0;
+}
+
+int xroce_ring_move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer)
+{
+	unsigned long flags;
+	int err;
+
+	/* A process holds off its own end, so interrupts can stay on for a long copy. */
+	if (ring->mapping)
+		return move(ring, spare, producer);
+	spin_lock_irqsave(&ring->post_lock, flags);
+	err = move(ring, spare, producer);
+	spin_unlock_irqrestore(&ring->post_lock, flags);
+	return err;
 }
 
 int xroce_ring_share(struct xroce_ring *ring, struct ib_ucontext *context,
