@@ -233,7 +233,7 @@ static void restless_moves_under_loss_lose_and_repeat_nothing(struct kunit *test
 {
 	u32 seed, moves = 0;
 
-	for (seed = 1; seed <= 6; seed += xroce_sim_stride) {
+	for (seed = 1; seed <= 6; seed++) {
 		struct sim_link *link = armed(test);
 
 		link->faults = (struct sim_faults){ .loss = 5, .duplicate = 5, .reorder = 5 };

@@ -13,7 +13,7 @@ link_refused() {
 	devices_are 'xr_a xr_b'
 }
 
-test_unsuitable_interfaces_are_refused() {
+slow_unsuitable_interfaces_are_refused() {
 	make_interface
 	afterwards ip link delete eth0
 	refuses 'No such device' rdma link add xr0 type xroce netdev nope

@@ -22,7 +22,7 @@ slow_a_port_goes_down_for_rdma_only() {
 	until_true 20 hosts_settled
 }
 
-test_backups_are_added_shown_and_deleted() {
+slow_backups_are_added_shown_and_deleted() {
 	refuses "needs 'via ADDRESS' and 'port NUMBER'" xroce backup add xr_a 10.0.1.2 port 2
 	refuses "'10.0.1' is not an IP address" xroce backup add xr_a 10.0.1 via 10.0.2.2 port 2
 	refuses 'port 2 has no route' xroce backup add xr_a 10.0.1.2 via fd09::1 port 2

@@ -4,7 +4,7 @@
 
 has_counted() { (($(counted xr_b 1 "$1") == $2)); }
 
-test_malformed_packets_are_counted_and_dropped() {
+slow_malformed_packets_are_counted_and_dropped() {
 	local name count
 
 	on a python3 -S tests/malformed.py 10.0.1.1 10.0.1.2 >/run/expected

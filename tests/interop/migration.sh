@@ -16,7 +16,7 @@ moves_under_load() {
 }
 
 slow_rc_migrates_1000_times_under_checked_load() { moves_under_load long_rc_moves; }
-test_xrc_migrates_1000_times_under_checked_load() { moves_under_load long_xrc_moves; }
+slow_xrc_migrates_1000_times_under_checked_load() { moves_under_load long_xrc_moves; }
 
 slow_two_ports_on_one_switch() {
 	local name output

@@ -31,7 +31,7 @@ slow_every_perftest_program() {
 
 # libfabric falls back to RC without a word, so the packets are the proof: XRC opcodes are
 # 0xa0 to 0xbf, and RC ones below 0x20.
-test_libfabric_uses_xrc() {
+slow_libfabric_uses_xrc() {
 	local command='fi_pingpong -p verbs;ofi_rxm -e rdm -c -I 20 -S 40000'
 
 	if dpkg --compare-versions "$(fi_info --version | sed -n 's/^libfabric: //p')" ge 1.21; then
