@@ -44,7 +44,8 @@ $(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*.map uapi/rdma/*.h)
 	ln -sf $(@F) $(BUILD)/$(PLUGIN)
 
 $(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h) | libraries
-	$(COMPILE) -o $@ $(filter %.c,$^) $$(pkg-config --cflags --libs libmnl)
+	$(COMPILE) -DXROCE_VERSION='"$(VERSION)"' -o $@ $(filter %.c,$^) \
+		$$(pkg-config --cflags --libs libmnl)
 
 $(HEADER): provider/xrocedv.h
 	install -D -m 644 $< $@
@@ -66,6 +67,9 @@ install-module: module
 
 install-user: user
 	install -D $(BUILD)/xroce $(DESTDIR)$(PREFIX)/bin/xroce
+	install -D -m 644 tools/xroce.8 $(DESTDIR)$(PREFIX)/share/man/man8/xroce.8
+	install -D -m 644 tools/completion.bash \
+		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/xroce
 	install -D -m 644 $(BUILD)/libxroce.so.1 $(DESTDIR)$(LIBDIR)/libxroce.so.1
 	install -D -m 644 provider/xrocedv.h $(DESTDIR)$(PREFIX)/include/infiniband/xrocedv.h
 	install -d $(addprefix $(DESTDIR),$(LIBDIR)/libibverbs $(LIBDIR)/pkgconfig /etc/libibverbs.d)

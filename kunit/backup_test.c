@@ -133,7 +133,7 @@ static void it_can_be_stopped_and_started_on_either_path(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, xroce_backup_home(&link->a->qp)->port, 1);
 		start(link->a);
 		expect_armed(link, port);
-		xroce_migrate(&link->a->qp);
+		xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
 		link->a->needs_poll = true;
 		expect_armed(link, 3 - port);
 	}

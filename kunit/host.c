@@ -163,7 +163,7 @@ struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type
 	KUNIT_ASSERT_NOT_NULL(test, host);
 	host->test = test;
 	host->id = id;
-	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca), 0);
+	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim"), 0);
 	init_cq(host, &host->send_cq);
 	init_cq(host, &host->recv_cq);
 	host->memory = vzalloc(SIM_MEMORY);

@@ -83,7 +83,7 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 	while ((skb = __skb_dequeue(&batch.packets))) {
 		refusing |= chance(link, link->faults.refuse);
 		if (refusing)
-			xroce_transport_refused(&host->qp, *xroce_packet_label(skb), link->now);
+			xroce_transport_refused(&host->qp, *xroce_packet_stamp(skb), link->now);
 		else
 			transmit(link, host, &batch.flow, skb);
 		consume_skb(skb);

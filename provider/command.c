@@ -113,6 +113,42 @@ int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handl
 	return submit(qp->context, &request);
 }
 
+int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_JOIN_XRCD);
+	add(&request, XROCE_ATTR_XRCD, 0, handle);
+	add(&request, XROCE_ATTR_CQ, 0, cq_handle);
+	return submit(context, &request);
+}
+
+int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number)
+{
+	union request request;
+	uint32_t answer;
+	int err;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_IDENTIFY);
+	if (handle)
+		add(&request, XROCE_ATTR_OBJECT, 0, *handle);
+	add_output(&request, XROCE_ATTR_NUMBER, (struct xroce_buffer)BUFFER(answer));
+	err = submit(context, &request);
+	if (!err)
+		*number = answer;
+	return err;
+}
+
+int xroce_label(struct ibv_context *context, uint32_t handle, struct xroce_label *label)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_LABEL);
+	add(&request, XROCE_ATTR_OBJECT, 0, handle);
+	add_input(&request, XROCE_ATTR_LABEL, (struct xroce_buffer)BUFFER(*label));
+	return submit(context, &request);
+}
+
 void *xroce_fail(void *object, int err)
 {
 	free(object);

@@ -35,6 +35,19 @@ static int dealloc_pd(struct ibv_pd *pd)
 	return destroy(pd, pd->context, IB_USER_VERBS_CMD_DEALLOC_PD, pd->handle);
 }
 
+static int close_xrcd(struct ibv_xrcd *ibv)
+{
+	struct xroce_xrcd *xrcd = (struct xroce_xrcd *)ibv;
+	int err = xroce_destroy(ibv->context, IB_USER_VERBS_CMD_CLOSE_XRCD, xrcd->handle,
+				(struct xroce_buffer){});
+
+	if (err)
+		return err;
+	xroce_leave_domain(xrcd);
+	free(xrcd);
+	return 0;
+}
+
 static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_init_attr *attr)
 {
 	struct ib_uverbs_open_xrcd req = { .fd = attr->fd, .oflags = attr->oflags };
@@ -52,13 +65,12 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
 		return xroce_fail(xrcd, err);
 	xrcd->ibv.context = context;
 	xrcd->handle = resp.xrcd_handle;
+	err = xroce_join_domain(xrcd);
+	if (err) {
+		close_xrcd(&xrcd->ibv);
+		return xroce_fail(NULL, err);
+	}
 	return &xrcd->ibv;
-}
-
-static int close_xrcd(struct ibv_xrcd *xrcd)
-{
-	return destroy(xrcd, xrcd->context, IB_USER_VERBS_CMD_CLOSE_XRCD,
-		       ((struct xroce_xrcd *)xrcd)->handle);
 }
 
 static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,

@@ -15,25 +15,26 @@ struct xroce_channel {
 	unsigned int subscribers;	/* atomic */
 };
 
-static uint32_t destroy_listener(struct ibv_qp *qp, struct xroce_listener *listener)
+static uint32_t destroy_listener(struct ibv_context *context, struct xroce_listener *listener)
 {
 	struct ib_uverbs_destroy_cq_resp resp = {};
 
 	if (listener->exists)
-		xroce_destroy(qp->context, IB_USER_VERBS_CMD_DESTROY_CQ, listener->handle,
+		xroce_destroy(context, IB_USER_VERBS_CMD_DESTROY_CQ, listener->handle,
 			      (struct xroce_buffer)BUFFER(resp));
 	listener->exists = false;
 	return resp.async_events_reported;
 }
 
-static int create_listener(struct ibv_qp *qp, struct xroce_listener *listener, int fd)
+static int create_listener(struct ibv_context *context, struct xroce_listener *listener,
+			   struct ibv_qp *qp, int fd)
 {
 	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
 	struct ib_uverbs_create_cq req = { .user_handle = (uintptr_t)qp, .comp_channel = fd };
 	struct ib_uverbs_create_cq_resp resp;
 	int err;
 
-	err = COMMAND(qp->context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
+	err = COMMAND(context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
 		      .driver_in = BUFFER(driver_req));
 	if (!err)
 		*listener = (struct xroce_listener){ true, resp.cq_handle };
@@ -46,16 +47,27 @@ static int create_listener(struct ibv_qp *qp, struct xroce_listener *listener, i
  */
 int xroce_listen_to_target(struct xroce_qp *qp)
 {
-	return create_listener(&qp->verbs.qp, &qp->events, -1) ?:
+	return create_listener(qp->verbs.qp.context, &qp->events, &qp->verbs.qp, -1) ?:
 	       xroce_listen(&qp->verbs.qp, XROCE_METHOD_LISTEN, qp->events.handle);
 }
 
 uint32_t xroce_stop_listening(struct xroce_qp *qp)
 {
-	destroy_listener(&qp->verbs.qp, &qp->armings);
+	destroy_listener(qp->verbs.qp.context, &qp->armings);
 	if (qp->channel)
 		__atomic_fetch_sub(&qp->channel->subscribers, 1, __ATOMIC_RELEASE);
-	return destroy_listener(&qp->verbs.qp, &qp->events);
+	return destroy_listener(qp->verbs.qp.context, &qp->events);
+}
+
+int xroce_join_domain(struct xroce_xrcd *xrcd)
+{
+	return create_listener(xrcd->ibv.context, &xrcd->membership, NULL, -1) ?:
+	       xroce_join_xrcd(xrcd->ibv.context, xrcd->handle, xrcd->membership.handle);
+}
+
+void xroce_leave_domain(struct xroce_xrcd *xrcd)
+{
+	destroy_listener(xrcd->ibv.context, &xrcd->membership);
 }
 
 struct xrocedv_event_channel *xrocedv_create_event_channel(struct ibv_context *context)
@@ -92,10 +104,10 @@ static int subscribe(struct xroce_qp *qp, struct xroce_channel *channel)
 
 	if (qp->channel)
 		return EBUSY;
-	err = create_listener(ibv, &qp->armings, channel->dv.fd) ?:
+	err = create_listener(ibv->context, &qp->armings, ibv, channel->dv.fd) ?:
 	      xroce_listen(ibv, XROCE_METHOD_LISTEN_ARMED, qp->armings.handle);
 	if (err) {
-		destroy_listener(ibv, &qp->armings);
+		destroy_listener(ibv->context, &qp->armings);
 		return err;
 	}
 	qp->channel = channel;

@@ -5,11 +5,17 @@
 
 #include "ring.h"
 
+struct xroce_listener {
+	bool exists;
+	uint32_t handle;
+};
+
 /* Each starts with what the program sees, so a cast leads from that to the whole. */
 
 struct xroce_xrcd {
 	struct ibv_xrcd ibv;
 	uint32_t handle;
+	struct xroce_listener membership;
 };
 
 struct xroce_ah {
@@ -34,11 +40,6 @@ struct xroce_cq {
 	struct ibv_wc current;		/* these three from ibv_start_poll() on */
 	uint64_t monotonic;
 	uint64_t wallclock;
-};
-
-struct xroce_listener {
-	bool exists;
-	uint32_t handle;
 };
 
 struct xroce_qp {
@@ -67,6 +68,10 @@ void xroce_add_builder(struct xroce_qp *qp);
 int xroce_listen_to_target(struct xroce_qp *qp);
 /* Returns how many async events the program has got through listeners. */
 uint32_t xroce_stop_listening(struct xroce_qp *qp);
+
+/* The kernel's core tells no driver who opens a domain that exists. Returns 0 or an errno. */
+int xroce_join_domain(struct xroce_xrcd *xrcd);
+void xroce_leave_domain(struct xroce_xrcd *xrcd);
 
 extern const struct verbs_context_ops xroce_query_ops;
 extern const struct verbs_context_ops xroce_domain_ops;

@@ -13,6 +13,31 @@ extern "C" {
 /* Whether @device, from ibv_get_device_list(), is an xroce device. */
 bool xrocedv_is_supported(struct ibv_device *device);
 
+/*
+ * The numbers of `rdma resource show` and `xroce status`; a QP's is its qp_num. These and
+ * the label calls return 0 or an errno, which is EOPNOTSUPP for another driver's object.
+ */
+int xrocedv_get_ctxn(struct ibv_context *context, uint32_t *ctxn);
+int xrocedv_get_pdn(struct ibv_pd *pd, uint32_t *pdn);
+int xrocedv_get_cqn(struct ibv_cq *cq, uint32_t *cqn);
+int xrocedv_get_mrn(struct ibv_mr *mr, uint32_t *mrn);
+/* Not the number that a peer sends, which ibv_get_srq_num() returns. */
+int xrocedv_get_srqn(struct ibv_srq *srq, uint32_t *srqn);
+int xrocedv_get_xrcdn(struct ibv_xrcd *xrcd, uint32_t *xrcdn);
+
+#define XROCEDV_MAX_LABEL 31
+
+/*
+ * Dumps, `xroce status` and `xroce watch` show a label to everyone. It is printable ASCII
+ * without quotes (or EINVAL), of XROCEDV_MAX_LABEL characters at most (or ENAMETOOLONG).
+ * NULL or "" takes it away.
+ */
+int xrocedv_set_pd_label(struct ibv_pd *pd, const char *label);
+int xrocedv_set_qp_label(struct ibv_qp *qp, const char *label);
+int xrocedv_set_cq_label(struct ibv_cq *cq, const char *label);
+int xrocedv_set_mr_label(struct ibv_mr *mr, const char *label);
+int xrocedv_set_srq_label(struct ibv_srq *srq, const char *label);
+
 /* Carries the events that libibverbs does not know. Its descriptor can be polled. */
 struct xrocedv_event_channel {
 	struct ibv_context *context;

@@ -8,9 +8,46 @@
 
 static char **next;
 
+struct options options;
+
+/* As with iproute2, one dash or two, and any beginning of the name. */
+static bool read_option(const char *word)
+{
+	const struct {
+		const char *name;
+		bool *flag;
+	} known[] = {
+		{ "json", &options.json }, { "pretty", &options.pretty },
+		{ "details", &options.details }, { "help", &options.help },
+		{ "version", &options.version }, { "Version", &options.version },
+	};
+	const char *name = word + (word[1] == '-' ? 2 : 1);
+
+	if (!strcmp(word, "-jp") || !strcmp(word, "-pj"))
+		return read_option("-j") && read_option("-p");
+	for (size_t i = 0; *name && i < sizeof(known) / sizeof(known[0]); i++) {
+		if (!strncmp(known[i].name, name, strlen(name))) {
+			*known[i].flag = true;
+			return true;
+		}
+	}
+	return false;
+}
+
 void args_init(char **words)
 {
-	next = words;
+	char **kept = words;
+
+	/* An unknown one stays: it may be a name, or a number that deserves its own message. */
+	for (next = words; *words; words++)
+		if (**words != '-' || !read_option(*words))
+			*kept++ = *words;
+	*kept = NULL;
+}
+
+bool args_next_is(const char *keyword)
+{
+	return *next && !strcmp(*next, keyword);
 }
 
 bool args_left(void)
@@ -20,7 +57,7 @@ bool args_left(void)
 
 bool args_match(const char *keyword)
 {
-	if (!*next || strcmp(*next, keyword))
+	if (!args_next_is(keyword))
 		return false;
 	next++;
 	return true;
@@ -65,12 +102,48 @@ double args_seconds(const char *what)
 	return value;
 }
 
+/* Reads a number that is not negative, and leaves @unit at what follows it. */
+static double parse_amount(const char *word, char **unit)
+{
+	double value = strtod(word, unit);
+
+	return isdigit((unsigned char)*word) || *word == '.' ? value : -1;
+}
+
+uint32_t args_microseconds(const char *what)
+{
+	char *word = args_word(what), *unit;
+	double value = parse_amount(word, &unit);
+	double scale = !strcmp(unit, "s") ? 1e6 : !strcmp(unit, "ms") ? 1e3 : !strcmp(unit, "us");
+
+	if (value < 0 || unit == word || !scale)
+		args_fail("'%s' is not a time, such as 500us, 20ms or 1.5s", word);
+	/* The kernel knows the limit. */
+	return value * scale < UINT32_MAX ? value * scale + 0.5 : UINT32_MAX;
+}
+
+uint32_t args_millionths(const char *what)
+{
+	char *word = args_word(what), *unit;
+	double value = parse_amount(word, &unit);
+
+	if (value < 0 || value > 100 || unit == word || strcmp(unit, "%"))
+		args_fail("'%s' is not a percentage, such as 5%% or 0.1%%", word);
+	return value * 1e4 + 0.5;
+}
+
 struct in6_addr args_address(const char *what)
 {
 	struct in6_addr gid = { .s6_addr = { [10] = 0xff, [11] = 0xff } };
-	char *word = args_word(what);
+	char *word = args_word(what), *bare = strdupa(word);
+	size_t len = strlen(bare);
 
-	if (inet_pton(AF_INET, word, &gid.s6_addr[12]) != 1 && inet_pton(AF_INET6, word, &gid) != 1)
+	if (*bare == '[' && bare[len - 1] == ']') {
+		bare[len - 1] = '\0';
+		bare++;
+	}
+	*strchrnul(bare, '%') = '\0';
+	if (inet_pton(AF_INET, word, &gid.s6_addr[12]) != 1 && inet_pton(AF_INET6, bare, &gid) != 1)
 		args_fail("'%s' is not an IP address", word);
 	return gid;
 }
@@ -84,4 +157,36 @@ char *args_port(uint32_t *port)
 	*slash = '\0';
 	*port = parse_number(slash + 1, "a port number");
 	return word;
+}
+
+static struct target read_link(void)
+{
+	struct target target = { .has_port = *next && strchr(*next, '/') };
+
+	/* That is how `rdma` shows a QP that has no port yet. */
+	if (target.has_port && !strcmp(strchr(*next, '/'), "/-")) {
+		*strchr(*next, '/') = '\0';
+		target.has_port = false;
+	}
+	target.device = target.has_port ? args_port(&target.port) : args_word("the device");
+	return target;
+}
+
+struct target args_target(void)
+{
+	struct target target = read_link();
+
+	target.has_qpn = args_match("qp") || args_match("lqpn");
+	if (target.has_qpn)
+		target.qpn = args_number("a QP number");
+	return target;
+}
+
+const char *args_device_of_qp(void)
+{
+	const char *device = read_link().device;
+
+	if (!args_match("qp"))
+		args_match("lqpn");
+	return device;
 }

@@ -9,9 +9,18 @@
 
 #include "fail.h"
 
-void args_init(char **words);
+extern struct options {
+	bool json;
+	bool pretty;
+	bool details;
+	bool help;
+	bool version;
+} options;
 
+/* Takes the options out of @words, wherever they stand. */
+void args_init(char **words);
 bool args_left(void);
+bool args_next_is(const char *keyword);
 /* Takes the next word if it is @keyword. */
 bool args_match(const char *keyword);
 void args_end(void);
@@ -21,9 +30,26 @@ char *args_word(const char *what);
 /* In decimal, or in hexadecimal after 0x. */
 uint32_t args_number(const char *what);
 double args_seconds(const char *what);
-/* As a GID, so IPv4 is mapped. */
+/* With one of the units s, ms and us. */
+uint32_t args_microseconds(const char *what);
+/* From a percentage. */
+uint32_t args_millionths(const char *what);
+/* As a GID, so IPv4 is mapped. It may have brackets and a zone, which a port makes needless. */
 struct in6_addr args_address(const char *what);
 /* DEVICE/PORT. Returns the device. */
 char *args_port(uint32_t *port);
+
+struct target {
+	const char *device;
+	bool has_port;
+	bool has_qpn;
+	uint32_t port;
+	uint32_t qpn;
+};
+
+/* DEVICE[/PORT] [qp QPN] */
+struct target args_target(void);
+/* DEVICE[/PORT], as a dump has it before a QP's number. Returns the device. */
+const char *args_device_of_qp(void);
 
 #endif

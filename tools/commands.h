@@ -12,4 +12,9 @@ void command_migrate(void);
 void command_wait(void);
 void command_backup(void);
 
+/* One file each */
+void command_status(void);
+void command_watch(void);
+void command_inject(void);
+
 #endif

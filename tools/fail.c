@@ -15,3 +15,11 @@ void exit_with(int status, const char *format, ...)
 	va_end(args);
 	exit(status);
 }
+
+void *resize(void *array, size_t count, size_t size)
+{
+	array = reallocarray(array, count ?: 1, size);
+	if (!array)
+		fail("out of memory");
+	return array;
+}

@@ -8,13 +8,14 @@
 
 #include "args.h"
 #include "commands.h"
+#include "json.h"
 #include "netlink.h"
 
 #define POLL_INTERVAL	10000	/* microseconds */
 
 void command_migrate(void)
 {
-	const char *device = args_word("the device");
+	const char *device = args_device_of_qp();
 	uint32_t qpn = args_number("a QP number");
 
 	args_end();
@@ -58,7 +59,7 @@ static double seconds_now(void)
 
 void command_wait(void)
 {
-	const char *device = args_word("the device");
+	const char *device = args_device_of_qp();
 	bool named = !args_match("armed");
 	struct readiness state;
 	double end = INFINITY;
@@ -123,27 +124,36 @@ static void change_backup(bool add)
 	request_send(NULL, NULL);
 }
 
-static void print_address(const char *before, const struct nlattr *attr)
+static const char *address_text(const struct nlattr *attr, char text[INET6_ADDRSTRLEN])
 {
 	const struct in6_addr *gid = mnl_attr_get_payload(attr);
-	char text[INET6_ADDRSTRLEN];
 
 	if (IN6_IS_ADDR_V4MAPPED(gid))
-		inet_ntop(AF_INET, &gid->s6_addr[12], text, sizeof(text));
-	else
-		inet_ntop(AF_INET6, gid, text, sizeof(text));
-	printf("%s%s", before, text);
+		return inet_ntop(AF_INET, &gid->s6_addr[12], text, INET6_ADDRSTRLEN);
+	return inet_ntop(AF_INET6, gid, text, INET6_ADDRSTRLEN);
 }
 
 static void print_backup(const struct nlattr **attrs, void *unused)
 {
+	char peer[INET6_ADDRSTRLEN], via[INET6_ADDRSTRLEN], from[INET6_ADDRSTRLEN];
+	const char *device = mnl_attr_get_str(attrs[XROCE_A_DEVICE]);
+	uint32_t port = mnl_attr_get_u32(attrs[XROCE_A_PORT]);
+
 	(void)unused;
-	fputs(mnl_attr_get_str(attrs[XROCE_A_DEVICE]), stdout);
-	print_address(" ", attrs[XROCE_A_PEER]);
-	print_address(" via ", attrs[XROCE_A_VIA]);
-	printf(" port %u", mnl_attr_get_u32(attrs[XROCE_A_PORT]));
-	print_address(" from ", attrs[XROCE_A_FROM]);
-	putchar('\n');
+	address_text(attrs[XROCE_A_PEER], peer);
+	address_text(attrs[XROCE_A_VIA], via);
+	address_text(attrs[XROCE_A_FROM], from);
+	if (!options.json) {
+		printf("%s %s via %s port %u from %s\n", device, peer, via, port, from);
+		return;
+	}
+	json_open_item();
+	json_text("device", device);
+	json_text("peer", peer);
+	json_text("via", via);
+	json_number("port", port);
+	json_text("from", from);
+	json_close('}');
 }
 
 static void show_backups(void)
@@ -151,10 +161,9 @@ static void show_backups(void)
 	const char *device = args_left() ? args_word("the device") : NULL;
 
 	args_end();
-	request_begin(XROCE_CMD_BACKUP_GET)->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	if (device)
-		request_put_string(XROCE_A_DEVICE, device);
+	dump_begin(XROCE_CMD_BACKUP_GET, device);
 	request_send(print_backup, NULL);
+	json_end_list();
 }
 
 void command_backup(void)

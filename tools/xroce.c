@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The xroce command: what `rdma` cannot do for this driver. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,54 +8,108 @@
 #include "args.h"
 #include "commands.h"
 
-static const struct {
+static const struct command {
 	const char *name;
 	void (*run)(void);
+	const char *forms;
+	const char *purpose;
 } commands[] = {
-	{ "add", command_add },
-	{ "port", command_port },
-	{ "migrate", command_migrate },
-	{ "wait", command_wait },
-	{ "backup", command_backup },
+	{ "status", command_status,
+	  "xroce status [DEVICE[/PORT] [qp QPN]] [pid PID]\n",
+	  "shows ports, processes and their objects. Lines with a ! name a trouble.\n" },
+	{ "watch", command_watch,
+	  "xroce watch [DEVICE[/PORT] [qp QPN]]\n",
+	  "prints events, changes of state and migrations as they happen.\n" },
+	{ "inject", command_inject,
+	  "xroce inject DEVICE[/PORT] [qp QPN] { drop | duplicate | corrupt | delay TIME }\n"
+	  "             [in | out] [after N] [count N] [share PERCENT% [seed N]]\n"
+	  "xroce inject DEVICE[/PORT] [qp QPN] rnr [after N] [count N] [share ...]\n"
+	  "xroce inject DEVICE[/PORT] [qp QPN] cut [in | out] [after N]\n"
+	  "xroce inject DEVICE [qp QPN | cq CQN | srq SRQN] fail\n"
+	  "xroce inject clear [DEVICE[/PORT] [qp QPN]]\n"
+	  "xroce inject show [DEVICE]\n",
+	  "makes faults. Without a count or a share, one hits every packet sent.\n" },
+	{ "add", command_add,
+	  "xroce add DEVICE INTERFACE [INTERFACE...]\n",
+	  "makes an RDMA device with one port for each interface, up to four.\n"
+	  "Remove it with: rdma link del DEVICE\n" },
+	{ "port", command_port,
+	  "xroce port DEVICE/PORT { down | up | attach INTERFACE }\n",
+	  "takes a port down or up for RDMA only, or replaces its lost interface.\n" },
+	{ "migrate", command_migrate,
+	  "xroce migrate DEVICE QPN\n",
+	  "moves an armed QP to its alternate path.\n" },
+	{ "wait", command_wait,
+	  "xroce wait DEVICE [QPN] armed [timeout SECONDS]\n",
+	  "returns once the QP, or every QP with an alternate path, is armed.\n" },
+	{ "backup", command_backup,
+	  "xroce backup add DEVICE PEER via ADDRESS port PORT [from ADDRESS]\n"
+	  "xroce backup del DEVICE PEER\n"
+	  "xroce backup show [DEVICE]\n",
+	  "gives every reliable connection to PEER a second path, to the peer's\n"
+	  "other ADDRESS. Do it on both hosts.\n" },
 };
 
-static int usage(FILE *out)
+#define END_OF_COMMANDS (commands + sizeof(commands) / sizeof(commands[0]))
+
+static void print_lines(FILE *out, int width, const char *heading, const char *lines)
 {
-	fputs("Usage: xroce add DEVICE INTERFACE [INTERFACE...]\n"
-	      "       xroce port DEVICE/PORT { down | up | attach INTERFACE }\n"
-	      "       xroce migrate DEVICE QPN\n"
-	      "       xroce wait DEVICE [QPN] armed [timeout SECONDS]\n"
-	      "       xroce backup add DEVICE PEER via ADDRESS port PORT [from ADDRESS]\n"
-	      "       xroce backup del DEVICE PEER\n"
-	      "       xroce backup show [DEVICE]\n"
-	      "       xroce help\n"
-	      "\n"
-	      "add      makes an RDMA device with one port for each interface, up to four.\n"
-	      "         Remove it with: rdma link del DEVICE\n"
-	      "port     takes a port down or up for RDMA only, or replaces its lost interface.\n"
-	      "migrate  moves an armed QP to its alternate path.\n"
-	      "wait     returns once the QP, or every QP with an alternate path, is armed.\n"
-	      "backup   gives every reliable connection to PEER a second path, to the peer's\n"
-	      "         other ADDRESS. Do it on both hosts.\n", out);
+	for (int len; *lines; lines += len, heading = "") {
+		len = strcspn(lines, "\n") + 1;
+		fprintf(out, "%-*s%.*s", width, heading, len, lines);
+	}
+}
+
+/* Of one command, or of all. */
+static int usage(FILE *out, const struct command *only)
+{
+	const struct command *first = only ?: commands, *end = only ? only + 1 : END_OF_COMMANDS;
+
+	for (const struct command *command = first; command < end; command++)
+		print_lines(out, 7, command == first ? "Usage:" : "", command->forms);
+	fputc('\n', out);
+	for (const struct command *command = first; command < end; command++)
+		print_lines(out, 9, command->name, command->purpose);
+	fputs("\nOptions: -j[son], -p[retty], -d[etails], -h[elp], -V[ersion]. See xroce(8).\n", out);
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
+/* Any beginning of a name will do, if no other name has it. */
+static const struct command *read_command(void)
+{
+	const struct command *command, *found = NULL;
+	const char *word = args_word("the command");
+
+	for (command = commands; *word && command < END_OF_COMMANDS; command++) {
+		if (strncmp(command->name, word, strlen(word)))
+			continue;
+		if (found)
+			args_fail("'%s' may be '%s' or '%s'", word, found->name, command->name);
+		found = command;
+	}
+	if (!found)
+		args_fail("there is no %s '%s'", *word == '-' ? "option" : "command", word);
+	return found;
 }
 
 int main(int argc, char **argv)
 {
-	if (argc < 2)
-		return usage(stderr);
-	if (!strcmp(argv[1], "help"))
-		return usage(stdout);
-	for (int i = 1; i < argc; i++)
-		if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h"))
-			return usage(stdout);
+	const struct command *command;
 
-	args_init(argv + 1);
-	for (size_t i = 0; i < sizeof(commands) / sizeof(commands[0]); i++) {
-		if (args_match(commands[i].name)) {
-			commands[i].run();
-			return EXIT_SUCCESS;
-		}
-	}
-	args_fail("there is no command '%s'", argv[1]);
+	args_init(argv + !!argc);
+	if (options.version)
+		return puts("xroce " XROCE_VERSION) < 0;
+	if (args_match("help") || options.help)
+		return usage(stdout, args_left() ? read_command() : NULL);
+	if (!args_left())
+		return usage(stderr, NULL);
+
+	command = read_command();
+	/* `xroce add help eth0` makes a device of that name. */
+	if (argc == 3 && args_next_is("help"))
+		return usage(stdout, command);
+	command->run();
+	if (fflush(stdout) || ferror(stdout))
+		fail("cannot write: %s", strerror(errno));
+	return EXIT_SUCCESS;
 }

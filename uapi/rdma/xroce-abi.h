@@ -137,7 +137,7 @@ struct xroce_cqe {
 };
 
 enum xroce_create_cq_mask {
-	/* Not a queue, but a handle for XROCE_METHOD_LISTEN or _LISTEN_ARMED. */
+	/* Not a queue, but a handle for the methods below that take a listener. */
 	XROCE_CREATE_CQ_LISTENER = 1 << 0,
 };
 
@@ -211,11 +211,29 @@ enum xroce_methods {
 	 * is, as a completion event of the listener XROCE_ATTR_CQ.
 	 */
 	XROCE_METHOD_LISTEN_ARMED,
+	/*
+	 * Writes to XROCE_ATTR_NUMBER what dumps call XROCE_ATTR_OBJECT, or
+	 * without one, the caller's context.
+	 */
+	XROCE_METHOD_IDENTIFY,
+	/* Gives XROCE_ATTR_OBJECT the XROCE_ATTR_LABEL. */
+	XROCE_METHOD_LABEL,
+	/* Shows the caller as a user of XROCE_ATTR_XRCD, while the listener XROCE_ATTR_CQ lasts. */
+	XROCE_METHOD_JOIN_XRCD,
 };
 
 enum xroce_method_attrs {
 	XROCE_ATTR_QP = 1U << UVERBS_ID_NS_SHIFT,
 	XROCE_ATTR_CQ,
+	XROCE_ATTR_XRCD,
+	XROCE_ATTR_OBJECT,	/* a PD, CQ, MR, SRQ, QP or XRC domain */
+	XROCE_ATTR_NUMBER,	/* __u32 */
+	XROCE_ATTR_LABEL,	/* struct xroce_label */
+};
+
+/* Printable ASCII without quotes, and then zeros: at least one. */
+struct xroce_label {
+	char text[32];
 };
 
 #endif

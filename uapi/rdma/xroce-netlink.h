@@ -23,7 +23,55 @@ enum xroce_genl_command {
 	XROCE_CMD_BACKUP_DEL,	/* PEER; any of the others must match */
 	/* A dump, of all devices if none is named. Each reply is like a full BACKUP_ADD. */
 	XROCE_CMD_BACKUP_GET,
+	/* A dump of one device. Each reply has KIND, NUMBER, DETAILS and perhaps an owner. */
+	XROCE_CMD_STATUS_GET,
+	/*
+	 * From now on the socket gets a NOTICE of each happening, on all devices
+	 * if none is named. Asked again, it gets one that has nothing but LOST.
+	 */
+	XROCE_CMD_WATCH,
+	/* Like a reply to STATUS_GET, with DEVICE and TIME, and LOST if that is not 0. */
+	XROCE_CMD_NOTICE,
+	/* The last message to a watcher: its device or the module has gone. It has LOST. */
+	XROCE_CMD_WATCH_END,
+	/*
+	 * ACTION, and perhaps PORT, QPN, INBOUND, AFTER, COUNT, SHARE, SEED and DELAY.
+	 * It replaces a fault of the same action, port, QP and direction.
+	 */
+	XROCE_CMD_FAULT_ADD,
+	/* At most one of QPN, CQN and SRQN. Without any, the device fails. */
+	XROCE_CMD_FAIL,
+	/* Ends the faults that have the given PORT and QPN; with neither, all, and a FAIL too. */
+	XROCE_CMD_FAULT_CLEAR,
+	XROCE_CMD_FAULT_GET,	/* the part of STATUS_GET with the device and its faults */
 };
+
+enum xroce_kind {
+	XROCE_RES_DEVICE,
+	XROCE_RES_PORT,
+	XROCE_RES_GID,
+	XROCE_RES_FAULT,
+	XROCE_RES_CONTEXT,
+	XROCE_RES_PD,
+	XROCE_RES_CQ,
+	XROCE_RES_MR,
+	XROCE_RES_SRQ,
+	XROCE_RES_QP,
+	XROCE_RES_XRCD,
+};
+
+enum xroce_action {
+	XROCE_ACTION_NONE,
+	XROCE_ACTION_DROP,
+	XROCE_ACTION_DUPLICATE,
+	XROCE_ACTION_DELAY,
+	XROCE_ACTION_CORRUPT,
+	XROCE_ACTION_RNR,
+	XROCE_ACTION_CUT,
+};
+
+#define XROCE_SHARE_ALL		1000000
+#define XROCE_MAX_DELAY		60000000
 
 enum xroce_genl_attr {
 	XROCE_A_UNSPEC,
@@ -37,6 +85,25 @@ enum xroce_genl_attr {
 	XROCE_A_PEER,		/* these three are GIDs, of 16 bytes */
 	XROCE_A_VIA,
 	XROCE_A_FROM,
+	XROCE_A_PAD,
+	XROCE_A_KIND,		/* u32: enum xroce_kind */
+	XROCE_A_NUMBER,		/* u32 */
+	XROCE_A_DETAILS,	/* names and values, as in RDMA_NLDEV_ATTR_DRIVER */
+	XROCE_A_COUNTERS,	/* likewise: a port's, those that are not 0 */
+	XROCE_A_PID,		/* u32: the owner, if it is a process that the reader can see */
+	XROCE_A_MODULE,		/* string: the owner, if it is the kernel */
+	XROCE_A_OPENERS,	/* an array of u32: PIDs that have an XRC target or domain open */
+	XROCE_A_TIME,		/* u64: CLOCK_REALTIME, in nanoseconds */
+	XROCE_A_LOST,		/* u32: notices that did not fit, since the last that did */
+	XROCE_A_CQN,		/* u32 */
+	XROCE_A_SRQN,		/* u32, as in dumps */
+	XROCE_A_ACTION,		/* u32: enum xroce_action */
+	XROCE_A_INBOUND,	/* flag: received packets, not sent ones */
+	XROCE_A_AFTER,		/* u32: so many pass first */
+	XROCE_A_COUNT,		/* u32: it ends after so many hits */
+	XROCE_A_SHARE,		/* u32: the chance of a hit, out of XROCE_SHARE_ALL */
+	XROCE_A_SEED,		/* u32 */
+	XROCE_A_DELAY,		/* u32: microseconds */
 
 	__XROCE_A_MAX,
 	XROCE_A_MAX = __XROCE_A_MAX - 1

@@ -7,6 +7,7 @@
 #include "net/port.h"
 #include "net/runner.h"
 #include "observe/netlink.h"
+#include "observe/watch.h"
 #include "verbs/device.h"
 
 /* `rdma link add` can pass on only an errno, so the cause goes to the log. */
@@ -37,12 +38,17 @@ static int __init xroce_init(void)
 	err = xroce_ports_init();
 	if (err)
 		goto err_runners;
-	err = xroce_netlink_init(xroce_device_add);
+	err = xroce_watch_init();
 	if (err)
 		goto err_ports;
+	err = xroce_netlink_init(xroce_device_add);
+	if (err)
+		goto err_watch;
 	rdma_link_register(&link_ops);
 	return 0;
 
+err_watch:
+	xroce_watch_exit();
 err_ports:
 	xroce_ports_exit();
 err_runners:
@@ -55,6 +61,7 @@ static void __exit xroce_exit(void)
 	rdma_link_unregister(&link_ops);
 	xroce_netlink_exit();
 	ib_unregister_driver(XROCE_DRIVER_ID);
+	xroce_watch_exit();
 	xroce_ports_exit();
 	xroce_runners_exit();
 }

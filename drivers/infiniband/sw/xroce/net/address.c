@@ -22,6 +22,8 @@ int xroce_add_gid(const struct ib_gid_attr *attr, void **context)
 	address->gid_index = attr->index;
 	address->port = xroce_dev_port(to_xroce_dev(attr->device), attr->port_num);
 	*context = address;
+	xroce_report_port_event(to_xroce_hca(attr->device), attr->port_num, IB_EVENT_GID_CHANGE,
+				XROCE_CAUSE_ADDRESS_ADDED);
 
 	guard(mutex)(&addresses_lock);
 	hash_add_rcu(addresses, &address->link, ipv6_addr_hash(&address->addr));
@@ -32,6 +34,8 @@ int xroce_del_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct xroce_address *address = *context;
 
+	xroce_report_port_event(to_xroce_hca(attr->device), attr->port_num, IB_EVENT_GID_CHANGE,
+				XROCE_CAUSE_ADDRESS_REMOVED);
 	guard(mutex)(&addresses_lock);
 	hash_del_rcu(&address->link);
 	kfree_rcu(address, rcu);

@@ -5,6 +5,8 @@
 
 #include <linux/netdevice.h>
 
+#include "net/delay.h"
+#include "net/fault.h"
 #include "object/hca.h"
 
 struct xroce_routes;
@@ -24,11 +26,21 @@ struct xroce_port {
 	atomic_t addresses_lost;
 };
 
+/* The counters of `rdma statistic qp`. */
+struct xroce_tallies {
+	struct mutex lock;	/* guards the rest */
+	struct xarray live;
+	u64 retired[XROCE_MAX_PORTS][XROCE_NUM_COUNTERS];
+};
+
 struct xroce_dev {
 	struct ib_device ibdev;
 	struct xroce_hca hca;
 	struct xroce_port ports[XROCE_MAX_PORTS];
 	u32 num_groups;		/* under RTNL */
+	struct xroce_faults faults;
+	struct xroce_delay_line delayed;
+	struct xroce_tallies tallies;
 };
 
 static inline struct xroce_dev *to_xroce_dev(struct ib_device *ibdev)
@@ -51,7 +63,7 @@ static inline struct net_device *xroce_port_live_netdev(const struct xroce_port 
 {
 	struct net_device *netdev = rcu_dereference_rtnl(port->netdev);
 
-	if (!netdev || READ_ONCE(port->disabled))
+	if (!netdev || READ_ONCE(port->disabled) || READ_ONCE(port->dev->hca.failed))
 		return NULL;
 	return netif_running(netdev) && netif_carrier_ok(netdev) ? netdev : NULL;
 }

@@ -175,7 +175,8 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 
 	if (event == NETDEV_UNREGISTER || event == NETDEV_CHANGEUPPER || event == NETDEV_UP ||
 	    event == NETDEV_CHANGEMTU)
-		xroce_multicast_update();
+		if (!list_empty(&xroce_net(netdev)->ports))
+			xroce_multicast_update();
 	if (!port)
 		return NOTIFY_DONE;
 

@@ -1,9 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/if_vlan.h>
+
 #include "net/address.h"
 #include "net/multicast.h"
 #include "net/receive.h"
+#include "object/trace.h"
 
 #define PKEY_BASE	GENMASK(14, 0)
+
+/* A packet on its way in. */
+struct arrival {
+	struct xroce_run *run;
+	struct xroce_port *port;
+	const struct xroce_group *group;	/* NULL unless it is multicast */
+	const struct xroce_flow *flow;
+};
 
 /* The packet counts once: as accepted if any member takes it. */
 static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_group *group,
@@ -16,93 +27,219 @@ static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_grou
 		return verdict;
 	list_for_each_entry_rcu(member, &group->members, link) {
 		own = xroce_runner_receive(member->runner, run, pkt);
+		xroce_qp_tally(&member->runner->qp, XROCE_MULTICAST_RECEIVED, 1);
 		if (verdict != XROCE_RX_ACCEPTED)
 			verdict = own;
 	}
 	return verdict;
 }
 
-static enum xroce_counter dispatch(struct xroce_run *run, struct xroce_port *port,
-				   const struct xroce_group *group, const struct xroce_flow *flow,
-				   const struct sk_buff *skb, u32 offset, u32 len)
+/* @hdr is NULL if the packet was not read. */
+static void account(const struct arrival *in, const struct xroce_header *hdr, u32 len,
+		    enum xroce_counter verdict)
 {
-	struct xroce_runner *runner;
-	struct xroce_packet pkt;
-	int err;
+	struct xroce_hca *hca = &in->port->dev->hca;
 
-	if (!xroce_port_live_netdev(port))
-		return XROCE_RX_PORT_DOWN;
-	err = xroce_packet_parse(&pkt, skb, offset, len);
+	xroce_count(hca, in->port->num, verdict, 1);
+	xroce_count(hca, in->port->num, XROCE_BYTES_RECEIVED, len + XROCE_ICRC_LEN);
+	if (in->group)
+		xroce_count(hca, in->port->num, XROCE_MULTICAST_RECEIVED, 1);
+	if (trace_xroce_receive_enabled()) {
+		struct xroce_stamp stamp = { hdr ? hdr->psn : 0, hdr ? hdr->opcode : 0 };
+
+		trace_xroce_receive(hca, in->flow, hdr ? hdr->dest_qpn : 0, stamp,
+				    len + XROCE_ICRC_LEN, verdict);
+	}
+}
+
+static enum xroce_counter parse(struct xroce_packet *pkt, const struct sk_buff *skb, u32 offset,
+				u32 len)
+{
+	int err = xroce_packet_parse(pkt, skb, offset, len);
+
 	if (err == -EOPNOTSUPP)
-		return pkt.hdr.opcode == XROCE_OPCODE_CNP ? XROCE_RX_CONGESTION :
-							    XROCE_RX_BAD_OPCODE;
+		return pkt->hdr.opcode == XROCE_OPCODE_CNP ? XROCE_RX_CONGESTION :
+							     XROCE_RX_BAD_OPCODE;
 	if (err)
 		return XROCE_RX_MALFORMED;
-	if ((pkt.hdr.pkey & PKEY_BASE) != PKEY_BASE)
-		return XROCE_RX_BAD_PKEY;
+	return (pkt->hdr.pkey & PKEY_BASE) == PKEY_BASE ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_PKEY;
+}
 
-	pkt.flow = flow;
-	if (group)
-		return fan_out(run, group, &pkt);
-	runner = xroce_runner_find(port, pkt.hdr.dest_qpn);
-	return runner ? xroce_runner_receive(runner, run, &pkt) : XROCE_RX_NO_QP;
+static void deliver(const struct arrival *in, const struct xroce_packet *pkt)
+{
+	enum xroce_counter verdict = XROCE_RX_NO_QP;
+	struct xroce_runner *runner;
+
+	if (in->group) {
+		verdict = fan_out(in->run, in->group, pkt);
+	} else {
+		runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
+		if (runner)
+			verdict = xroce_runner_receive(runner, in->run, pkt);
+	}
+	account(in, &pkt->hdr, pkt->len, verdict);
+}
+
+/* Returns true if the packet is still to be delivered. */
+static bool survives_faults(const struct arrival *in, const struct xroce_packet *pkt, u32 offset)
+{
+	struct xroce_runner *runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
+	struct xroce_late_packet late = { .flow = *in->flow, .inbound = true };
+	struct xroce_dev *dev = in->port->dev;
+	enum xroce_counter verdict;
+	enum xroce_action action;
+	u32 delay;
+
+	action = xroce_faults_pick(&dev->faults, in->flow, pkt->hdr.dest_qpn, true, &delay);
+	if (!action)
+		return true;
+	xroce_count(&dev->hca, in->port->num, XROCE_INJECTED_FAULTS, 1);
+	if (runner)
+		xroce_qp_tally(&runner->qp, XROCE_INJECTED_FAULTS, 1);
+
+	if (action == XROCE_ACTION_DUPLICATE) {
+		deliver(in, pkt);
+		return true;
+	}
+	if (action == XROCE_ACTION_DELAY &&
+	    xroce_delay(&dev->delayed, &late, pkt->skb, offset, pkt->len, delay))
+		return false;
+
+	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
+	if (runner)
+		xroce_qp_tally_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
+	account(in, &pkt->hdr, pkt->len, verdict);
+	return false;
+}
+
+static void dispatch(const struct arrival *in, const struct sk_buff *skb, u32 offset, u32 len,
+		     bool among_faults)
+{
+	enum xroce_counter verdict = XROCE_RX_PORT_DOWN;
+	struct xroce_packet pkt;
+
+	pkt.flow = in->flow;
+	if (xroce_port_live_netdev(in->port))
+		verdict = parse(&pkt, skb, offset, len);
+	if (verdict != XROCE_RX_ACCEPTED)
+		account(in, NULL, len, verdict);
+	else if (!among_faults || survives_faults(in, &pkt, offset))
+		deliver(in, &pkt);
 }
 
 void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
 		   const struct sk_buff *skb, u32 offset, u32 len)
 {
-	xroce_count(&port->dev->hca, port->num, dispatch(run, port, NULL, flow, skb, offset, len));
+	struct arrival in = { run, port, .flow = flow };
+
+	dispatch(&in, skb, offset, len, xroce_faults_any(&port->dev->faults));
 }
 
-/* Sets @error to the counter for a packet that fails. */
-static bool intact(struct sk_buff *skb, enum xroce_counter *error)
+void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len)
+{
+	struct arrival in = { .port = port, .flow = flow };
+
+	account(&in, NULL, len, XROCE_RX_BAD_ICRC);
+}
+
+void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
+			struct xroce_late_packet *late)
+{
+	struct arrival in = { run, xroce_dev_port(dev, late->flow.port), .flow = &late->flow };
+	struct net_device *netdev = rcu_dereference(in.port->netdev);
+	struct xroce_group *group = NULL;
+
+	/* If the group has gone, no QP has the packet's number. */
+	if (netdev && !xroce_address_is_unicast(&late->flow.daddr)) {
+		struct xroce_flow flow = late->flow;
+
+		do
+			group = xroce_group_next(group, dev_net(netdev), &flow);
+		while (group && group->dev != dev);
+	}
+	in.group = group;
+	dispatch(&in, late->skb, 0, late->skb->len, false);
+}
+
+static enum xroce_counter check_frame(struct sk_buff *skb)
 {
 	u32 headers = sizeof(struct udphdr) + XROCE_BTH_LEN;
 
-	*error = XROCE_RX_MALFORMED;
 	if (skb->len < headers + XROCE_ICRC_LEN || !pskb_may_pull(skb, headers))
-		return false;
-	*error = XROCE_RX_BAD_ICRC;
-	return xroce_icrc_ok(skb);
+		return XROCE_RX_MALFORMED;
+	return xroce_icrc_ok(skb) ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_ICRC;
 }
 
-/* Returns whether the packet was for a port at all. */
-static bool receive_framed(struct xroce_run *run, struct xroce_port *port,
-			   const struct xroce_group *group, const struct xroce_flow *flow,
-			   struct sk_buff *skb)
+/* @verdict is what is known so far. Returns whether the packet was for a port at all. */
+static bool receive_framed(const struct arrival *in, const struct sk_buff *skb,
+			   enum xroce_counter verdict)
 {
 	u32 offset = sizeof(struct udphdr);
-	enum xroce_counter verdict;
+	/* Without an ICRC this is negative, and right again when one is added for the count. */
+	u32 len = skb->len - offset - XROCE_ICRC_LEN;
 
 	/* A port without an interface may belong to a device that is being freed. */
-	if (!port || !rcu_access_pointer(port->netdev))
+	if (!in->port || !rcu_access_pointer(in->port->netdev))
 		return false;
-	if (intact(skb, &verdict))
-		verdict = dispatch(run, port, group, flow, skb, offset,
-				   skb->len - offset - XROCE_ICRC_LEN);
-	xroce_count(&port->dev->hca, port->num, verdict);
+	if (verdict == XROCE_RX_ACCEPTED)
+		dispatch(in, skb, offset, len, xroce_faults_any(&in->port->dev->faults));
+	else
+		account(in, NULL, len, verdict);
 	return true;
+}
+
+/* A packet for none of the ports' addresses counts where it came in. */
+static void receive_stray(const struct sk_buff *skb, struct xroce_flow *flow)
+{
+	struct net_device *netdev = is_vlan_dev(skb->dev) ? vlan_dev_real_dev(skb->dev) : skb->dev;
+	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, XROCE_DRIVER_ID);
+	struct arrival in = { .flow = flow };
+	u32 num;
+
+	if (!ibdev)
+		return;
+	rdma_for_each_port(ibdev, num) {
+		in.port = xroce_dev_port(to_xroce_dev(ibdev), num);
+		flow->port = num;
+		if (rcu_access_pointer(in.port->netdev) == netdev)
+			receive_framed(&in, skb, XROCE_RX_NO_ADDRESS);
+	}
+	ib_device_put(ibdev);
 }
 
 int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 {
+	enum xroce_counter verdict = check_frame(skb);
 	const struct net *net = sock_net(sk);
 	struct xroce_group *group = NULL;
 	struct xroce_flow flow;
 	struct xroce_run run;
+	struct arrival in = { &run, .flow = &flow };
 	bool ours = false;
 
 	xroce_frame_flow(skb, &flow);
 	flow.ifindex = xroce_flow_is_ipv4(&flow) ? IPCB(skb)->iif : IP6CB(skb)->iif;
 
 	xroce_run_begin(&run);
-	if (xroce_address_is_unicast(&flow.daddr))
-		ours = receive_framed(&run, xroce_address_find(net, &flow), NULL, &flow, skb);
-	else
-		while ((group = xroce_group_next(group, net, &flow)))
-			ours |= receive_framed(&run, xroce_dev_port(group->dev, flow.port), group,
-					       &flow, skb);
-	kfree_skb_reason(skb, ours ? SKB_CONSUMED : SKB_DROP_REASON_NO_SOCKET);
+	if (xroce_address_is_unicast(&flow.daddr)) {
+		in.port = xroce_address_find(net, &flow);
+		ours = receive_framed(&in, skb, verdict);
+	} else {
+		while ((group = xroce_group_next(group, net, &flow))) {
+			in.port = xroce_dev_port(group->dev, flow.port);
+			in.group = group;
+			ours |= receive_framed(&in, skb, verdict);
+		}
+	}
+
+	if (!ours) {
+		receive_stray(skb, &flow);
+		kfree_skb_reason(skb, SKB_DROP_REASON_NO_SOCKET);
+	} else if (verdict != XROCE_RX_ACCEPTED) {
+		kfree_skb(skb);
+	} else {
+		consume_skb(skb);
+	}
 	xroce_run_finish(&run);
 	return 0;
 }

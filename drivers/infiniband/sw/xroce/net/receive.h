@@ -11,4 +11,9 @@ int xroce_receive_udp(struct sock *sk, struct sk_buff *skb);
 void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
 		   const struct sk_buff *skb, u32 offset, u32 len);
 
+/* The same for one that a sender on this host has damaged on purpose. */
+void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len);
+void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
+			struct xroce_late_packet *late);
+
 #endif

@@ -6,7 +6,6 @@
 
 /* In packets; a turn without any counts as one. */
 #define RUN_BUDGET	256
-#define GSI_QPN		1
 
 static struct workqueue_struct *workqueue __read_mostly;
 
@@ -56,7 +55,7 @@ static void leave_dead_port(struct xroce_runner *runner)
 
 static void take_turn(struct xroce_runner *runner, struct xroce_run *run)
 {
-	struct xroce_label refused[XROCE_BATCH];
+	struct xroce_stamp refused[XROCE_BATCH];
 	struct xroce_batch batch;
 	int i, num_refused;
 
@@ -110,9 +109,25 @@ void xroce_run_finish(struct xroce_run *run)
 /* Each port has a QP1, which the table keeps under the port's number. */
 struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn)
 {
-	if (qpn < XROCE_FIRST_NUMBER && qpn != GSI_QPN)
+	if (qpn < XROCE_FIRST_NUMBER && qpn != XROCE_GSI_QPN)
 		return NULL;
-	return xroce_table_find(&port->dev->hca.qps, qpn == GSI_QPN ? port->num : qpn);
+	return xroce_table_find(&port->dev->hca.qps, qpn == XROCE_GSI_QPN ? port->num : qpn);
+}
+
+static enum xroce_counter receive_among_faults(struct xroce_runner *runner, struct xroce_run *run,
+					       const struct xroce_packet *pkt)
+{
+	struct xroce_qp *qp = &runner->qp;
+	enum xroce_counter verdict;
+
+	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
+	    xroce_faults_pick_rnr(&runner->dev->faults, pkt->flow, runner->number)) {
+		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
+		qp->resp.feigns_empty = true;
+	}
+	verdict = xroce_transport_receive(qp, pkt, run->now);
+	qp->resp.feigns_empty = false;
+	return verdict;
 }
 
 enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
@@ -123,8 +138,12 @@ enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroc
 	spin_lock(&runner->lock);
 	if (!runner->stopped) {
 		claim(runner, run);
-		verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
+		if (xroce_faults_any(&runner->dev->faults))
+			verdict = receive_among_faults(runner, run, pkt);
+		else
+			verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
 	}
+	xroce_qp_tally_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
 	spin_unlock(&runner->lock);
 	return verdict;
 }
@@ -166,12 +185,16 @@ static void continue_work(struct work_struct *work)
 	run_now(container_of(work, struct xroce_runner, work), false);
 }
 
-static void visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
+static bool visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
 {
+	bool running;
+
 	spin_lock_bh(&runner->lock);
-	if (!runner->stopped && visit(runner, arg))
+	running = !runner->stopped;
+	if (running && visit(runner, arg))
 		queue_work(workqueue, &runner->work);
 	spin_unlock_bh(&runner->lock);
+	return running;
 }
 
 bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg)
@@ -180,9 +203,7 @@ bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, vo
 
 	guard(rcu)();
 	runner = qpn <= XROCE_24_BITS ? xroce_runner_find(xroce_dev_port(dev, 1), qpn) : NULL;
-	if (runner)
-		visit_one(runner, visit, arg);
-	return runner;
+	return runner && visit_one(runner, visit, arg);
 }
 
 void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg)
@@ -229,7 +250,7 @@ static int publish(struct xroce_runner *runner, struct ib_qp *ibqp)
 	int err;
 
 	if (ibqp->qp_type == IB_QPT_GSI) {
-		ibqp->qp_num = GSI_QPN;
+		ibqp->qp_num = XROCE_GSI_QPN;
 		runner->number = ibqp->port;
 		return xroce_table_add_at(qps, runner, runner->number);
 	}
@@ -275,6 +296,7 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 	xroce_runner_stop(runner);
 	hrtimer_cancel(&runner->timer);
 	cancel_work_sync(&runner->work);
+	xroce_faults_clear(&runner->dev->faults, 0, xroce_runner_qpn(runner));
 	xroce_qp_cleanup(&runner->qp);
 	kfree_rcu(runner, rcu);
 }

@@ -17,6 +17,8 @@
 #include "net/device.h"
 #include "transport/transport.h"
 
+#define XROCE_GSI_QPN	1
+
 /* Published in the device's table of QPs, and freed after a grace period. */
 struct xroce_runner {
 	spinlock_t lock;	/* guards @qp and what follows it, up to @timer */
@@ -58,6 +60,12 @@ static inline struct xroce_runner *to_xroce_runner(struct ib_qp *ibqp)
 	return to_xroce_ibqp(ibqp)->runner;
 }
 
+/* Unlike the QP's ib_qp, this may be used until the grace period ends. */
+static inline u32 xroce_runner_qpn(const struct xroce_runner *runner)
+{
+	return runner->qp.type == IB_QPT_GSI ? XROCE_GSI_QPN : runner->number;
+}
+
 int xroce_runners_init(void);
 void xroce_runners_exit(void);
 
@@ -75,7 +83,7 @@ void xroce_runner_kick(struct xroce_runner *runner);
 
 /* Runs under the QP's lock, and returns true if the QP then needs a poll. */
 typedef bool (*xroce_visit_fn)(struct xroce_runner *runner, void *arg);
-/* Returns false if there is no such QP. */
+/* Returns false if there is no such QP, or it is being reset or destroyed. */
 bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg);
 /* May sleep. */
 void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);

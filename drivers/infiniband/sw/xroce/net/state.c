@@ -26,6 +26,21 @@ void xroce_port_flush_events(struct xroce_port *port)
 	flush_work(&port->announce);
 }
 
+enum xroce_cause xroce_port_cause(const struct xroce_port *port)
+{
+	const struct net_device *netdev = rcu_dereference_rtnl(port->netdev);
+
+	if (!netdev)
+		return XROCE_CAUSE_INTERFACE_GONE;
+	if (READ_ONCE(port->dev->hca.failed))
+		return XROCE_CAUSE_DEVICE_FAILED;
+	if (READ_ONCE(port->disabled))
+		return XROCE_CAUSE_COMMAND;
+	if (!netif_running(netdev))
+		return XROCE_CAUSE_INTERFACE_DOWN;
+	return netif_carrier_ok(netdev) ? XROCE_CAUSE_LINK_UP : XROCE_CAUSE_NO_CARRIER;
+}
+
 static bool tell_qp(struct xroce_runner *runner, void *live_ports)
 {
 	return xroce_migration_ports_changed(&runner->qp, *(unsigned long *)live_ports);
@@ -38,6 +53,9 @@ void xroce_port_update_state(struct xroce_port *port)
 	if (test_bit(port->num, &live) == (port->changes & 1))
 		return;
 	WRITE_ONCE(port->changes, port->changes + 1);
+	xroce_report_port_event(&port->dev->hca, port->num,
+				port->changes & 1 ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
+				xroce_port_cause(port));
 	xroce_runners_visit(port->dev, tell_qp, &live);
 	queue_work(system_unbound_wq, &port->announce);
 }

@@ -9,6 +9,9 @@ void xroce_port_init(struct xroce_dev *dev, u32 num);
 /* Returns once the port's changes have been announced. Not under RTNL. */
 void xroce_port_flush_events(struct xroce_port *port);
 
+/* Why the port is down, or XROCE_CAUSE_LINK_UP. Under RCU or RTNL. */
+enum xroce_cause xroce_port_cause(const struct xroce_port *port);
+
 /* The rest needs RTNL. */
 void xroce_port_update_state(struct xroce_port *port);
 /* The same, when the interface has gone up or down or its carrier has changed. */

@@ -7,10 +7,13 @@
 
 /*
  * Consumes the batch, with no QP's lock held. A packet that cannot leave is a
- * lost packet. Those that met a full queue are not: their labels go in
+ * lost packet. Those that met a full queue are not: their stamps go in
  * @refused, and their number is returned.
  */
 int xroce_transmit(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch,
-		   struct xroce_label refused[XROCE_BATCH]);
+		   struct xroce_stamp refused[XROCE_BATCH]);
+
+void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
+			 struct xroce_late_packet *late);
 
 #endif

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What each port counts. observe/stats.c has the names that users see. */
+/* What each port counts. object/names.c has the names that users see. */
 #ifndef XROCE_OBJECT_COUNTER_H
 #define XROCE_OBJECT_COUNTER_H
+
+#include <linux/atomic.h>
+#include <linux/types.h>
 
 enum xroce_counter {
 	/* Every received packet ends in one of these. */
@@ -23,19 +26,38 @@ enum xroce_counter {
 	XROCE_RX_ACCESS_ERROR,
 	XROCE_RX_BAD_RESPONSE,
 	XROCE_RX_BACKUP_PROBE,
+	XROCE_RX_NO_ADDRESS,
+	XROCE_RX_INJECTED_DROP,
 
 	/* Every packet that a QP makes ends in one of these. */
 	XROCE_TX_SENT,
 	XROCE_TX_NO_PATH,
 	XROCE_TX_TOO_LONG,
 	XROCE_TX_QUEUE_FULL,
+	XROCE_TX_NO_MEMORY,
+	XROCE_TX_FILTERED,
+	XROCE_TX_INJECTED_DROP,
 
 	XROCE_ACK_TIMEOUTS,
 	XROCE_SEQUENCE_RETRIES,
 	XROCE_RNR_RETRIES,
 	XROCE_MIGRATIONS,
+	XROCE_INJECTED_FAULTS,
+	XROCE_BYTES_RECEIVED,
+	XROCE_BYTES_SENT,
+	XROCE_MULTICAST_RECEIVED,
+	XROCE_MULTICAST_SENT,
 
 	XROCE_NUM_COUNTERS
+};
+
+#define XROCE_LAST_RX_COUNTER	XROCE_RX_INJECTED_DROP
+
+/* The same counts for the QPs that `rdma statistic qp` has bound together. Freed after RCU. */
+struct xroce_tally {
+	atomic64_t values[XROCE_NUM_COUNTERS];
+	u32 port;
+	struct rcu_head rcu;
 };
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/cq.h"
+#include "object/trace.h"
 
 #define PACKET_TYPE_IPV6	1
 #define PACKET_TYPE_IPV4	2
@@ -22,7 +23,8 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 	spin_lock_init(&cq->lock);
 	cq->user = user;
 	INIT_WORK(&cq->notify, notify);
-	xroce_event_source_init(&cq->events, &hca->events);
+	xroce_identity_init(&cq->identity, XROCE_RES_CQ, &cq->ibcq.res);
+	xroce_event_source_init(&cq->events, &hca->events, &cq->identity);
 	cq->events.cq = &cq->ibcq;
 	return xroce_ring_init(&cq->ring, entries,
 			       user ? sizeof(struct xroce_cqe) : sizeof(struct ib_wc));
@@ -76,17 +78,35 @@ static void write_cqe(const struct xroce_cq *cq, struct xroce_cqe *cqe, const st
 	};
 }
 
+static void fail(struct xroce_cq *cq, enum xroce_cause cause)
+{
+	cq->error = cause;
+	xroce_ring_set_flag(&cq->ring, XROCE_RING_OVERRUN, true);
+	xroce_event_raise(&cq->events, IB_EVENT_CQ_ERR, cause);
+}
+
+bool xroce_cq_fail(struct xroce_cq *cq, enum xroce_cause cause)
+{
+	bool sound;
+
+	spin_lock_bh(&cq->lock);
+	sound = !cq->error;
+	if (sound)
+		fail(cq, cause);
+	spin_unlock_bh(&cq->lock);
+	return sound;
+}
+
 static bool has_room(struct xroce_cq *cq)
 {
 	struct xroce_ring *ring = &cq->ring;
 
-	if (ring->flags & XROCE_RING_OVERRUN)
+	if (cq->error)
 		return false;
 	/* Pairs with the poller's release, which follows its reads of the entry. */
 	if (ring->index - smp_load_acquire(&ring->header->consumer) < ring->entries)
 		return true;
-	xroce_ring_set_flag(ring, XROCE_RING_OVERRUN, true);
-	xroce_event_raise(&cq->events, IB_EVENT_CQ_ERR);
+	fail(cq, XROCE_CAUSE_OVERRUN);
 	return false;
 }
 
@@ -102,6 +122,7 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 		return -EOVERFLOW;
 	}
 
+	trace_xroce_completion(xroce_source_hca(&cq->events), &cq->ibcq, wc);
 	entry = xroce_ring_entry(ring, ring->index);
 	if (cq->user)
 		write_cqe(cq, entry, wc);

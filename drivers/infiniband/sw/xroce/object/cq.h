@@ -10,9 +10,12 @@ struct xroce_cq {
 	struct ib_cq ibcq;
 	spinlock_t lock;	/* guards the ring's producer end; nests inside a QP's lock */
 	struct xroce_ring ring;
+	enum xroce_cause error;	/* under @lock too */
+	const struct ib_ucontext *context;	/* NULL for a kernel user */
 	bool user;
 	bool timestamps;
 	struct work_struct notify;
+	struct xroce_identity identity;
 	struct xroce_event_source events;
 	struct xroce_listener listener;	/* if this is in use, nothing else is */
 };
@@ -28,7 +31,10 @@ void xroce_cq_cleanup(struct xroce_cq *cq);
 /* The result and @spare are those of xroce_ring_move(). */
 int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare);
 
-/* With bottom halves off. Returns -EOVERFLOW once the CQ has overrun. */
+/* Ends the CQ as an overrun would. Returns false if it has ended already. */
+bool xroce_cq_fail(struct xroce_cq *cq, enum xroce_cause cause);
+
+/* With bottom halves off. Returns -EOVERFLOW once the CQ has ended. */
 int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited);
 
 /* A kernel user's end, in any context. */

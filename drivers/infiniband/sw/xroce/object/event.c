@@ -2,7 +2,7 @@
 #include <linux/slab.h>
 #include <linux/wait_bit.h>
 
-#include "object/event.h"
+#include "object/hca.h"
 
 struct pending_event {
 	struct list_head link;
@@ -104,9 +104,11 @@ void xroce_event_queue_flush(struct xroce_event_queue *queue)
 	flush_work(&queue->work);
 }
 
-void xroce_event_source_init(struct xroce_event_source *source, struct xroce_event_queue *queue)
+void xroce_event_source_init(struct xroce_event_source *source, struct xroce_event_queue *queue,
+			     const struct xroce_identity *identity)
 {
 	source->queue = queue;
+	source->identity = identity;
 	INIT_LIST_HEAD(&source->listeners);
 }
 
@@ -126,8 +128,10 @@ void xroce_event_source_cleanup(struct xroce_event_source *source)
 	wait_var_event(&queue->delivering, READ_ONCE(queue->delivering) != source);
 
 	guard(mutex)(&queue->listeners_lock);
+	spin_lock_bh(&queue->lock);
 	while (!list_empty(&source->listeners))
 		list_del_init(source->listeners.next);
+	spin_unlock_bh(&queue->lock);
 }
 
 static void enqueue(struct xroce_event_source *source, enum ib_event_type type, u32 arming)
@@ -148,8 +152,14 @@ static void enqueue(struct xroce_event_source *source, enum ib_event_type type, 
 	queue_work(system_highpri_wq, &queue->work);
 }
 
-void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type)
+void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type,
+		       enum xroce_cause cause)
 {
+	struct xroce_report report = { XROCE_REPORT_EVENT, cause, source, .event = type };
+
+	if (source->qp)
+		report.port = READ_ONCE(source->qp->port);
+	xroce_report(xroce_source_hca(source), &report);
 	enqueue(source, type, 0);
 }
 
@@ -168,12 +178,16 @@ int xroce_listen(struct xroce_listener *listener, struct xroce_event_source *sou
 		return -EBUSY;
 	listener->for_arming = for_arming;
 	listener->last_arming = 0;
+	spin_lock_bh(&source->queue->lock);
 	list_add_tail(&listener->link, &source->listeners);
+	spin_unlock_bh(&source->queue->lock);
 	return 0;
 }
 
 void xroce_unlisten(struct xroce_listener *listener, struct xroce_event_queue *queue)
 {
 	guard(mutex)(&queue->listeners_lock);
+	spin_lock_bh(&queue->lock);
 	list_del_init(&listener->link);
+	spin_unlock_bh(&queue->lock);
 }

@@ -10,19 +10,24 @@
 #include <linux/workqueue.h>
 #include <rdma/ib_verbs.h>
 
+#include "object/cause.h"
+
 struct xroce_event_source;
+struct xroce_identity;
 
 struct xroce_event_queue {
 	spinlock_t lock;		/* guards @pending and @delivering */
 	struct list_head pending;
 	const struct xroce_event_source *delivering;
 	struct work_struct work;
-	struct mutex listeners_lock;	/* guards every listener and list of them */
+	/* Guards every listener and list of them. To read a list, @lock will do too. */
+	struct mutex listeners_lock;
 };
 
-/* The object that an event is about: exactly one of @qp, @cq and @srq. */
+/* The object that an event is about: one of @qp, @cq and @srq, if it can have any. */
 struct xroce_event_source {
 	struct xroce_event_queue *queue;
+	const struct xroce_identity *identity;
 	struct ib_qp *qp;
 	struct ib_cq *cq;
 	struct ib_srq *srq;
@@ -46,10 +51,12 @@ void xroce_event_queue_init(struct xroce_event_queue *queue);
 void xroce_event_queue_flush(struct xroce_event_queue *queue);
 
 /* The caller then sets the object. */
-void xroce_event_source_init(struct xroce_event_source *source, struct xroce_event_queue *queue);
+void xroce_event_source_init(struct xroce_event_source *source, struct xroce_event_queue *queue,
+			     const struct xroce_identity *identity);
 /* Once this returns, no handler runs for the source. Nothing may raise on it any more. */
 void xroce_event_source_cleanup(struct xroce_event_source *source);
-void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type);
+void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type,
+		       enum xroce_cause cause);
 /* Without @anew, it reaches only the listeners that have not heard of this arming. */
 void xroce_event_raise_armed(struct xroce_event_source *source, bool anew);
 

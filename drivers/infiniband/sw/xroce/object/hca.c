@@ -4,11 +4,14 @@
 
 #define NUMBERS	XA_LIMIT(XROCE_FIRST_NUMBER, XROCE_MULTICAST_QPN - 1)
 
-int xroce_hca_init(struct xroce_hca *hca)
+int xroce_hca_init(struct xroce_hca *hca, const char *name)
 {
 	/* Address handles are made and destroyed with interrupts off. */
 	gfp_t flags = XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ;
 
+	hca->name = name;
+	mutex_init(&hca->registry.lock);
+	xa_init_flags(&hca->registry.identities, XA_FLAGS_ALLOC1);
 	xa_init_flags(&hca->qps.xa, flags);
 	xa_init_flags(&hca->srqs.xa, flags);
 	xa_init_flags(&hca->mrs.xa, flags);
@@ -32,6 +35,8 @@ void xroce_hca_cleanup(struct xroce_hca *hca)
 	table_cleanup(&hca->mrs);
 	table_cleanup(&hca->srqs);
 	table_cleanup(&hca->qps);
+	WARN_ON(!xa_empty(&hca->registry.identities));
+	xa_destroy(&hca->registry.identities);
 }
 
 static int table_add(struct xroce_table *table, void *object, u32 *number, bool pick, gfp_t gfp)

@@ -8,7 +8,9 @@
 
 #include "object/counter.h"
 #include "object/event.h"
+#include "object/identity.h"
 #include "object/limits.h"
+#include "object/report.h"
 
 /*
  * Finds objects by a 24-bit number. Readers use RCU, so whatever is published
@@ -28,18 +30,27 @@ struct xroce_counters {
 };
 
 struct xroce_hca {
+	const char *name;
 	struct xroce_table qps;
 	struct xroce_table srqs;
 	struct xroce_table mrs;
 	struct xroce_table ahs;
 	atomic_t num_pds;
 	atomic_t num_cqs;
+	struct xroce_registry registry;
 	struct xroce_event_queue events;
+	xroce_observer_fn observer;	/* may be NULL; READ_ONCE() */
+	int failed;			/* by `xroce inject`; READ_ONCE() */
 	struct xroce_counters __percpu *counters;
 	u32 mtu[XROCE_MAX_PORTS];	/* in payload bytes; READ_ONCE() */
 };
 
-int xroce_hca_init(struct xroce_hca *hca);
+static inline struct xroce_hca *xroce_source_hca(const struct xroce_event_source *source)
+{
+	return container_of(source->queue, struct xroce_hca, events);
+}
+
+int xroce_hca_init(struct xroce_hca *hca, const char *name);
 void xroce_hca_cleanup(struct xroce_hca *hca);
 
 /* Picks the next free number, so that a number is reused as late as possible. */
@@ -54,9 +65,9 @@ static inline void *xroce_table_find(struct xroce_table *table, u32 number)
 	return xa_load(&table->xa, number);
 }
 
-static inline void xroce_count(struct xroce_hca *hca, u32 port, enum xroce_counter counter)
+static inline void xroce_count(struct xroce_hca *hca, u32 port, enum xroce_counter counter, u32 n)
 {
-	this_cpu_inc(hca->counters->port[port - 1][counter]);
+	this_cpu_add(hca->counters->port[port - 1][counter], n);
 }
 
 u64 xroce_counter_read(const struct xroce_hca *hca, u32 port, enum xroce_counter counter);

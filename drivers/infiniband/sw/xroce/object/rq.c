@@ -79,7 +79,8 @@ struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 	srq->hca = hca;
 	srq->serial = atomic64_inc_return(&serials);
 	spin_lock_init(&srq->lock);
-	xroce_event_source_init(&srq->events, &hca->events);
+	xroce_identity_init(&srq->identity, XROCE_RES_SRQ, &ibsrq->res);
+	xroce_event_source_init(&srq->events, &hca->events, &srq->identity);
 	srq->events.srq = ibsrq;
 	refcount_set(&srq->users, 1);
 	init_completion(&srq->unused);
@@ -136,22 +137,27 @@ bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv)
 	bool taken;
 
 	spin_lock(&srq->lock);
-	taken = xroce_rq_take(&srq->rq, recv);
+	taken = !srq->error && xroce_rq_take(&srq->rq, recv);
 	if (taken && xroce_ring_ready(ring, ring->index) < srq->limit) {
 		srq->limit = 0;
-		xroce_event_raise(&srq->events, IB_EVENT_SRQ_LIMIT_REACHED);
+		xroce_event_raise(&srq->events, IB_EVENT_SRQ_LIMIT_REACHED, XROCE_CAUSE_LIMIT);
 	}
 	spin_unlock(&srq->lock);
 	return taken;
 }
 
-void xroce_srq_fail(struct xroce_srq *srq)
+bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause)
 {
-	spin_lock(&srq->lock);
-	if (!srq->failed)
-		xroce_event_raise(&srq->events, IB_EVENT_SRQ_ERR);
-	srq->failed = true;
-	spin_unlock(&srq->lock);
+	bool sound;
+
+	spin_lock_bh(&srq->lock);
+	sound = !srq->error;
+	if (sound) {
+		WRITE_ONCE(srq->error, cause);
+		xroce_event_raise(&srq->events, IB_EVENT_SRQ_ERR, cause);
+	}
+	spin_unlock_bh(&srq->lock);
+	return sound;
 }
 
 struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number)

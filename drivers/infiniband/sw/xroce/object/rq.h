@@ -28,7 +28,8 @@ struct xroce_srq {
 	spinlock_t lock;	/* guards these three; nests inside a QP's lock */
 	struct xroce_rq rq;
 	u32 limit;
-	bool failed;
+	enum xroce_cause error;	/* READ_ONCE() will do */
+	struct xroce_identity identity;
 	struct xroce_event_source events;
 
 	u32 number;
@@ -67,8 +68,8 @@ void xroce_srq_destroy(struct xroce_srq *srq);
 int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit);
 
 bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv);
-/* Tells the owner, once, that its SRQ is of no more use. */
-void xroce_srq_fail(struct xroce_srq *srq);
+/* Tells the owner that its SRQ is of no more use. Returns false if it has failed before. */
+bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause);
 
 /* Finds an XRC SRQ of one domain. It, its PD and its CQ stay until it is put. */
 struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number);

@@ -1,17 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The netlink commands that act on one device, which netlink.c finds and holds for them. */
+/* The netlink commands. For those that take a device, netlink.c finds and holds it. */
 #ifndef XROCE_OBSERVE_COMMAND_H
 #define XROCE_OBSERVE_COMMAND_H
 
 #include <net/genetlink.h>
 
-#include "net/device.h"
+#include "net/runner.h"
 
 extern struct genl_family xroce_genl_family;
 
-/* Both give the cause in @info when they return NULL. The caller puts the interface. */
+/* These give the cause in @info when they return NULL. The caller puts a device or interface. */
+struct xroce_dev *xroce_genl_device(const struct genl_info *info);
 struct xroce_port *xroce_genl_port(struct xroce_dev *dev, struct genl_info *info);
 struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info *info);
+
+/* For the QP that @info names. Returns 0 once it was visited, or an errno. */
+int xroce_genl_visit_qp(struct xroce_dev *dev, struct genl_info *info, xroce_visit_fn visit,
+			void *arg);
+/* Says that this QP "is" or "has" @cause, and returns -EINVAL. */
+int xroce_genl_refuse_qp(struct genl_info *info, const char *cause);
 
 /* ports.c */
 int xroce_genl_port_set(struct xroce_dev *dev, struct genl_info *info);
@@ -23,5 +30,16 @@ int xroce_genl_armed_get(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_add(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_del(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_dump(struct sk_buff *msg, struct netlink_callback *cb);
+
+/* inject.c */
+int xroce_genl_fault_add(struct xroce_dev *dev, struct genl_info *info);
+int xroce_genl_fault_clear(struct xroce_dev *dev, struct genl_info *info);
+int xroce_genl_fail(struct xroce_dev *dev, struct genl_info *info);
+
+/* status.c */
+int xroce_genl_status_dump(struct sk_buff *msg, struct netlink_callback *cb);
+
+/* watch.c */
+int xroce_genl_watch(struct sk_buff *skb, struct genl_info *info);
 
 #endif

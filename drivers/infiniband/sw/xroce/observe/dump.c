@@ -1,145 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/inet.h>
-#include <net/netlink.h>
-#include <rdma/restrack.h>
-
 #include "net/runner.h"
-#include "object/mr.h"
+#include "observe/describe.h"
 #include "observe/dump.h"
 
-/* Collects details, and remembers whether one did not fit. */
-struct details {
-	struct sk_buff *msg;
-	struct nlattr *nest;
-	bool full;
+static int fill(struct sk_buff *msg, struct ib_device *ibdev, struct xroce_identity *identity,
+		const char *raw_name)
+{
+	struct xroce_details details;
+
+	if (raw_name) {
+		details = xroce_details_begin(msg, RDMA_NLDEV_ATTR_RES_RAW, XROCE_FORM_RAW);
+		xroce_put_number(&details, raw_name, xroce_identity_number(identity));
+	} else {
+		details = xroce_details_begin(msg, RDMA_NLDEV_ATTR_DRIVER, XROCE_FORM_DRIVER);
+	}
+
+	guard(mutex)(&to_xroce_hca(ibdev)->registry.lock);
+	xroce_describe(&details, identity);
+	return xroce_details_end(&details);
+}
+
+static int fill_qp(struct sk_buff *msg, struct ib_qp *qp)
+{
+	return fill(msg, qp->device, &to_xroce_runner(qp)->qp.identity, NULL);
+}
+
+static int fill_qp_raw(struct sk_buff *msg, struct ib_qp *qp)
+{
+	return fill(msg, qp->device, &to_xroce_runner(qp)->qp.identity, "lqpn");
+}
+
+static int fill_cq(struct sk_buff *msg, struct ib_cq *cq)
+{
+	return fill(msg, cq->device, &to_xroce_cq(cq)->identity, NULL);
+}
+
+static int fill_cq_raw(struct sk_buff *msg, struct ib_cq *cq)
+{
+	return fill(msg, cq->device, &to_xroce_cq(cq)->identity, "cqn");
+}
+
+static int fill_mr(struct sk_buff *msg, struct ib_mr *mr)
+{
+	return fill(msg, mr->device, &to_xroce_mr(mr)->identity, NULL);
+}
+
+static int fill_mr_raw(struct sk_buff *msg, struct ib_mr *mr)
+{
+	return fill(msg, mr->device, &to_xroce_mr(mr)->identity, "mrn");
+}
+
+static int fill_srq(struct sk_buff *msg, struct ib_srq *srq)
+{
+	return fill(msg, srq->device, &to_xroce_srq(srq)->identity, NULL);
+}
+
+static int fill_srq_raw(struct sk_buff *msg, struct ib_srq *srq)
+{
+	return fill(msg, srq->device, &to_xroce_srq(srq)->identity, "srqn");
+}
+
+const struct ib_device_ops xroce_dump_ops = {
+	.fill_res_qp_entry = fill_qp,
+	.fill_res_qp_entry_raw = fill_qp_raw,
+	.fill_res_cq_entry = fill_cq,
+	.fill_res_cq_entry_raw = fill_cq_raw,
+	.fill_res_mr_entry = fill_mr,
+	.fill_res_mr_entry_raw = fill_mr_raw,
+	.fill_res_srq_entry = fill_srq,
+	.fill_res_srq_entry_raw = fill_srq_raw,
 };
-
-static struct details begin(struct sk_buff *msg)
-{
-	struct nlattr *nest = nla_nest_start(msg, RDMA_NLDEV_ATTR_DRIVER);
-
-	return (struct details){ .msg = msg, .nest = nest, .full = !nest };
-}
-
-static int end(struct details *details)
-{
-	if (details->full) {
-		nla_nest_cancel(details->msg, details->nest);
-		return -EMSGSIZE;
-	}
-	nla_nest_end(details->msg, details->nest);
-	return 0;
-}
-
-static void put_number(struct details *details, const char *name, u32 value)
-{
-	details->full = details->full || rdma_nl_put_driver_u32(details->msg, name, value);
-}
-
-static void put_text(struct details *details, const char *name, const char *text)
-{
-	details->full = details->full || rdma_nl_put_driver_string(details->msg, name, text);
-}
-
-static void put_address(struct details *details, const char *name, const struct in6_addr *addr)
-{
-	char text[INET6_ADDRSTRLEN];
-
-	if (ipv6_addr_v4mapped(addr))
-		snprintf(text, sizeof(text), "%pI4", &addr->s6_addr32[3]);
-	else
-		snprintf(text, sizeof(text), "%pI6c", addr);
-	put_text(details, name, text);
-}
-
-static void put_work_queue(struct details *details, const char *size, const char *posted,
-			   const struct xroce_ring *ring)
-{
-	if (!ring->header)
-		return;
-	put_number(details, size, ring->entries);
-	put_number(details, posted, xroce_ring_ready(ring, ring->index));
-}
-
-static void put_paths(struct details *details, const struct xroce_qp *qp)
-{
-	/* The core shows the peer of every other connected type. */
-	if (qp->transport == XROCE_OPCODE_XRC)
-		put_number(details, "peer-qpn", qp->dest_qpn);
-	put_address(details, "src", &qp->primary.flow.saddr);
-	put_address(details, "dst", &qp->primary.flow.daddr);
-	if (!qp->alternate.loaded)
-		return;
-	put_number(details, "alt-port", qp->alternate.flow.port);
-	put_address(details, "alt-src", &qp->alternate.flow.saddr);
-	put_address(details, "alt-dst", &qp->alternate.flow.daddr);
-	put_number(details, "migrations", qp->mig.count);
-	if (qp->backup.on)
-		put_text(details, "backup", qp->backup.away ? "in-use" : "standby");
-}
-
-int xroce_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
-{
-	struct xroce_runner *runner = to_xroce_runner(ibqp);
-	const struct xroce_qp *qp = &runner->qp;
-	struct details details = begin(msg);
-
-	spin_lock_bh(&runner->lock);
-	put_work_queue(&details, "sq-size", "sq-posted", &qp->sq.ring);
-	put_work_queue(&details, "rq-size", "rq-posted", &qp->rq.ring);
-	if (qp->primary.loaded) {
-		if (xroce_qp_has_sq(qp))
-			put_number(&details, "unacked", qp->req.sent - qp->req.unacked);
-		put_paths(&details, qp);
-	}
-	spin_unlock_bh(&runner->lock);
-	return end(&details);
-}
-
-int xroce_fill_res_cq_entry(struct sk_buff *msg, struct ib_cq *ibcq)
-{
-	static const char * const wakes[] = { "no", "solicited", "all" };
-	struct xroce_cq *cq = to_xroce_cq(ibcq);
-	const struct xroce_ring *ring = &cq->ring;
-	struct details details = begin(msg);
-	u32 unpolled, wake;
-
-	spin_lock_bh(&cq->lock);
-	unpolled = min(ring->index - READ_ONCE(ring->header->consumer), ring->entries);
-	wake = READ_ONCE(ring->header->wake);
-	spin_unlock_bh(&cq->lock);
-	put_number(&details, "unpolled", unpolled);
-	put_text(&details, "armed", wakes[wake < ARRAY_SIZE(wakes) ? wake : XROCE_WAKE_NEVER]);
-	return end(&details);
-}
-
-int xroce_fill_res_mr_entry(struct sk_buff *msg, struct ib_mr *ibmr)
-{
-	int access = READ_ONCE(to_xroce_mr(ibmr)->access);
-	struct details details = begin(msg);
-	const char remote[] = {
-		access & IB_ACCESS_REMOTE_READ ? 'r' : '-',
-		access & IB_ACCESS_REMOTE_WRITE ? 'w' : '-',
-		access & IB_ACCESS_REMOTE_ATOMIC ? 'a' : '-',
-		'\0'
-	};
-
-	put_text(&details, "local", access & IB_ACCESS_LOCAL_WRITE ? "rw" : "r-");
-	put_text(&details, "remote", remote);
-	return end(&details);
-}
-
-int xroce_fill_res_srq_entry(struct sk_buff *msg, struct ib_srq *ibsrq)
-{
-	struct xroce_srq *srq = to_xroce_srq(ibsrq);
-	struct details details = begin(msg);
-
-	/* The core's srqn is an index in the dump, not what a peer sends. */
-	if (srq->xrcd)
-		put_number(&details, "wire-srqn", srq->number);
-	spin_lock_bh(&srq->lock);
-	put_work_queue(&details, "size", "posted", &srq->rq.ring);
-	put_number(&details, "limit", srq->limit);
-	spin_unlock_bh(&srq->lock);
-	return end(&details);
-}

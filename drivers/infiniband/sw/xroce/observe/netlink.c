@@ -15,6 +15,15 @@ static const struct nla_policy policy[XROCE_A_MAX + 1] = {
 	[XROCE_A_PEER]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
 	[XROCE_A_VIA]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
 	[XROCE_A_FROM]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
+	[XROCE_A_CQN]		= { .type = NLA_U32 },
+	[XROCE_A_SRQN]		= { .type = NLA_U32 },
+	[XROCE_A_ACTION]	= NLA_POLICY_RANGE(NLA_U32, XROCE_ACTION_DROP, XROCE_ACTION_CUT),
+	[XROCE_A_INBOUND]	= { .type = NLA_FLAG },
+	[XROCE_A_AFTER]		= { .type = NLA_U32 },
+	[XROCE_A_COUNT]		= { .type = NLA_U32 },
+	[XROCE_A_SHARE]		= { .type = NLA_U32 },
+	[XROCE_A_SEED]		= { .type = NLA_U32 },
+	[XROCE_A_DELAY]		= { .type = NLA_U32 },
 };
 
 struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info *info)
@@ -80,18 +89,38 @@ static int do_add(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
-/* The caller puts it. */
-static struct ib_device *get_device_named(const struct nlattr *attr, const struct genl_info *info)
+struct xroce_dev *xroce_genl_device(const struct genl_info *info)
 {
-	const char *name = nla_data(attr);
-	struct ib_device *ibdev = ib_device_get_by_name(name, XROCE_DRIVER_ID);
+	struct ib_device *ibdev;
+	const char *name;
 
+	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_DEVICE))
+		return NULL;
+	name = nla_data(info->attrs[XROCE_A_DEVICE]);
+	ibdev = ib_device_get_by_name(name, XROCE_DRIVER_ID);
 	if (ibdev && rdma_dev_access_netns(ibdev, genl_info_net(info)))
-		return ibdev;
+		return to_xroce_dev(ibdev);
 	if (ibdev)
 		ib_device_put(ibdev);
 	GENL_SET_ERR_MSG_FMT(info, "there is no xroce device named %.40s", name);
 	return NULL;
+}
+
+int xroce_genl_visit_qp(struct xroce_dev *dev, struct genl_info *info, xroce_visit_fn visit,
+			void *arg)
+{
+	u32 qpn = nla_get_u32(info->attrs[XROCE_A_QPN]);
+
+	if (xroce_runner_visit(dev, qpn, visit, arg))
+		return 0;
+	GENL_SET_ERR_MSG_FMT(info, "there is no QP %u", qpn);
+	return -ENOENT;
+}
+
+int xroce_genl_refuse_qp(struct genl_info *info, const char *cause)
+{
+	GENL_SET_ERR_MSG_FMT(info, "QP %u %s", nla_get_u32(info->attrs[XROCE_A_QPN]), cause);
+	return -EINVAL;
 }
 
 static int do_on_device(struct sk_buff *skb, struct genl_info *info)
@@ -103,17 +132,20 @@ static int do_on_device(struct sk_buff *skb, struct genl_info *info)
 		[XROCE_CMD_ARMED_GET]	= xroce_genl_armed_get,
 		[XROCE_CMD_BACKUP_ADD]	= xroce_genl_backup_add,
 		[XROCE_CMD_BACKUP_DEL]	= xroce_genl_backup_del,
+		[XROCE_CMD_FAULT_ADD]	= xroce_genl_fault_add,
+		[XROCE_CMD_FAIL]	= xroce_genl_fail,
+		[XROCE_CMD_FAULT_CLEAR]	= xroce_genl_fault_clear,
 	};
-	struct ib_device *ibdev;
+	struct xroce_dev *dev;
 	int err;
 
 	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_DEVICE))
 		return -EINVAL;
-	ibdev = get_device_named(info->attrs[XROCE_A_DEVICE], info);
-	if (!ibdev)
+	dev = xroce_genl_device(info);
+	if (!dev)
 		return -ENODEV;
-	err = handlers[info->genlhdr->cmd](to_xroce_dev(ibdev), info);
-	ib_device_put(ibdev);
+	err = handlers[info->genlhdr->cmd](dev, info);
+	ib_device_put(&dev->ibdev);
 	return err;
 }
 
@@ -121,14 +153,14 @@ static int do_on_device(struct sk_buff *skb, struct genl_info *info)
 static int start_dump(struct netlink_callback *cb)
 {
 	const struct genl_info *info = genl_info_dump(cb);
-	struct ib_device *ibdev;
+	struct xroce_dev *dev;
 
 	if (!info->attrs[XROCE_A_DEVICE])
 		return 0;
-	ibdev = get_device_named(info->attrs[XROCE_A_DEVICE], info);
-	if (!ibdev)
+	dev = xroce_genl_device(info);
+	if (!dev)
 		return -ENODEV;
-	ib_device_put(ibdev);
+	ib_device_put(&dev->ibdev);
 	return 0;
 }
 
@@ -141,6 +173,12 @@ static const struct genl_ops commands[] = {
 	{ .cmd = XROCE_CMD_BACKUP_ADD, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
 	{ .cmd = XROCE_CMD_BACKUP_DEL, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
 	{ .cmd = XROCE_CMD_BACKUP_GET, .start = start_dump, .dumpit = xroce_genl_backup_dump },
+	{ .cmd = XROCE_CMD_STATUS_GET, .dumpit = xroce_genl_status_dump },
+	{ .cmd = XROCE_CMD_WATCH, .doit = xroce_genl_watch },
+	{ .cmd = XROCE_CMD_FAULT_ADD, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_FAIL, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_FAULT_CLEAR, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
+	{ .cmd = XROCE_CMD_FAULT_GET, .dumpit = xroce_genl_status_dump },
 };
 
 struct genl_family xroce_genl_family __ro_after_init = {

@@ -17,21 +17,15 @@ static struct survey begin_survey(struct xroce_dev *dev, struct genl_info *info)
 	return (struct survey){ .info = info, .live_ports = xroce_live_ports(dev) };
 }
 
-static bool refuse(struct survey *survey, const struct xroce_qp *qp, const char *cause)
+static bool refuse(struct survey *survey, const char *cause)
 {
-	GENL_SET_ERR_MSG_FMT(survey->info, "QP %u %s", qp->ibqp->qp_num, cause);
-	survey->err = -EINVAL;
+	survey->err = xroce_genl_refuse_qp(survey->info, cause);
 	return false;
 }
 
 static int visit_named_qp(struct xroce_dev *dev, struct survey *survey, xroce_visit_fn visit)
 {
-	u32 qpn = nla_get_u32(survey->info->attrs[XROCE_A_QPN]);
-
-	if (xroce_runner_visit(dev, qpn, visit, survey))
-		return survey->err;
-	GENL_SET_ERR_MSG_FMT(survey->info, "there is no QP %u", qpn);
-	return -ENOENT;
+	return xroce_genl_visit_qp(dev, survey->info, visit, survey) ?: survey->err;
 }
 
 static bool migrate(struct xroce_runner *runner, void *arg)
@@ -40,12 +34,12 @@ static bool migrate(struct xroce_runner *runner, void *arg)
 	struct survey *survey = arg;
 
 	if (!qp->alternate.loaded)
-		return refuse(survey, qp, "has no alternate path");
+		return refuse(survey, "has no alternate path");
 	if (qp->mig.state != IB_MIG_ARMED || !xroce_qp_can_receive(qp))
-		return refuse(survey, qp, "is not armed");
+		return refuse(survey, "is not armed");
 	if (!test_bit(qp->alternate.flow.port, &survey->live_ports))
-		return refuse(survey, qp, "would move to a port that is down");
-	xroce_migrate(qp);
+		return refuse(survey, "would move to a port that is down");
+	xroce_migrate(qp, XROCE_CAUSE_COMMAND);
 	return true;
 }
 
@@ -76,9 +70,9 @@ static bool count_named(struct xroce_runner *runner, void *survey)
 	const struct xroce_qp *qp = &runner->qp;
 
 	if (xroce_qp_is_datagram(qp))
-		return refuse(survey, qp, "is a datagram QP, which cannot migrate");
+		return refuse(survey, "is a datagram QP, which cannot migrate");
 	if (qp->state == IB_QPS_ERR)
-		return refuse(survey, qp, "is in the error state");
+		return refuse(survey, "is in the error state");
 	return count(runner, survey);
 }
 

@@ -1,46 +1,118 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "net/device.h"
+#include "net/runner.h"
+#include "object/names.h"
 #include "observe/stats.h"
 
-static const struct rdma_stat_desc names[XROCE_NUM_COUNTERS] = {
-	[XROCE_RX_ACCEPTED].name	= "rx_accepted",
-	[XROCE_RX_PORT_DOWN].name	= "rx_port_down",
-	[XROCE_RX_MALFORMED].name	= "rx_malformed",
-	[XROCE_RX_BAD_ICRC].name	= "rx_bad_icrc",
-	[XROCE_RX_BAD_OPCODE].name	= "rx_bad_opcode",
-	[XROCE_RX_CONGESTION].name	= "rx_congestion",
-	[XROCE_RX_BAD_PKEY].name	= "rx_bad_pkey",
-	[XROCE_RX_BAD_QKEY].name	= "rx_bad_qkey",
-	[XROCE_RX_NO_QP].name		= "rx_no_qp",
-	[XROCE_RX_BAD_STATE].name	= "rx_bad_state",
-	[XROCE_RX_WRONG_PATH].name	= "rx_wrong_path",
-	[XROCE_RX_DUPLICATE].name	= "rx_duplicate",
-	[XROCE_RX_OUT_OF_SEQUENCE].name	= "rx_out_of_sequence",
-	[XROCE_RX_NO_BUFFER].name	= "rx_no_buffer",
-	[XROCE_RX_INVALID_REQUEST].name	= "rx_invalid_request",
-	[XROCE_RX_ACCESS_ERROR].name	= "rx_access_error",
-	[XROCE_RX_BAD_RESPONSE].name	= "rx_bad_response",
-	[XROCE_RX_BACKUP_PROBE].name	= "rx_backup_probe",
-	[XROCE_TX_SENT].name		= "tx_sent",
-	[XROCE_TX_NO_PATH].name		= "tx_no_path",
-	[XROCE_TX_TOO_LONG].name	= "tx_too_long",
-	[XROCE_TX_QUEUE_FULL].name	= "tx_queue_full",
-	[XROCE_ACK_TIMEOUTS].name	= "ack_timeouts",
-	[XROCE_SEQUENCE_RETRIES].name	= "sequence_retries",
-	[XROCE_RNR_RETRIES].name	= "rnr_retries",
-	[XROCE_MIGRATIONS].name		= "migrations",
-};
-
-struct rdma_hw_stats *xroce_alloc_hw_port_stats(struct ib_device *ibdev, u32 port)
+void xroce_tallies_init(struct xroce_tallies *tallies)
 {
-	return rdma_alloc_hw_stats_struct(names, XROCE_NUM_COUNTERS, 0);
+	mutex_init(&tallies->lock);
+	xa_init_flags(&tallies->live, XA_FLAGS_ALLOC1);
 }
 
-int xroce_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
+static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 {
+	return rdma_alloc_hw_stats_struct(xroce_counter_names, XROCE_NUM_COUNTERS, 0);
+}
+
+/*
+ * The core adds each QP counter to the port on which it was made. Here a port counts
+ * all of its packets, as a QP may migrate, so what the core will add is taken off first.
+ */
+static int get_port_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
+{
+	struct xroce_dev *dev = to_xroce_dev(ibdev);
+	const struct xroce_tally *tally;
+	unsigned long id;
 	int i;
 
+	guard(mutex)(&dev->tallies.lock);
 	for (i = 0; i < XROCE_NUM_COUNTERS; i++)
-		stats->value[i] = xroce_counter_read(to_xroce_hca(ibdev), port, i);
+		stats->value[i] = xroce_counter_read(&dev->hca, port, i) -
+				  dev->tallies.retired[port - 1][i];
+	xa_for_each(&dev->tallies.live, id, tally)
+		for (i = 0; tally->port == port && i < XROCE_NUM_COUNTERS; i++)
+			stats->value[i] -= atomic64_read(&tally->values[i]);
 	return XROCE_NUM_COUNTERS;
 }
+
+static struct rdma_hw_stats *alloc_counter_stats(struct rdma_counter *counter)
+{
+	return alloc_port_stats(counter->device, counter->port);
+}
+
+static int update_counter_stats(struct rdma_counter *counter)
+{
+	const struct xroce_tally *tally;
+	int i;
+
+	tally = xa_load(&to_xroce_dev(counter->device)->tallies.live, counter->id);
+	for (i = 0; i < XROCE_NUM_COUNTERS; i++)
+		counter->stats->value[i] = atomic64_read(&tally->values[i]);
+	return 0;
+}
+
+static int add_tally(struct xroce_tallies *tallies, struct rdma_counter *counter)
+{
+	struct xroce_tally *tally = kzalloc(sizeof(*tally), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!tally)
+		return -ENOMEM;
+	tally->port = counter->port;
+	err = xa_alloc(&tallies->live, &counter->id, tally, xa_limit_31b, GFP_KERNEL);
+	if (err)
+		kfree(tally);
+	return err;
+}
+
+/* A new counter has the ID 0. */
+static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp)
+{
+	struct xroce_tallies *tallies = &to_xroce_dev(ibqp->device)->tallies;
+	int err;
+
+	guard(mutex)(&tallies->lock);
+	if (ibqp->counter)
+		return -EBUSY;
+	err = counter->id ? 0 : add_tally(tallies, counter);
+	if (err)
+		return err;
+	rcu_assign_pointer(to_xroce_runner(ibqp)->qp.tally, xa_load(&tallies->live, counter->id));
+	ibqp->counter = counter;
+	return 0;
+}
+
+static int unbind_qp(struct ib_qp *ibqp)
+{
+	guard(mutex)(&to_xroce_dev(ibqp->device)->tallies.lock);
+	if (!ibqp->counter)
+		return -EINVAL;
+	RCU_INIT_POINTER(to_xroce_runner(ibqp)->qp.tally, NULL);
+	ibqp->counter = NULL;
+	return 0;
+}
+
+/* The core keeps the counter's last values, and goes on adding them. */
+static int dealloc_counter(struct rdma_counter *counter)
+{
+	struct xroce_tallies *tallies = &to_xroce_dev(counter->device)->tallies;
+	struct xroce_tally *tally;
+	int i;
+
+	guard(mutex)(&tallies->lock);
+	for (i = 0; i < XROCE_NUM_COUNTERS; i++)
+		tallies->retired[counter->port - 1][i] += counter->stats->value[i];
+	tally = xa_erase(&tallies->live, counter->id);
+	kfree_rcu(tally, rcu);
+	return 0;
+}
+
+const struct ib_device_ops xroce_stats_ops = {
+	.alloc_hw_port_stats = alloc_port_stats,
+	.counter_alloc_stats = alloc_counter_stats,
+	.counter_bind_qp = bind_qp,
+	.counter_dealloc = dealloc_counter,
+	.counter_unbind_qp = unbind_qp,
+	.counter_update_stats = update_counter_stats,
+	.get_hw_stats = get_port_stats,
+};

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The port counters of `rdma statistic`. */
+/* The counters of `rdma statistic`, for ports and for QPs. */
 #ifndef XROCE_OBSERVE_STATS_H
 #define XROCE_OBSERVE_STATS_H
 
-#include <rdma/ib_verbs.h>
+#include "net/device.h"
 
-struct rdma_hw_stats *xroce_alloc_hw_port_stats(struct ib_device *ibdev, u32 port);
-int xroce_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index);
+void xroce_tallies_init(struct xroce_tallies *tallies);
+
+extern const struct ib_device_ops xroce_stats_ops;
 
 #endif

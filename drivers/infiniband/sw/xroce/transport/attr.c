@@ -44,6 +44,9 @@ static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 	if (next > IB_QPS_ERR || !ib_modify_qp_is_ok(qp->state, next, qp->type, mask) ||
 	    !values_ok(attr, mask))
 		return -EINVAL;
+	if (READ_ONCE(qp->hca->failed) && next != IB_QPS_RESET && next != IB_QPS_ERR &&
+	    qp->type != IB_QPT_GSI)
+		return -EIO;
 	if (mask & IB_QP_CUR_STATE && attr->cur_qp_state != qp->state)
 		return -EINVAL;
 	/* A path leaves by the QP's port. */
@@ -149,7 +152,7 @@ int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask
 		qp->notify_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;
 	if (next == IB_QPS_ERR)
 		xroce_reply_cancel(qp);
-	xroce_qp_set_state(qp, next);
+	xroce_qp_set_state(qp, next, XROCE_CAUSE_MODIFY);
 	if (mask & IB_QP_PATH_MIG_STATE)
 		xroce_migration_request(qp, attr->path_mig_state, new_path);
 	return 0;

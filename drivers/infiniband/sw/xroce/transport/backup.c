@@ -41,13 +41,13 @@ void xroce_backup_stop(struct xroce_qp *qp)
 		qp->alternate.loaded = false;
 	else
 		qp->alternate = (struct xroce_path){};
-	xroce_migration_enter(qp, IB_MIG_MIGRATED);
+	xroce_migration_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_BACKUP);
 }
 
 void xroce_backup_heard(struct xroce_qp *qp)
 {
 	if (qp->mig.state == IB_MIG_MIGRATED)
-		xroce_migration_enter(qp, IB_MIG_REARM);
+		xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_BACKUP);
 }
 
 void xroce_backup_port_changed(struct xroce_qp *qp, bool alternate_live)
@@ -55,7 +55,7 @@ void xroce_backup_port_changed(struct xroce_qp *qp, bool alternate_live)
 	if (alternate_live)
 		xroce_probe_start(&qp->backup.scout, qp->mig.state != IB_MIG_ARMED);
 	else if (qp->mig.state != IB_MIG_MIGRATED)
-		xroce_migration_enter(qp, IB_MIG_MIGRATED);
+		xroce_migration_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_PORT_DOWN);
 }
 
 u64 xroce_backup_deadline(const struct xroce_qp *qp)

@@ -106,7 +106,7 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 	if (wc.status == IB_WC_LOC_LEN_ERR && qp->type == IB_QPT_GSI)
 		return XROCE_RX_MALFORMED;
 	if (wc.status)
-		xroce_qp_set_state(qp, IB_QPS_ERR);
+		xroce_qp_set_state(qp, IB_QPS_ERR, xroce_recv_cause(wc.status));
 	xroce_complete_recv(qp, &landing, &wc, hdr->solicited);
 	return wc.status ? XROCE_RX_INVALID_REQUEST : XROCE_RX_ACCEPTED;
 }

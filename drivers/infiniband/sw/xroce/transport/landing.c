@@ -42,7 +42,7 @@ bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing)
 {
 	struct xroce_responder *resp = &qp->resp;
 
-	if (!resp->holds_recv)
+	if (!resp->holds_recv && !resp->feigns_empty)
 		resp->holds_recv = landing->srq ? xroce_srq_take(landing->srq, &resp->recv) :
 						  xroce_rq_take(landing->rq, &resp->recv);
 	return resp->holds_recv;
@@ -72,8 +72,8 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 	if (!xroce_cq_push(landing->cq, wc, solicited))
 		return;
 	if (qp->type == IB_QPT_XRC_TGT)
-		xroce_srq_fail(landing->srq);
-	xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
+		xroce_srq_fail(landing->srq, XROCE_CAUSE_CQ_FAILED);
+	xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
 }
 
 void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
@@ -82,6 +82,13 @@ void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
 	struct ib_wc wc = { .status = status, .opcode = IB_WC_RECV };
 
 	xroce_complete_recv(qp, landing, &wc, false);
+}
+
+enum xroce_cause xroce_recv_cause(enum ib_wc_status status)
+{
+	if (status == IB_WC_LOC_LEN_ERR)
+		return XROCE_CAUSE_RECV_LENGTH;
+	return status == IB_WC_LOC_PROT_ERR ? XROCE_CAUSE_RECV_KEY : XROCE_CAUSE_RECV_INVALID;
 }
 
 void xroce_flush_held_recv(struct xroce_qp *qp)
@@ -103,7 +110,7 @@ bool xroce_flush_recvs(struct xroce_qp *qp)
 	xroce_flush_held_recv(qp);
 	if (qp->srq && !qp->last_wqe_reported) {
 		qp->last_wqe_reported = true;
-		xroce_event_raise(&qp->events, IB_EVENT_QP_LAST_WQE_REACHED);
+		xroce_event_raise(&qp->events, IB_EVENT_QP_LAST_WQE_REACHED, qp->error);
 	}
 	if (!ring->header)
 		return false;

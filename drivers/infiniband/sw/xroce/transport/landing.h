@@ -31,6 +31,8 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
 		     enum ib_wc_status status);
 
+/* Why a receive has failed with @status. */
+enum xroce_cause xroce_recv_cause(enum ib_wc_status status);
 void xroce_flush_held_recv(struct xroce_qp *qp);
 /* For the error state. Returns true if there may be more to flush. */
 bool xroce_flush_recvs(struct xroce_qp *qp);

@@ -5,11 +5,18 @@
 #define MAX_DOUBT		(5 * NSEC_PER_MSEC)
 #define SETTLING_TIME		(200 * NSEC_PER_MSEC)
 
-void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state)
+static void set_state(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause)
+{
+	if (state != qp->mig.state)
+		xroce_qp_report(qp, XROCE_REPORT_MIG_STATE, qp->mig.state, state, cause);
+	qp->mig.state = state;
+}
+
+void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause)
 {
 	struct xroce_migration *mig = &qp->mig;
 
-	mig->state = state;
+	set_state(qp, state, cause);
 	mig->error_reported = false;
 	xroce_probe_start(&mig->probe, xroce_qp_is_reliable(qp));
 	xroce_probe_start(&qp->backup.scout, qp->backup.on && state != IB_MIG_ARMED);
@@ -18,23 +25,25 @@ void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state)
 		xroce_reply_ack(qp);
 }
 
-static void tell_program(struct xroce_qp *qp, enum ib_event_type event)
+static void tell_program(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
 {
 	if (!qp->backup.on)
-		xroce_event_raise(&qp->events, event);
+		xroce_event_raise(&qp->events, event, cause);
 }
 
 static void arm(struct xroce_qp *qp)
 {
-	xroce_migration_enter(qp, IB_MIG_ARMED);
+	xroce_migration_enter(qp, IB_MIG_ARMED, XROCE_CAUSE_PEER);
 	if (!qp->backup.on)
 		xroce_event_raise_armed(&qp->events, true);
 }
 
-void xroce_migrate(struct xroce_qp *qp)
+void xroce_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 {
 	struct xroce_migration *mig = &qp->mig;
 
+	xroce_qp_report(qp, XROCE_REPORT_MIGRATION, qp->primary.flow.port, qp->alternate.flow.port,
+			cause);
 	swap(qp->primary, qp->alternate);
 	qp->primary.window = XROCE_MAX_WINDOW;
 	qp->paused_until = 0;
@@ -45,10 +54,10 @@ void xroce_migrate(struct xroce_qp *qp)
 	mig->unconfirmed = true;
 	mig->doubt_until = 0;
 	mig->count++;
-	xroce_migration_enter(qp, IB_MIG_MIGRATED);
+	xroce_migration_enter(qp, IB_MIG_MIGRATED, cause);
 	xroce_retry_afresh(qp);
 	xroce_qp_count(qp, XROCE_MIGRATIONS);
-	tell_program(qp, IB_EVENT_PATH_MIG);
+	tell_program(qp, IB_EVENT_PATH_MIG, cause);
 }
 
 int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading)
@@ -78,11 +87,11 @@ void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool 
 		 * processes may answer one event, and the slowest must not disarm.
 		 */
 		if (mig->state == IB_MIG_MIGRATED || new_path)
-			xroce_migration_enter(qp, IB_MIG_REARM);
+			xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_MODIFY);
 	} else if (mig->state == IB_MIG_ARMED) {
-		xroce_migrate(qp);
+		xroce_migrate(qp, XROCE_CAUSE_MODIFY);
 	} else {
-		mig->state = IB_MIG_MIGRATED;
+		set_state(qp, IB_MIG_MIGRATED, XROCE_CAUSE_MODIFY);
 		mig->probe.on &= mig->unconfirmed;
 	}
 }
@@ -97,7 +106,7 @@ bool xroce_migration_rescue(struct xroce_qp *qp)
 	/* A backup path is worth one try even if it has not been seen to work. */
 	if (qp->mig.state != IB_MIG_ARMED && (!qp->backup.on || qp->mig.unconfirmed))
 		return false;
-	xroce_migrate(qp);
+	xroce_migrate(qp, XROCE_CAUSE_RETRIES);
 	return true;
 }
 
@@ -109,7 +118,7 @@ bool xroce_migration_ports_changed(struct xroce_qp *qp, unsigned long live_ports
 	if (!xroce_qp_can_receive(qp))
 		return false;
 	if (qp->mig.state == IB_MIG_ARMED && !primary && alternate)
-		xroce_migrate(qp);
+		xroce_migrate(qp, XROCE_CAUSE_PORT_DOWN);
 	else if (qp->backup.on)
 		xroce_backup_port_changed(qp, alternate);
 	else
@@ -161,7 +170,7 @@ static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header 
 		mig->doubt_until = 0;
 	if (mig->state == IB_MIG_ARMED && hdr->migreq && !mig->error_reported) {
 		mig->error_reported = true;
-		tell_program(qp, IB_EVENT_PATH_MIG_ERR);
+		tell_program(qp, IB_EVENT_PATH_MIG_ERR, XROCE_CAUSE_UNKNOWN_PATH);
 	}
 	if (!by_alternate || !qp->backup.on || hdr->migreq)
 		return XROCE_RX_WRONG_PATH;
@@ -180,7 +189,7 @@ static void follow_peers_state(struct xroce_qp *qp, const struct xroce_header *h
 			arm(qp);
 	} else if (mig->state == IB_MIG_ARMED && hdr->migreq && qp->backup.on) {
 		/* The peer has lost its backup path, and will want to hear from it again. */
-		xroce_migration_enter(qp, IB_MIG_REARM);
+		xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
 	} else if (mig->probe.interval && hdr->traits & XROCE_ACK) {
 		mig->probe.on = false;
 	}
@@ -202,7 +211,7 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	} else if (by_alternate && hdr->migreq && (armed || (!by_primary && may_follow(qp)))) {
 		if (!(armed && (by_primary || is_settled(qp, now))) && !peer_insists(qp, now))
 			return XROCE_RX_ACCEPTED;
-		xroce_migrate(qp);
+		xroce_migrate(qp, XROCE_CAUSE_PEER);
 		confirm(qp, now);
 	} else if (!by_primary) {
 		return refuse(qp, hdr, by_alternate);

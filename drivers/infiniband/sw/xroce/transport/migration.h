@@ -18,6 +18,7 @@
 #ifndef XROCE_TRANSPORT_MIGRATION_H
 #define XROCE_TRANSPORT_MIGRATION_H
 
+#include "object/cause.h"
 #include "object/counter.h"
 #include "transport/probe.h"
 
@@ -52,11 +53,11 @@ int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bo
 /* @new_path: the alternate path has changed in the same call. */
 void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path);
 /* Changes the state, and nothing else. */
-void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state);
+void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause);
 /* Whether both ends are armed, as far as this one can know. */
 bool xroce_migration_ready(const struct xroce_qp *qp);
 
-void xroce_migrate(struct xroce_qp *qp);
+void xroce_migrate(struct xroce_qp *qp, enum xroce_cause cause);
 /* The retries have run out. Returns false if there is no path to move to. */
 bool xroce_migration_rescue(struct xroce_qp *qp);
 /* Takes an armed QP off a dead port onto a live one. Returns true if it needs a poll. */

@@ -51,7 +51,8 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 	qp->hca = hca;
 	qp->type = attr->qp_type;
 	qp->srq = srq;
-	xroce_event_source_init(&qp->events, &hca->events);
+	xroce_identity_init(&qp->identity, XROCE_RES_QP, &ibqp->res);
+	xroce_event_source_init(&qp->events, &hca->events, &qp->identity);
 	qp->events.qp = ibqp;
 
 	err = init_queues(qp, attr);
@@ -90,8 +91,27 @@ void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
 	cap->max_recv_sge = qp->rq.max_sge;
 }
 
-void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state)
+void xroce_qp_report(struct xroce_qp *qp, enum xroce_happening what, u32 from, u32 to,
+		     enum xroce_cause cause)
 {
+	struct xroce_report report = {
+		.what = what,
+		.cause = cause,
+		.source = &qp->events,
+		.port = qp->primary.flow.port,
+		.from = from,
+		.to = to,
+	};
+
+	xroce_report(qp->hca, &report);
+}
+
+void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause)
+{
+	if (state != qp->state) {
+		xroce_qp_report(qp, XROCE_REPORT_STATE, qp->state, state, cause);
+		qp->error = state >= IB_QPS_SQE ? cause : XROCE_CAUSE_NONE;
+	}
 	if (state == IB_QPS_RESET) {
 		return_borrowed_buffer(qp);
 		xroce_sq_discard(&qp->sq);
@@ -105,18 +125,18 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state)
 	xroce_ring_set_flag(&qp->rq.ring, XROCE_RING_OPEN, state >= IB_QPS_INIT);
 }
 
-void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event)
+void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
 {
 	if (qp->state == IB_QPS_ERR)
 		return;
-	xroce_qp_set_state(qp, IB_QPS_ERR);
-	xroce_event_raise(&qp->events, event);
+	xroce_qp_set_state(qp, IB_QPS_ERR, cause);
+	xroce_event_raise(&qp->events, event, cause);
 }
 
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status)
 {
 	if (xroce_sq_complete(&qp->sq, qp->ibqp, status))
-		xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
+		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
 }
 
 void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation, u32 psn)

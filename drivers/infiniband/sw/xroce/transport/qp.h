@@ -17,6 +17,7 @@
 struct xroce_qp {
 	struct ib_qp *ibqp;
 	struct xroce_hca *hca;
+	struct xroce_identity identity;
 	struct xroce_event_source events;
 	enum ib_qp_type type;
 	u8 transport;			/* the top bits of its opcodes */
@@ -27,9 +28,12 @@ struct xroce_qp {
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
 	struct xroce_reply_slots *slots;	/* NULL until max_dest_rd_atomic is first set */
+	struct xroce_tally __rcu *tally;	/* NULL unless it is bound to a counter */
 
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;
+	enum xroce_cause error;		/* in SQE and ERR, what led there */
+	enum xroce_counter last_drop;	/* or 0; needs no lock, but READ_ONCE() */
 	enum ib_mtu path_mtu;
 	u32 mtu;
 	u32 dest_qpn;
@@ -66,9 +70,11 @@ void xroce_qp_cleanup(struct xroce_qp *qp);
 void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap);
 
 /* Does what entering @state takes, except for flushing: the next poll does that. */
-void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state);
+void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause);
 /* For an error that no completion reports. */
-void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event);
+void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause);
+void xroce_qp_report(struct xroce_qp *qp, enum xroce_happening what, u32 from, u32 to,
+		     enum xroce_cause cause);
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status);
 
 /* The BTH of a packet to the QP's peer. */
@@ -127,9 +133,35 @@ static inline u32 xroce_qp_packets(const struct xroce_qp *qp, u32 length)
 	return length ? ((length - 1) >> __ffs(qp->mtu)) + 1 : 1;
 }
 
+/* Counts for the QP alone. Under RCU, with or without the QP's lock. */
+static inline void xroce_qp_tally(const struct xroce_qp *qp, enum xroce_counter counter, u32 n)
+{
+	struct xroce_tally *tally = rcu_dereference(qp->tally);
+
+	if (unlikely(tally))
+		atomic64_add(n, &tally->values[counter]);
+}
+
+/* The same for a packet of @len bytes, which has ended in @fate. */
+static inline void xroce_qp_tally_packet(struct xroce_qp *qp, enum xroce_counter fate, u32 len)
+{
+	xroce_qp_tally(qp, fate, 1);
+	if (fate == XROCE_TX_SENT)
+		xroce_qp_tally(qp, XROCE_BYTES_SENT, len);
+	else if (fate <= XROCE_LAST_RX_COUNTER)
+		xroce_qp_tally(qp, XROCE_BYTES_RECEIVED, len);
+	/* Probes and repeats are in the ordinary course of things. */
+	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
+	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_BACKUP_PROBE)
+		WRITE_ONCE(qp->last_drop, fate);
+}
+
+/* Counts a happening, for the QP and its port. */
 static inline void xroce_qp_count(const struct xroce_qp *qp, enum xroce_counter counter)
 {
-	xroce_count(qp->hca, qp->primary.flow.port, counter);
+	xroce_count(qp->hca, qp->primary.flow.port, counter, 1);
+	guard(rcu)();
+	xroce_qp_tally(qp, counter, 1);
 }
 
 #endif

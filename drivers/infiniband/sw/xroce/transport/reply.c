@@ -191,7 +191,7 @@ static void lose_source(struct xroce_qp *qp, struct xroce_reply *reply)
 	xroce_reply_cancel(qp);
 	qp->resp.psn = reply->asked_psn + reply->done;
 	xroce_reply_nak(qp, XROCE_NAK_ACCESS);
-	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR);
+	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY);
 }
 
 static void send_response(struct xroce_qp *qp, struct xroce_reply *reply, struct xroce_batch *batch)
@@ -242,20 +242,20 @@ void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 		replies->ack_pending = false;
 }
 
-void xroce_reply_refused(struct xroce_qp *qp, struct xroce_label label)
+void xroce_reply_refused(struct xroce_qp *qp, struct xroce_stamp stamp)
 {
 	struct xroce_reply *reply;
 	s32 place;
 
 	if (!xroce_qp_can_receive(qp))
 		return;
-	if ((label.opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
+	if ((stamp.opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
 		qp->replies.ack_pending = true;
 		return;
 	}
 
-	reply = find_reply(qp, label.psn);
-	place = reply ? xroce_psn_diff(label.psn, reply->asked_psn) : -1;
+	reply = find_reply(qp, stamp.psn);
+	place = reply ? xroce_psn_diff(stamp.psn, reply->asked_psn) : -1;
 	if (place >= 0 && place < reply->done) {
 		reply->done = place;
 		set_pending(qp, reply, true);

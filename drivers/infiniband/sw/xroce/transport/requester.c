@@ -326,9 +326,22 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 
 void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status)
 {
+	static const enum xroce_cause causes[] = {
+		[IB_WC_LOC_LEN_ERR]		= XROCE_CAUSE_SEND_LENGTH,
+		[IB_WC_LOC_QP_OP_ERR]		= XROCE_CAUSE_SEND_INVALID,
+		[IB_WC_LOC_PROT_ERR]		= XROCE_CAUSE_SEND_KEY,
+		[IB_WC_MW_BIND_ERR]		= XROCE_CAUSE_BIND,
+		[IB_WC_BAD_RESP_ERR]		= XROCE_CAUSE_BAD_RESPONSE,
+		[IB_WC_REM_INV_REQ_ERR]		= XROCE_CAUSE_NAK_INVALID,
+		[IB_WC_REM_ACCESS_ERR]		= XROCE_CAUSE_NAK_ACCESS,
+		[IB_WC_REM_OP_ERR]		= XROCE_CAUSE_NAK_OPERATIONAL,
+		[IB_WC_RETRY_EXC_ERR]		= XROCE_CAUSE_RETRIES,
+		[IB_WC_RNR_RETRY_EXC_ERR]	= XROCE_CAUSE_RNR_RETRIES,
+	};
+
 	qp->req.error = status;
 	xroce_reply_cancel(qp);
-	xroce_qp_set_state(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE);
+	xroce_qp_set_state(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE, causes[status]);
 }
 
 bool xroce_requester_flush(struct xroce_qp *qp)

@@ -28,6 +28,8 @@ struct xroce_requester {
 	u8 retries;		/* used since the last progress */
 	u8 rnr_retries;
 	bool recovering;	/* @unacked is being sent again, because of a gap */
+	bool peer_not_ready;	/* the last answer was an RNR NAK, and no timeout has followed */
+	u64 waiting_since;	/* for @unacked, or 0 */
 	u64 timeout_at;		/* 0 when not running */
 	u64 rnr_until;		/* likewise */
 	enum ib_wc_status error;	/* other than success: the oldest request's fate */

@@ -9,6 +9,7 @@ enum fault {
 	BAD_SHAPE,	/* a wrong length or alignment, or one read too many */
 	BAD_SRQ,
 	BAD_RKEY,
+	SRQ_FAILED,
 	RECV_TOO_SHORT,
 	RECV_BAD_KEY,
 	RECV_MALFORMED,
@@ -18,12 +19,17 @@ enum fault {
 static const struct {
 	u8 syndrome;
 	enum ib_event_type event;
+	enum xroce_cause cause;
 	enum ib_wc_status status;
 } faults[] = {
-	[BAD_REQUEST]	 = { XROCE_NAK_INVALID_REQUEST, .event = IB_EVENT_QP_REQ_ERR },
-	[BAD_SHAPE]	 = { XROCE_NAK_INVALID_REQUEST, .event = IB_EVENT_QP_ACCESS_ERR },
-	[BAD_SRQ]	 = { XROCE_NAK_INVALID_RD_REQUEST, .event = IB_EVENT_QP_ACCESS_ERR },
-	[BAD_RKEY]	 = { XROCE_NAK_ACCESS, .event = IB_EVENT_QP_ACCESS_ERR },
+	[BAD_REQUEST]	 = { XROCE_NAK_INVALID_REQUEST, IB_EVENT_QP_REQ_ERR,
+			     XROCE_CAUSE_REQUEST_FORBIDDEN },
+	[BAD_SHAPE]	 = { XROCE_NAK_INVALID_REQUEST, IB_EVENT_QP_ACCESS_ERR,
+			     XROCE_CAUSE_REQUEST_SHAPE },
+	[BAD_SRQ]	 = { XROCE_NAK_INVALID_RD_REQUEST, IB_EVENT_QP_ACCESS_ERR,
+			     XROCE_CAUSE_REQUEST_SRQ },
+	[BAD_RKEY]	 = { XROCE_NAK_ACCESS, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY },
+	[SRQ_FAILED]	 = { XROCE_NAK_OPERATIONAL, IB_EVENT_QP_FATAL, XROCE_CAUSE_SRQ_FAILED },
 	[RECV_TOO_SHORT] = { XROCE_NAK_INVALID_REQUEST, .status = IB_WC_LOC_LEN_ERR },
 	[RECV_BAD_KEY]	 = { XROCE_NAK_OPERATIONAL, .status = IB_WC_LOC_PROT_ERR },
 	[RECV_MALFORMED] = { XROCE_NAK_OPERATIONAL, .status = IB_WC_LOC_QP_OP_ERR },
@@ -194,7 +200,9 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 	if (!xroce_landing_get(qp, &qp->resp.srq, &landing))
 		return BAD_SRQ;
 
-	if (hdr->traits & XROCE_SEND)
+	if (landing.srq && READ_ONCE(landing.srq->error))
+		fault = SRQ_FAILED;
+	else if (hdr->traits & XROCE_SEND)
 		fault = execute_send(qp, &landing, pkt);
 	else if (hdr->traits & XROCE_WRITE)
 		fault = execute_write(qp, &landing, pkt);
@@ -204,10 +212,12 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 	if (!fault) {
 		accept_packet(qp, &landing, hdr);
 	} else if (faults[fault].status) {
+		enum xroce_cause cause = xroce_recv_cause(faults[fault].status);
+
 		/* Only the SRQ's owner gets the completion, and it may be exiting. */
 		if (qp->type == IB_QPT_XRC_TGT)
-			xroce_qp_fail(qp, IB_EVENT_QP_FATAL);
-		xroce_qp_set_state(qp, IB_QPS_ERR);
+			xroce_qp_fail(qp, IB_EVENT_QP_FATAL, cause);
+		xroce_qp_set_state(qp, IB_QPS_ERR, cause);
 		xroce_fail_recv(qp, &landing, faults[fault].status);
 	}
 	xroce_landing_put(qp, &landing);
@@ -270,9 +280,15 @@ static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xro
 	} else if (fault) {
 		xroce_reply_nak(qp, faults[fault].syndrome);
 		if (!faults[fault].status)
-			xroce_qp_fail(qp, faults[fault].event);
+			xroce_qp_fail(qp, faults[fault].event, faults[fault].cause);
 	}
 	return verdict(fault);
+}
+
+bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr)
+{
+	return xroce_qp_is_reliable(qp) && xroce_qp_can_receive(qp) && !qp->resp.holds_recv &&
+	       hdr->traits & (XROCE_SEND | XROCE_IMMDT) && !xroce_psn_diff(hdr->psn, qp->resp.psn);
 }
 
 enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
@@ -283,7 +299,8 @@ enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xro
 	if (!qp->established && (!reliable || xroce_psn_diff(pkt->hdr.psn, qp->resp.psn) >= 0)) {
 		qp->established = true;
 		if (qp->state == IB_QPS_RTR)
-			xroce_event_raise(&qp->events, IB_EVENT_COMM_EST);
+			xroce_event_raise(&qp->events, IB_EVENT_COMM_EST,
+					  XROCE_CAUSE_FIRST_REQUEST);
 	}
 	return reliable ? receive_reliable(qp, pkt) : receive_unreliable(qp, pkt);
 }

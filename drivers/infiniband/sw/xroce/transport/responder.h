@@ -25,10 +25,14 @@ struct xroce_responder {
 	struct xroce_srq_id srq;
 	struct xroce_sge target;	/* of a write */
 	bool holds_recv;
+	bool feigns_empty;	/* the runner sets it for one packet, which then gets an RNR NAK */
 	struct xroce_recv recv;
 };
 
 enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);
+
+/* Whether this is the next request of a reliable connection, and needs a receive. */
+bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr);
 
 /* The memory that a peer names, as a list that needs @rights. */
 struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,

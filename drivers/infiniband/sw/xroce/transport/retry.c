@@ -2,7 +2,6 @@
 #include "transport/retry.h"
 
 #define TIMEOUT_UNIT		4096ULL
-#define RNR_RETRY_FOREVER	7
 #define MIN_WINDOW		16
 
 /* Software cannot answer as fast as the shortest values ask, and must not spin on them. */
@@ -31,7 +30,10 @@ void xroce_retry_start_timer(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 
-	if (!req->timeout_at && req->unacked != req->sent && !req->rnr_until && qp->primary.timeout)
+	if (req->unacked == req->sent)
+		return;
+	req->waiting_since = req->waiting_since ?: now;
+	if (!req->timeout_at && !req->rnr_until && qp->primary.timeout)
 		req->timeout_at = now + xroce_retry_timeout(qp);
 }
 
@@ -40,6 +42,7 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
 	if (!qp->req.timeout_at || now < qp->req.timeout_at)
 		return;
 	xroce_qp_count(qp, XROCE_ACK_TIMEOUTS);
+	qp->req.peer_not_ready = false;
 	if (qp->req.retries++ < qp->retry_cnt)
 		recover_loss(qp);
 	else if (!xroce_migration_rescue(qp))
@@ -53,6 +56,8 @@ void xroce_retry_progress(struct xroce_qp *qp, u32 psn)
 	req->retries = 0;
 	req->rnr_retries = 0;
 	req->recovering = false;
+	req->peer_not_ready = false;
+	req->waiting_since = 0;
 	req->timeout_at = 0;
 	req->rnr_until = 0;
 	if (qp->primary.window < XROCE_MAX_WINDOW)
@@ -76,13 +81,14 @@ void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, u64 now)
 
 	if (req->rnr_until)
 		return;
-	if (qp->rnr_retry != RNR_RETRY_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
+	if (qp->rnr_retry != XROCE_RNR_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
 		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR);
 		return;
 	}
 	xroce_qp_count(qp, XROCE_RNR_RETRIES);
 	/* The path works, so timeouts from before this NAK no longer count. */
 	req->retries = 0;
+	req->peer_not_ready = true;
 	req->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
 	go_back(qp);
 }

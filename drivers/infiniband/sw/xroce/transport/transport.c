@@ -87,7 +87,7 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 		xroce_retry_start_timer(qp, now);
 	if (qp->notify_drained && qp->state == IB_QPS_SQD && !xroce_sq_oldest(&qp->sq)) {
 		qp->notify_drained = false;
-		xroce_event_raise(&qp->events, IB_EVENT_SQ_DRAINED);
+		xroce_event_raise(&qp->events, IB_EVENT_SQ_DRAINED, XROCE_CAUSE_DRAINED);
 	}
 	/* This batch may point at the buffers that a flush would give back. */
 	if (qp->state >= IB_QPS_SQE)
@@ -95,16 +95,16 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	return more;
 }
 
-void xroce_transport_refused(struct xroce_qp *qp, struct xroce_label label, u64 now)
+void xroce_transport_refused(struct xroce_qp *qp, struct xroce_stamp stamp, u64 now)
 {
-	pause_sending(qp, label.psn, now);
+	pause_sending(qp, stamp.psn, now);
 	/* Its request may have completed already, so it is lost as it would be over UDP. */
 	if (!xroce_qp_is_reliable(qp))
 		return;
-	if (!(xroce_opcode_traits(label.opcode) & XROCE_REQUEST))
-		xroce_reply_refused(qp, label);
+	if (!(xroce_opcode_traits(stamp.opcode) & XROCE_REQUEST))
+		xroce_reply_refused(qp, stamp);
 	else if (xroce_qp_can_send(qp))
-		xroce_requester_rewind(qp, label.psn);
+		xroce_requester_rewind(qp, stamp.psn);
 }
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)

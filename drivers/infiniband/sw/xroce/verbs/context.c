@@ -1,58 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "net/device.h"
+#include "object/domain.h"
 #include "object/ring.h"
 #include "verbs/context.h"
 #include "verbs/udata.h"
 
-/* The driver needs only their identity. */
-struct xroce_context {
-	struct ib_ucontext ibcontext;
-};
-
-struct xroce_pd {
-	struct ib_pd ibpd;
-};
-
-struct xroce_xrcd {
-	struct ib_xrcd ibxrcd;
-};
-
 static int alloc_ucontext(struct ib_ucontext *context, struct ib_udata *udata)
 {
-	return xroce_udata_none(udata);
+	struct xroce_identity *identity = &to_xroce_context(context)->identity;
+
+	xroce_identity_init(identity, XROCE_RES_CONTEXT, &context->res);
+	return xroce_udata_none(udata) ?: xroce_register(to_xroce_hca(context->device), identity);
+}
+
+static void dealloc_ucontext(struct ib_ucontext *context)
+{
+	xroce_unregister(to_xroce_hca(context->device), &to_xroce_context(context)->identity);
 }
 
 /*
- * Having this as disassociate_ucontext() lets the core remove a device without
- * waiting for processes. There is nothing to unmap: their rings stay, marked dead.
+ * Having this lets the core remove a device without waiting for processes. There is
+ * nothing to unmap: their rings stay, marked dead.
  */
-static void release_ucontext(struct ib_ucontext *context)
+static void disassociate_ucontext(struct ib_ucontext *context)
 {
 }
 
-static int alloc_pd(struct ib_pd *pd, struct ib_udata *udata)
+static int dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
+	struct xroce_hca *hca = to_xroce_hca(ibpd->device);
+
+	xroce_unregister(hca, &to_xroce_pd(ibpd)->identity);
+	atomic_dec(&hca->num_pds);
+	return 0;
+}
+
+static int alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	struct xroce_hca *hca = to_xroce_hca(ibpd->device);
+	struct xroce_pd *pd = to_xroce_pd(ibpd);
 	int err = xroce_udata_none(udata);
 
 	if (err)
 		return err;
-	return atomic_add_unless(&to_xroce_hca(pd->device)->num_pds, 1, XROCE_MAX_OBJECTS) ?
-	       0 : -ENOMEM;
+	if (!atomic_add_unless(&hca->num_pds, 1, XROCE_MAX_OBJECTS))
+		return -ENOMEM;
+
+	pd->context = udata ? xroce_udata_context(udata) : NULL;
+	xroce_identity_init(&pd->identity, XROCE_RES_PD, &ibpd->res);
+	err = xroce_register(hca, &pd->identity);
+	if (err)
+		dealloc_pd(ibpd, udata);
+	return err;
 }
 
-static int dealloc_pd(struct ib_pd *pd, struct ib_udata *udata)
+static int alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 {
-	atomic_dec(&to_xroce_hca(pd->device)->num_pds);
-	return 0;
+	struct xroce_hca *hca = to_xroce_hca(ibxrcd->device);
+	struct xroce_xrcd *xrcd = to_xroce_xrcd(ibxrcd);
+
+	xroce_identity_init(&xrcd->identity, XROCE_RES_XRCD, NULL);
+	xroce_event_source_init(&xrcd->users, &hca->events, &xrcd->identity);
+	return xroce_udata_none(udata) ?: xroce_register(hca, &xrcd->identity);
 }
 
-static int alloc_xrcd(struct ib_xrcd *xrcd, struct ib_udata *udata)
+static int dealloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 {
-	return xroce_udata_none(udata);
-}
+	struct xroce_xrcd *xrcd = to_xroce_xrcd(ibxrcd);
 
-static int dealloc_xrcd(struct ib_xrcd *xrcd, struct ib_udata *udata)
-{
+	xroce_unregister(to_xroce_hca(ibxrcd->device), &xrcd->identity);
+	xroce_event_source_cleanup(&xrcd->users);
 	return 0;
 }
 
@@ -61,9 +78,9 @@ const struct ib_device_ops xroce_context_ops = {
 	.alloc_ucontext = alloc_ucontext,
 	.alloc_xrcd = alloc_xrcd,
 	.dealloc_pd = dealloc_pd,
-	.dealloc_ucontext = release_ucontext,
+	.dealloc_ucontext = dealloc_ucontext,
 	.dealloc_xrcd = dealloc_xrcd,
-	.disassociate_ucontext = release_ucontext,
+	.disassociate_ucontext = disassociate_ucontext,
 	.mmap = xroce_ring_mmap,
 	.mmap_free = xroce_ring_mmap_free,
 

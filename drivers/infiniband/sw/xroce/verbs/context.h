@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The objects that only group others: contexts, protection domains and XRC domains. */
+/* Makes contexts, protection domains and XRC domains. */
 #ifndef XROCE_VERBS_CONTEXT_H
 #define XROCE_VERBS_CONTEXT_H
 

@@ -16,11 +16,12 @@ static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata
 	if (err)
 		return err;
 	cq->ibcq.cqe = cq->ring.entries;
-	if (!udata)
-		return 0;
-
-	err = xroce_ring_share(&cq->ring, xroce_udata_context(udata), &resp.ring) ?:
-	      xroce_udata_write(udata, &resp, sizeof(resp));
+	if (udata) {
+		cq->context = xroce_udata_context(udata);
+		err = xroce_ring_share(&cq->ring, xroce_udata_context(udata), &resp.ring) ?:
+		      xroce_udata_write(udata, &resp, sizeof(resp));
+	}
+	err = err ?: xroce_register(hca, &cq->identity);
 	if (err)
 		xroce_cq_cleanup(cq);
 	return err;
@@ -78,6 +79,7 @@ static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct xroce_hca *hca = to_xroce_hca(ibcq->device);
 	struct xroce_cq *cq = to_xroce_cq(ibcq);
 
+	xroce_unregister(hca, &cq->identity);
 	if (cq->listener.cq)
 		xroce_unlisten(&cq->listener, &hca->events);
 	else

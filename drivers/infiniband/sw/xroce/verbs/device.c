@@ -7,7 +7,9 @@
 #include "net/port.h"
 #include "net/state.h"
 #include "observe/dump.h"
+#include "observe/pma.h"
 #include "observe/stats.h"
+#include "observe/watch.h"
 #include "verbs/ah.h"
 #include "verbs/context.h"
 #include "verbs/cq.h"
@@ -82,14 +84,23 @@ static int modify_device(struct ib_device *ibdev, int mask, struct ib_device_mod
 	return 0;
 }
 
+static int enable_driver(struct ib_device *ibdev)
+{
+	xroce_watch_begin(to_xroce_dev(ibdev));
+	return 0;
+}
+
 static void dealloc_driver(struct ib_device *ibdev)
 {
 	struct xroce_dev *dev = to_xroce_dev(ibdev);
 	u32 num;
 
+	xroce_watch_end(dev);
 	xroce_backup_del_all(dev);
 	rdma_for_each_port(ibdev, num)
 		xroce_port_cleanup(xroce_dev_port(dev, num));
+	xroce_delay_cleanup(&dev->delayed);
+	xroce_faults_clear(&dev->faults, 0, 0);
 	xroce_hca_cleanup(&dev->hca);
 }
 
@@ -98,13 +109,8 @@ static const struct ib_device_ops device_ops = {
 	.driver_id = XROCE_DRIVER_ID,
 	.uverbs_abi_ver = XROCE_ABI_VERSION,
 
-	.alloc_hw_port_stats = xroce_alloc_hw_port_stats,
 	.dealloc_driver = dealloc_driver,
-	.fill_res_cq_entry = xroce_fill_res_cq_entry,
-	.fill_res_mr_entry = xroce_fill_res_mr_entry,
-	.fill_res_qp_entry = xroce_fill_res_qp_entry,
-	.fill_res_srq_entry = xroce_fill_res_srq_entry,
-	.get_hw_stats = xroce_get_hw_stats,
+	.enable_driver = enable_driver,
 	.modify_device = modify_device,
 	.query_device = query_device,
 };
@@ -113,7 +119,8 @@ static void describe(struct ib_device *ibdev, const struct net_device *netdev, u
 {
 	static const struct ib_device_ops * const ops[] = {
 		&device_ops, &xroce_port_ops, &xroce_context_ops, &xroce_mr_ops, &xroce_mw_ops,
-		&xroce_cq_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops,
+		&xroce_cq_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops, &xroce_dump_ops,
+		&xroce_stats_ops, &xroce_pma_ops,
 	};
 	int i;
 
@@ -194,8 +201,11 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	describe(&dev->ibdev, netdevs[0], count);
 	rdma_for_each_port(&dev->ibdev, num)
 		xroce_port_init(dev, num);
+	xroce_faults_init(&dev->faults);
+	xroce_delay_init(&dev->delayed);
+	xroce_tallies_init(&dev->tallies);
 
-	err = xroce_hca_init(&dev->hca) ?: attach_ports(dev, netdevs, extack) ?:
+	err = xroce_hca_init(&dev->hca, dev->ibdev.name) ?: attach_ports(dev, netdevs, extack) ?:
 	      register_device(dev, name, extack);
 	if (err)
 		ib_dealloc_device(&dev->ibdev);

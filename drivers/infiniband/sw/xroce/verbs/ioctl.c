@@ -5,6 +5,8 @@
 #include <rdma/uverbs_std_types.h>
 
 #include "net/runner.h"
+#include "object/domain.h"
+#include "verbs/cq.h"
 #include "verbs/ioctl.h"
 
 static int UVERBS_HANDLER(XROCE_METHOD_DOORBELL)(struct uverbs_attr_bundle *attrs)
@@ -53,6 +55,66 @@ static int UVERBS_HANDLER(XROCE_METHOD_LISTEN_ARMED)(struct uverbs_attr_bundle *
 	return 0;
 }
 
+static int UVERBS_HANDLER(XROCE_METHOD_JOIN_XRCD)(struct uverbs_attr_bundle *attrs)
+{
+	struct xroce_cq *cq = to_xroce_cq(uverbs_attr_get_obj(attrs, XROCE_ATTR_CQ));
+	struct ib_xrcd *xrcd = uverbs_attr_get_obj(attrs, XROCE_ATTR_XRCD);
+
+	if (!cq->listener.cq)
+		return -EINVAL;
+	return xroce_listen(&cq->listener, &to_xroce_xrcd(xrcd)->users, false);
+}
+
+static struct xroce_identity *identity_of(struct ib_uobject *uobject)
+{
+	void *object = uobject->object;
+
+	switch (uobj_get_object_id(uobject)) {
+	case UVERBS_OBJECT_PD:
+		return &to_xroce_pd((struct ib_pd *)object)->identity;
+	case UVERBS_OBJECT_CQ:
+		return xroce_cq_usable(object) ? &to_xroce_cq(object)->identity : NULL;
+	case UVERBS_OBJECT_MR:
+		return &to_xroce_mr(object)->identity;
+	case UVERBS_OBJECT_SRQ:
+		return &to_xroce_srq(object)->identity;
+	case UVERBS_OBJECT_QP:
+		return &to_xroce_runner(object)->qp.identity;
+	case UVERBS_OBJECT_XRCD:
+		return &to_xroce_xrcd((struct ib_xrcd *)object)->identity;
+	default:
+		return NULL;
+	}
+}
+
+static int UVERBS_HANDLER(XROCE_METHOD_IDENTIFY)(struct uverbs_attr_bundle *attrs)
+{
+	struct ib_uobject *uobject = uverbs_attr_get_uobject(attrs, XROCE_ATTR_OBJECT);
+	struct ib_ucontext *context = ib_uverbs_get_ucontext(attrs);
+	const struct xroce_identity *identity;
+	u32 number;
+
+	if (IS_ERR(context))
+		return PTR_ERR(context);
+	identity = IS_ERR(uobject) ? &to_xroce_context(context)->identity : identity_of(uobject);
+	if (!identity)
+		return -EINVAL;
+	number = xroce_identity_number(identity);
+	return uverbs_copy_to(attrs, XROCE_ATTR_NUMBER, &number, sizeof(number));
+}
+
+static int UVERBS_HANDLER(XROCE_METHOD_LABEL)(struct uverbs_attr_bundle *attrs)
+{
+	struct xroce_identity *identity;
+	struct xroce_label label;
+
+	identity = identity_of(uverbs_attr_get_uobject(attrs, XROCE_ATTR_OBJECT));
+	if (!identity || identity->kind == XROCE_RES_XRCD)
+		return -EINVAL;
+	return uverbs_copy_from(&label, attrs, XROCE_ATTR_LABEL) ?:
+	       xroce_label_set(identity, &label);
+}
+
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_DOORBELL,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_QP, UVERBS_OBJECT_QP, UVERBS_ACCESS_READ,
 					    UA_MANDATORY));
@@ -69,10 +131,31 @@ DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_LISTEN_ARMED,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_CQ, UVERBS_OBJECT_CQ, UVERBS_ACCESS_READ,
 					    UA_MANDATORY));
 
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_JOIN_XRCD,
+			    UVERBS_ATTR_IDR(XROCE_ATTR_XRCD, UVERBS_OBJECT_XRCD, UVERBS_ACCESS_READ,
+					    UA_MANDATORY),
+			    UVERBS_ATTR_IDR(XROCE_ATTR_CQ, UVERBS_OBJECT_CQ, UVERBS_ACCESS_READ,
+					    UA_MANDATORY));
+
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_IDENTIFY,
+			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
+					    UVERBS_ACCESS_READ, UA_OPTIONAL),
+			    UVERBS_ATTR_PTR_OUT(XROCE_ATTR_NUMBER, UVERBS_ATTR_TYPE(u32),
+						UA_MANDATORY));
+
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_LABEL,
+			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
+					    UVERBS_ACCESS_READ, UA_MANDATORY),
+			    UVERBS_ATTR_PTR_IN(XROCE_ATTR_LABEL,
+					       UVERBS_ATTR_TYPE(struct xroce_label), UA_MANDATORY));
+
 DECLARE_UVERBS_GLOBAL_METHODS(XROCE_OBJECT_DRIVER,
 			      &UVERBS_METHOD(XROCE_METHOD_DOORBELL),
 			      &UVERBS_METHOD(XROCE_METHOD_LISTEN),
-			      &UVERBS_METHOD(XROCE_METHOD_LISTEN_ARMED));
+			      &UVERBS_METHOD(XROCE_METHOD_LISTEN_ARMED),
+			      &UVERBS_METHOD(XROCE_METHOD_IDENTIFY),
+			      &UVERBS_METHOD(XROCE_METHOD_LABEL),
+			      &UVERBS_METHOD(XROCE_METHOD_JOIN_XRCD));
 
 const struct uapi_definition xroce_ioctl_definitions[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(XROCE_OBJECT_DRIVER),

@@ -45,6 +45,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	if (IS_ERR(runner))
 		return PTR_ERR(runner);
 	err = udata ? share_rings(&runner->qp, udata) : 0;
+	err = err ?: xroce_register(runner->qp.hca, &runner->qp.identity);
 	if (err) {
 		xroce_runner_destroy(runner);
 		return err;
@@ -58,7 +59,10 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 
 static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
-	xroce_runner_destroy(to_xroce_runner(ibqp));
+	struct xroce_runner *runner = to_xroce_runner(ibqp);
+
+	xroce_unregister(runner->qp.hca, &runner->qp.identity);
+	xroce_runner_destroy(runner);
 	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
 	return 0;
 }

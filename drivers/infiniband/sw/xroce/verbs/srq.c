@@ -23,7 +23,7 @@ static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	struct xroce_create_srq_resp resp = {};
 	bool xrc = init->srq_type == IB_SRQT_XRC;
 	struct xroce_srq *srq;
-	int err;
+	int err = 0;
 
 	if ((!xrc && init->srq_type != IB_SRQT_BASIC) || xroce_udata_none(udata))
 		return -EOPNOTSUPP;
@@ -33,13 +33,13 @@ static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	srq = xroce_srq_create(to_xroce_hca(ibsrq->device), ibsrq, &init->attr);
 	if (IS_ERR(srq))
 		return PTR_ERR(srq);
-	if (udata) {
+	if (udata)
 		err = xroce_ring_share(&srq->rq.ring, xroce_udata_context(udata), &resp.ring) ?:
 		      xroce_udata_write(udata, &resp, sizeof(resp));
-		if (err) {
-			xroce_srq_destroy(srq);
-			return err;
-		}
+	err = err ?: xroce_register(srq->hca, &srq->identity);
+	if (err) {
+		xroce_srq_destroy(srq);
+		return err;
 	}
 
 	container_of(ibsrq, struct xroce_ibsrq, ibsrq)->srq = srq;
@@ -79,7 +79,10 @@ static int post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 
 static int destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
-	xroce_srq_destroy(to_xroce_srq(ibsrq));
+	struct xroce_srq *srq = to_xroce_srq(ibsrq);
+
+	xroce_unregister(srq->hca, &srq->identity);
+	xroce_srq_destroy(srq);
 	return 0;
 }
 

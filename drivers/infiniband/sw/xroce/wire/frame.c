@@ -34,7 +34,7 @@ static void write_ipv6(struct ipv6hdr *ip, const struct xroce_flow *flow, u32 ud
 
 int xroce_frame(struct sk_buff *skb, const struct xroce_flow *flow)
 {
-	u16 id = xroce_packet_label(skb)->psn;
+	u16 id = xroce_packet_stamp(skb)->psn;
 	u32 pad = -skb->len & 3;
 	struct udphdr *udp;
 	u8 *trailer;

@@ -11,6 +11,7 @@
 #include "wire/icrc.h"
 
 #define XROCE_MAX_OUTER_LEN	(sizeof(struct ipv6hdr) + sizeof(struct udphdr))
+#define XROCE_HEADROOM		(NET_SKB_PAD + XROCE_MAX_OUTER_LEN)
 #define XROCE_MAX_TRAILER_LEN	(3 + XROCE_ICRC_LEN)
 #define XROCE_NO_VLAN		0xffff
 

@@ -4,20 +4,18 @@
 #include "wire/frame.h"
 #include "wire/packet.h"
 
-#define HEADROOM	(NET_SKB_PAD + XROCE_MAX_OUTER_LEN)
-
 struct sk_buff *xroce_packet_alloc(const struct xroce_header *hdr)
 {
 	u32 room = hdr->payload_len <= XROCE_COPY_BREAK ? hdr->payload_len : 0;
 	struct sk_buff *skb;
 
-	skb = alloc_skb(HEADROOM + XROCE_MAX_HEADER_LEN + room + XROCE_MAX_TRAILER_LEN,
+	skb = alloc_skb(XROCE_HEADROOM + XROCE_MAX_HEADER_LEN + room + XROCE_MAX_TRAILER_LEN,
 			GFP_ATOMIC | __GFP_NOWARN);
 	if (!skb)
 		return NULL;
-	skb_reserve(skb, HEADROOM);
+	skb_reserve(skb, XROCE_HEADROOM);
 	__skb_put(skb, xroce_header_write(skb->data, hdr));
-	*xroce_packet_label(skb) = (struct xroce_label){ .psn = hdr->psn, .opcode = hdr->opcode };
+	*xroce_packet_stamp(skb) = (struct xroce_stamp){ .psn = hdr->psn, .opcode = hdr->opcode };
 	return skb;
 }
 

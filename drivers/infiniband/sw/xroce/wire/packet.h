@@ -22,14 +22,14 @@ struct xroce_packet {
 };
 
 /* What tells a QP's outgoing packets apart. It lasts until the packet is framed. */
-struct xroce_label {
+struct xroce_stamp {
 	u32 psn;
 	u8 opcode;
 };
 
-static inline struct xroce_label *xroce_packet_label(struct sk_buff *skb)
+static inline struct xroce_stamp *xroce_packet_stamp(struct sk_buff *skb)
 {
-	return (struct xroce_label *)skb->cb;
+	return (struct xroce_stamp *)skb->cb;
 }
 
 /* Writes the headers. The caller adds hdr->payload_len bytes with the calls below. */

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Makes objects fail on demand, with the events and flushes that the verbs prescribe. */
+#ifndef XROCE_NET_FAILURE_H
+#define XROCE_NET_FAILURE_H
+
+#include "net/runner.h"
+
+/* These may sleep, and return false if the object has failed already. */
+bool xroce_fail_cq(struct xroce_dev *dev, struct xroce_cq *cq);	/* under the registry's lock */
+bool xroce_fail_srq(struct xroce_dev *dev, struct xroce_srq *srq);
+/* Its ports go down, and nothing can be created or connected until it is mended. */
+bool xroce_fail_device(struct xroce_dev *dev);
+void xroce_mend_device(struct xroce_dev *dev);
+
+/* Under the runner's lock. Returns false for QP1, and in the states RESET and ERR. */
+bool xroce_fail_qp(struct xroce_qp *qp, enum xroce_cause cause);
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The words of dumps, notices and tracepoints. Scripts rely on them. */
+#ifndef XROCE_OBJECT_NAMES_H
+#define XROCE_OBJECT_NAMES_H
+
+#include <rdma/ib_verbs.h>
+
+#include "object/cause.h"
+#include "object/counter.h"
+
+extern const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS];
+extern const char * const xroce_cause_names[XROCE_NUM_CAUSES];
+
+/* These have only the values that this driver makes. */
+extern const char * const xroce_event_names[];
+extern const char * const xroce_state_names[];
+extern const char * const xroce_mig_state_names[];
+extern const char * const xroce_qp_type_names[];
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Tells tracepoints and `xroce watch` what happens, at once and under whatever lock is held. */
+#ifndef XROCE_OBJECT_REPORT_H
+#define XROCE_OBJECT_REPORT_H
+
+#include <rdma/ib_verbs.h>
+
+#include "object/cause.h"
+
+struct xroce_event_source;
+struct xroce_hca;
+
+enum xroce_happening {
+	XROCE_REPORT_EVENT,
+	XROCE_REPORT_STATE,		/* @from and @to are QP states */
+	XROCE_REPORT_MIG_STATE,		/* migration states */
+	XROCE_REPORT_MIGRATION,		/* ports */
+};
+
+struct xroce_report {
+	enum xroce_happening what;
+	enum xroce_cause cause;
+	const struct xroce_event_source *source;	/* NULL for a port or the device */
+	u32 port;					/* or 0 */
+	enum ib_event_type event;
+	u32 from;
+	u32 to;
+};
+
+typedef void (*xroce_observer_fn)(struct xroce_hca *hca, const struct xroce_report *report);
+
+/* Not with interrupts off. */
+void xroce_report(struct xroce_hca *hca, const struct xroce_report *report);
+/* For an event that the core delivers: of a port, or with @port 0 of the device. */
+void xroce_report_port_event(struct xroce_hca *hca, u32 port, enum ib_event_type event,
+			     enum xroce_cause cause);
+
+#endif

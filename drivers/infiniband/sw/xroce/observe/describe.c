@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "net/runner.h"
+#include "object/domain.h"
+#include "object/names.h"
+#include "observe/describe.h"
+#include "transport/retry.h"
+#include "transport/stall.h"
+
+#define MAX_OPENERS	256
+
+/* Without what the core's own dump has. */
+static bool is_brief(const struct xroce_details *details)
+{
+	return details->form == XROCE_FORM_DRIVER;
+}
+
+void xroce_describe_labels(struct xroce_details *details, const struct xroce_identity *identity,
+			   const struct ib_pd *pd)
+{
+	struct xroce_label label = xroce_label_get(identity);
+
+	xroce_put_text(details, "label", label.text);
+	/* The core asks no driver about a PD, so its label goes with what is in it. */
+	if (pd) {
+		label = xroce_label_get(&to_xroce_pd(pd)->identity);
+		xroce_put_text(details, "pd-label", label.text);
+	}
+}
+
+static void put_error(struct xroce_details *details, enum xroce_cause error)
+{
+	if (error)
+		xroce_put_text(details, "error", xroce_cause_names[error]);
+}
+
+static void put_xrcdn(struct xroce_details *details, const struct ib_xrcd *xrcd)
+{
+	if (xrcd)
+		xroce_put_number(details, "xrcdn", to_xroce_xrcd(xrcd)->identity.index);
+}
+
+static void put_ctxn(struct xroce_details *details, const struct ib_ucontext *context)
+{
+	if (context && !is_brief(details))
+		xroce_put_number(details, "ctxn", context->res.id);
+}
+
+static void put_work_queue(struct xroce_details *details, const char *size, const char *posted,
+			   const struct xroce_ring *ring)
+{
+	if (!ring->header)
+		return;
+	xroce_put_number(details, size, ring->entries);
+	xroce_put_number(details, posted, xroce_ring_ready(ring, ring->index));
+}
+
+static void put_positions(struct xroce_details *details, const char *head, const char *tail,
+			  const struct xroce_ring *ring)
+{
+	if (!ring->header)
+		return;
+	xroce_put_number(details, head, ring->index + xroce_ring_ready(ring, ring->index));
+	xroce_put_number(details, tail, ring->index);
+}
+
+static void put_paths(struct xroce_details *details, const struct xroce_qp *qp)
+{
+	/* The core shows the peer of every other connected type. */
+	if (qp->transport == XROCE_OPCODE_XRC || !is_brief(details))
+		xroce_put_number(details, "peer-qpn", qp->dest_qpn);
+	xroce_put_address(details, "src", &qp->primary.flow.saddr);
+	xroce_put_address(details, "dst", &qp->primary.flow.daddr);
+	if (qp->alternate.loaded) {
+		xroce_put_number(details, "alt-port", qp->alternate.flow.port);
+		xroce_put_address(details, "alt-src", &qp->alternate.flow.saddr);
+		xroce_put_address(details, "alt-dst", &qp->alternate.flow.daddr);
+	}
+	xroce_put_number(details, "migrations", qp->mig.count);
+	if (qp->backup.on)
+		xroce_put_text(details, "backup", qp->backup.away ? "in-use" : "standby");
+	xroce_put_number(details, "mtu", qp->mtu);
+}
+
+static void put_progress(struct xroce_details *details, const struct xroce_qp *qp)
+{
+	const struct xroce_requester *req = &qp->req;
+
+	if (qp->type == IB_QPT_XRC_TGT || (qp->type != IB_QPT_XRC_INI && !is_brief(details)))
+		xroce_put_number(details, "expected-psn", qp->resp.psn & XROCE_24_BITS);
+	if (!xroce_qp_has_sq(qp) || !xroce_qp_is_reliable(qp) || qp->state < IB_QPS_RTS)
+		return;
+	xroce_put_number(details, "unacked-psn", req->unacked & XROCE_24_BITS);
+	xroce_put_number(details, "retries-left", qp->retry_cnt - min(req->retries, qp->retry_cnt));
+	xroce_put_number(details, "rnr-retries-left",
+			 qp->rnr_retry - min(req->rnr_retries, qp->rnr_retry));
+	xroce_put_number(details, "timeout-us",
+			 div_u64(xroce_retry_timeout(qp), NSEC_PER_USEC));
+}
+
+static void put_waits(struct xroce_details *details, const struct xroce_qp *qp)
+{
+	const char *awaited = xroce_sq_waits_for(qp);
+
+	xroce_put_text(details, "sq-waits-for", awaited);
+	if (awaited && qp->req.waiting_since)
+		xroce_put_number(details, "sq-waited-ms",
+				 div_u64(ktime_get_ns() - qp->req.waiting_since, NSEC_PER_MSEC));
+	xroce_put_text(details, "rq-waits-for", xroce_rq_waits_for(qp));
+}
+
+static void put_core_fields(struct xroce_details *details, const struct xroce_qp *qp)
+{
+	xroce_put_text(details, "type", xroce_qp_type_names[qp->type]);
+	xroce_put_text(details, "state", xroce_state_names[qp->state]);
+	if (!xroce_qp_is_datagram(qp))
+		xroce_put_text(details, "mig-state", xroce_mig_state_names[qp->mig.state]);
+	if (qp->primary.flow.port)
+		xroce_put_number(details, "port", qp->primary.flow.port);
+	if (xroce_qp_has_sq(qp))
+		xroce_put_number(details, "pdn", qp->ibqp->pd->res.id);
+}
+
+static void describe_qp(struct xroce_details *details, struct xroce_runner *runner)
+{
+	const struct xroce_qp *qp = &runner->qp;
+	enum xroce_counter last_drop;
+
+	spin_lock_bh(&runner->lock);
+	if (!is_brief(details))
+		put_core_fields(details, qp);
+	put_work_queue(details, "sq-size", "sq-posted", &qp->sq.ring);
+	put_work_queue(details, "rq-size", "rq-posted", &qp->rq.ring);
+	if (qp->primary.loaded) {
+		if (xroce_qp_has_sq(qp))
+			xroce_put_number(details, "unacked", qp->req.sent - qp->req.unacked);
+		put_paths(details, qp);
+		put_progress(details, qp);
+	}
+	put_positions(details, "sq-head", "sq-tail", &qp->sq.ring);
+	put_positions(details, "rq-head", "rq-tail", &qp->rq.ring);
+	put_waits(details, qp);
+	put_error(details, qp->error);
+	last_drop = READ_ONCE(qp->last_drop);
+	spin_unlock_bh(&runner->lock);
+
+	if (last_drop)
+		xroce_put_text(details, "last-drop", xroce_counter_names[last_drop].name);
+	if (qp->sq.cq)
+		xroce_put_number(details, "send-cqn", qp->sq.cq->ibcq.res.id);
+	if (qp->recv_cq)
+		xroce_put_number(details, "recv-cqn", qp->recv_cq->ibcq.res.id);
+	if (qp->srq)
+		xroce_put_number(details, "srqn", xroce_identity_number(&qp->srq->identity));
+	put_xrcdn(details, qp->type == IB_QPT_XRC_TGT ? qp->xrcd : NULL);
+	xroce_describe_labels(details, &qp->identity, xroce_qp_has_sq(qp) ? qp->ibqp->pd : NULL);
+}
+
+static void describe_cq(struct xroce_details *details, struct xroce_cq *cq)
+{
+	static const char * const wakes[] = { "no", "solicited", "all" };
+	const struct xroce_ring *ring = &cq->ring;
+	u32 unpolled, wake;
+
+	spin_lock_bh(&cq->lock);
+	unpolled = min(ring->index - READ_ONCE(ring->header->consumer), ring->entries);
+	wake = READ_ONCE(ring->header->wake);
+	if (!is_brief(details))
+		xroce_put_number(details, "size", ring->entries);
+	xroce_put_number(details, "unpolled", unpolled);
+	xroce_put_text(details, "armed", wakes[wake < ARRAY_SIZE(wakes) ? wake : XROCE_WAKE_NEVER]);
+	xroce_put_number(details, "head", ring->index);
+	xroce_put_number(details, "tail", ring->index - unpolled);
+	put_error(details, cq->error);
+	spin_unlock_bh(&cq->lock);
+
+	put_ctxn(details, cq->context);
+	xroce_describe_labels(details, &cq->identity, NULL);
+}
+
+static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
+{
+	char remote[] = "---";
+
+	read_lock_bh(&mr->lock);
+	if (mr->access & IB_ACCESS_REMOTE_READ)
+		remote[0] = 'r';
+	if (mr->access & IB_ACCESS_REMOTE_WRITE)
+		remote[1] = 'w';
+	if (mr->access & IB_ACCESS_REMOTE_ATOMIC)
+		remote[2] = 'a';
+	xroce_put_text(details, "local", mr->access & IB_ACCESS_LOCAL_WRITE ? "rw" : "r-");
+	xroce_put_text(details, "remote", remote);
+	xroce_put_text(details, "type", mr->umem ? "user" : mr->staging ? "fast" : "dma");
+	if (mr->staging)
+		xroce_put_text(details, "valid", mr->valid ? "yes" : "no");
+	xroce_put_number(details, "windows", max(atomic_read(&mr->windows), 0));
+	if (!is_brief(details)) {
+		xroce_put_number(details, "length", mr->layout.blocks ? mr->length : 0);
+		xroce_put_number(details, "pdn", mr->pd->res.id);
+	}
+	xroce_describe_labels(details, &mr->identity, mr->pd);
+	read_unlock_bh(&mr->lock);
+}
+
+static void describe_srq(struct xroce_details *details, struct xroce_srq *srq)
+{
+	/* The core's srqn is an index in the dump, not what a peer sends. */
+	if (srq->xrcd)
+		xroce_put_number(details, "wire-srqn", srq->number);
+
+	spin_lock_bh(&srq->lock);
+	put_work_queue(details, "size", "posted", &srq->rq.ring);
+	xroce_put_number(details, "limit", srq->limit);
+	put_positions(details, "head", "tail", &srq->rq.ring);
+	put_error(details, srq->error);
+	spin_unlock_bh(&srq->lock);
+
+	put_xrcdn(details, srq->xrcd);
+	if (!is_brief(details)) {
+		xroce_put_text(details, "type", srq->xrcd ? "XRC" : "BASIC");
+		xroce_put_number(details, "pdn", srq->rq.pd->res.id);
+		if (srq->cq)
+			xroce_put_number(details, "cqn", srq->cq->ibcq.res.id);
+	}
+	xroce_describe_labels(details, &srq->identity, srq->rq.pd);
+}
+
+void xroce_describe(struct xroce_details *details, struct xroce_identity *identity)
+{
+	switch (identity->kind) {
+	case XROCE_RES_PD:
+		put_ctxn(details, container_of(identity, struct xroce_pd, identity)->context);
+		xroce_describe_labels(details, identity, NULL);
+		break;
+	case XROCE_RES_CQ:
+		describe_cq(details, container_of(identity, struct xroce_cq, identity));
+		break;
+	case XROCE_RES_MR:
+		describe_mr(details, container_of(identity, struct xroce_mr, identity));
+		break;
+	case XROCE_RES_SRQ:
+		describe_srq(details, container_of(identity, struct xroce_srq, identity));
+		break;
+	case XROCE_RES_QP:
+		describe_qp(details, container_of(identity, struct xroce_runner, qp.identity));
+		break;
+	default:
+		break;
+	}
+}
+
+static u32 pid_of(const struct rdma_restrack_entry *res, struct pid_namespace *ns)
+{
+	return res->task ? task_tgid_nr_ns(res->task, ns) : 0;
+}
+
+static int put_openers(struct sk_buff *msg, const struct xroce_event_source *source,
+		       struct pid_namespace *ns)
+{
+	struct nlattr *array = nla_nest_start_noflag(msg, XROCE_A_OPENERS);
+	const struct xroce_listener *listener;
+	int err = 0, count = 0;
+
+	if (!array)
+		return -EMSGSIZE;
+	spin_lock_bh(&source->queue->lock);
+	list_for_each_entry(listener, &source->listeners, link) {
+		u32 pid = pid_of(&listener->cq->res, ns);
+
+		if (pid && !listener->for_arming)
+			err = nla_append(msg, sizeof(pid), &pid);
+		if (err || ++count == MAX_OPENERS)
+			break;
+	}
+	spin_unlock_bh(&source->queue->lock);
+	nla_nest_end(msg, array);
+	return err;
+}
+
+int xroce_put_owners(struct sk_buff *msg, const struct xroce_identity *identity,
+		     const struct xroce_event_source *source, struct pid_namespace *ns)
+{
+	const struct rdma_restrack_entry *res = identity->res;
+	u32 pid;
+
+	if (!res || (source && source->qp && source->qp->qp_type == IB_QPT_XRC_TGT))
+		return put_openers(msg, source, ns);
+	if (rdma_is_kernel_res(res))
+		return nla_put_string(msg, XROCE_A_MODULE, res->kern_name ?: "");
+	pid = pid_of(res, ns);
+	return pid ? nla_put_u32(msg, XROCE_A_PID, pid) : 0;
+}

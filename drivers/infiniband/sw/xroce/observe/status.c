@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* `xroce status` */
+#include <rdma/ib_cache.h>
+
+#include "net/runner.h"
+#include "net/state.h"
+#include "object/domain.h"
+#include "object/names.h"
+#include "observe/command.h"
+#include "observe/describe.h"
+
+/* Where a dump goes on: at a number, not a position, so that no lasting object is missed. */
+struct cursor {
+	u32 part;
+	u32 next;
+	u32 device_index;
+};
+
+struct dump {
+	struct sk_buff *msg;
+	const struct genl_info *info;
+	struct xroce_dev *dev;
+	struct cursor *cursor;
+	void *header;
+	struct xroce_details details;
+};
+
+static void begin(struct dump *dump, enum xroce_kind kind, u32 number)
+{
+	struct sk_buff *msg = dump->msg;
+
+	dump->details = (struct xroce_details){ .msg = msg, .full = true };
+	dump->header = genlmsg_put(msg, dump->info->snd_portid, dump->info->snd_seq,
+				   &xroce_genl_family, NLM_F_MULTI, dump->info->genlhdr->cmd);
+	if (dump->header && !nla_put_u32(msg, XROCE_A_KIND, kind) &&
+	    !nla_put_u32(msg, XROCE_A_NUMBER, number))
+		dump->details = xroce_details_begin(msg, XROCE_A_DETAILS, XROCE_FORM_WHOLE);
+}
+
+/* Moves the cursor past @number, unless @err says that the message did not fit. */
+static int end(struct dump *dump, u32 number, int err)
+{
+	if (err) {
+		genlmsg_cancel(dump->msg, dump->header);
+		return err;
+	}
+	genlmsg_end(dump->msg, dump->header);
+	dump->cursor->next = number + 1;
+	return 0;
+}
+
+static int dump_device(struct dump *dump)
+{
+	begin(dump, XROCE_RES_DEVICE, dump->dev->ibdev.index);
+	if (READ_ONCE(dump->dev->hca.failed))
+		xroce_put_text(&dump->details, "error", xroce_cause_names[XROCE_CAUSE_INJECTED]);
+	return end(dump, 0, xroce_details_end(&dump->details));
+}
+
+static int dump_faults(struct dump *dump)
+{
+	static const char * const actions[] = {
+		[XROCE_ACTION_DROP] = "drop", [XROCE_ACTION_DUPLICATE] = "duplicate",
+		[XROCE_ACTION_DELAY] = "delay", [XROCE_ACTION_CORRUPT] = "corrupt",
+		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
+	};
+	struct xroce_details *details = &dump->details;
+	struct xroce_fault rule;
+	int err = 0;
+
+	while (!err && xroce_faults_get(&dump->dev->faults, dump->cursor->next, &rule)) {
+		begin(dump, XROCE_RES_FAULT, rule.number);
+		xroce_put_text(details, "action", actions[rule.action]);
+		xroce_put_text(details, "direction", rule.inbound ? "in" : "out");
+		if (rule.port)
+			xroce_put_number(details, "port", rule.port);
+		if (rule.qpn)
+			xroce_put_number(details, "lqpn", rule.qpn);
+		if (rule.count)
+			xroce_put_number(details, "count", rule.count);
+		if (rule.delay)
+			xroce_put_number(details, "delay-us", rule.delay);
+		xroce_put_number(details, "after", rule.after);
+		xroce_put_number(details, "share-ppm", rule.share);
+		xroce_put_number(details, "seed", rule.seed);
+		xroce_put_number(details, "passed", rule.passed);
+		xroce_put_number(details, "hits", rule.hits);
+		err = end(dump, rule.number, xroce_details_end(details));
+	}
+	return err;
+}
+
+static void describe_port(struct dump *dump, const struct xroce_port *port)
+{
+	struct xroce_details *details = &dump->details;
+	struct net_device *netdev;
+	enum xroce_cause cause;
+	char name[IFNAMSIZ];
+
+	guard(rcu)();
+	netdev = rcu_dereference(port->netdev);
+	cause = xroce_port_cause(port);
+	xroce_put_text(details, "state", cause == XROCE_CAUSE_LINK_UP ? "ACTIVE" : "DOWN");
+	if (cause != XROCE_CAUSE_LINK_UP)
+		xroce_put_text(details, "cause", xroce_cause_names[cause]);
+	xroce_put_number(details, "mtu", READ_ONCE(port->dev->hca.mtu[port->num - 1]));
+	/* Like `rdma link`, this names only interfaces of the reader's namespace. */
+	if (netdev && net_eq(dev_net(netdev), genl_info_net(dump->info))) {
+		strscpy(name, netdev->name);
+		xroce_put_text(details, "interface", name);
+	}
+}
+
+static int put_counters(struct sk_buff *msg, const struct xroce_port *port)
+{
+	struct xroce_details details = xroce_details_begin(msg, XROCE_A_COUNTERS, XROCE_FORM_WHOLE);
+	int i;
+
+	for (i = 0; i < XROCE_NUM_COUNTERS; i++) {
+		u64 value = xroce_counter_read(&port->dev->hca, port->num, i);
+
+		if (value)
+			xroce_put_number(&details, xroce_counter_names[i].name, value);
+	}
+	return xroce_details_end(&details);
+}
+
+static int dump_ports(struct dump *dump)
+{
+	int err = 0;
+	u32 i;
+
+	for (i = dump->cursor->next; !err && i < dump->dev->ibdev.phys_port_cnt; i++) {
+		const struct xroce_port *port = &dump->dev->ports[i];
+
+		begin(dump, XROCE_RES_PORT, port->num);
+		describe_port(dump, port);
+		err = end(dump, i,
+			  xroce_details_end(&dump->details) ?: put_counters(dump->msg, port));
+	}
+	return err;
+}
+
+static int dump_gids(struct dump *dump)
+{
+	struct ib_device *ibdev = &dump->dev->ibdev;
+	int err = 0;
+	u32 i;
+
+	for (i = dump->cursor->next; !err && i < ibdev->phys_port_cnt * XROCE_MAX_GIDS; i++) {
+		u32 port = i / XROCE_MAX_GIDS + 1, index = i % XROCE_MAX_GIDS;
+		union {
+			union ib_gid gid;
+			struct in6_addr addr;
+		} entry;
+
+		if (rdma_query_gid(ibdev, port, index, &entry.gid))
+			continue;
+		begin(dump, XROCE_RES_GID, index);
+		xroce_put_number(&dump->details, "port", port);
+		xroce_put_address(&dump->details, "address", &entry.addr);
+		err = end(dump, i, xroce_details_end(&dump->details));
+	}
+	return err;
+}
+
+static const struct xroce_event_source *source_of(const struct xroce_identity *identity)
+{
+	if (identity->kind == XROCE_RES_XRCD)
+		return &container_of(identity, struct xroce_xrcd, identity)->users;
+	if (identity->kind == XROCE_RES_QP)
+		return &container_of(identity, struct xroce_qp, identity)->events;
+	return NULL;
+}
+
+static int dump_object(struct dump *dump, struct xroce_identity *identity)
+{
+	int err;
+
+	begin(dump, identity->kind, xroce_identity_number(identity));
+	xroce_describe(&dump->details, identity);
+	err = xroce_details_end(&dump->details) ?:
+	      xroce_put_owners(dump->msg, identity, source_of(identity),
+			       task_active_pid_ns(current));
+	return end(dump, identity->index, err);
+}
+
+static int dump_objects(struct dump *dump)
+{
+	struct xroce_registry *registry = &dump->dev->hca.registry;
+	struct xroce_identity *identity;
+	unsigned long index;
+	int err;
+
+	guard(mutex)(&registry->lock);
+	xa_for_each_start(&registry->identities, index, identity, dump->cursor->next) {
+		if (!xroce_identity_get(&dump->dev->ibdev, identity))
+			continue;
+		err = dump_object(dump, identity);
+		xroce_identity_put(identity);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int dump_parts(struct dump *dump)
+{
+	static int (* const parts[])(struct dump *dump) = {
+		dump_device, dump_faults, dump_ports, dump_gids, dump_objects,
+	};
+	u32 count = dump->info->genlhdr->cmd == XROCE_CMD_FAULT_GET ? 2 : ARRAY_SIZE(parts);
+	struct cursor *cursor = dump->cursor;
+
+	for (; cursor->part < count; cursor->part++, cursor->next = 0)
+		if (parts[cursor->part](dump))
+			return dump->msg->len ?: -EMSGSIZE;
+	return 0;
+}
+
+/* The device is not held between two calls, or its removal would wait for the reader. */
+int xroce_genl_status_dump(struct sk_buff *msg, struct netlink_callback *cb)
+{
+	struct dump dump = { msg, genl_info_dump(cb), .cursor = (struct cursor *)cb->ctx };
+	int result = -ENODEV;
+
+	BUILD_BUG_ON(sizeof(struct cursor) > sizeof(cb->ctx));
+	dump.dev = xroce_genl_device(dump.info);
+	if (!dump.dev)
+		return -ENODEV;
+	if (!dump.cursor->part)
+		dump.cursor->device_index = dump.dev->ibdev.index;
+	if (dump.cursor->device_index == dump.dev->ibdev.index)
+		result = dump_parts(&dump);
+	else
+		GENL_SET_ERR_MSG(dump.info, "the device was replaced meanwhile");
+	ib_device_put(&dump.dev->ibdev);
+	return result;
+}

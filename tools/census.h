@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* All that one device has. */
+#ifndef XROCE_TOOLS_CENSUS_H
+#define XROCE_TOOLS_CENSUS_H
+
+#include "record.h"
+
+struct records {
+	struct record *record;
+	size_t count;
+};
+
+struct census {
+	const char *device;
+	struct records of[NUM_KINDS];	/* each by rising number; GIDs by port first */
+};
+
+#define for_each_record(r, census, kind) \
+	for (struct record *r = (census)->of[kind].record; \
+	     r < (census)->of[kind].record + (census)->of[kind].count; r++)
+
+/* Calls @show for @device, or if that is NULL for every one. @command is the dump to ask for. */
+void take_census(const char *device, uint8_t command,
+		 void (*show)(struct census *census, void *arg), void *arg);
+
+/* Returns NULL if there is none. Not for GIDs. */
+struct record *census_find(const struct census *census, unsigned int kind, uint32_t number);
+/* The record that a field of @record names, or NULL. */
+struct record *census_follow(const struct census *census, const struct record *record,
+			     unsigned int kind);
+
+#endif

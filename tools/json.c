@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "args.h"
+#include "json.h"
+
+static int depth;
+static bool first = true;	/* in its object or array */
+
+static void put_string(const char *text)
+{
+	putchar('"');
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+		if (*c < ' ' || *c > '~')
+			printf("\\u%04x", *c);
+		else if (*c == '"' || *c == '\\')
+			printf("\\%c", *c);
+		else
+			putchar_unlocked(*c);
+	}
+	putchar('"');
+}
+
+static void new_line(void)
+{
+	if (options.pretty)
+		printf("\n%*s", 4 * depth, "");
+}
+
+static void begin_value(const char *key)
+{
+	if (depth) {
+		if (!first)
+			putchar(',');
+		new_line();
+	}
+	first = false;
+	if (key) {
+		put_string(key);
+		fputs(options.pretty ? ": " : ":", stdout);
+	}
+}
+
+void json_open(const char *key, char bracket)
+{
+	begin_value(key);
+	putchar(bracket);
+	depth++;
+	first = true;
+}
+
+void json_close(char bracket)
+{
+	depth--;
+	if (!first)
+		new_line();
+	putchar(bracket);
+	first = false;
+	if (!depth)
+		putchar('\n');
+}
+
+void json_open_item(void)
+{
+	if (!depth)
+		json_open(NULL, '[');
+	json_open(NULL, '{');
+}
+
+void json_end_list(void)
+{
+	if (!options.json)
+		return;
+	if (!depth)
+		json_open(NULL, '[');
+	json_close(']');
+}
+
+void json_number(const char *key, uint64_t value)
+{
+	begin_value(key);
+	printf("%" PRIu64, value);
+}
+
+void json_text(const char *key, const char *text)
+{
+	begin_value(key);
+	put_string(text);
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "args.h"
+#include "explain.h"
+#include "lines.h"
+
+#define RNR_FOREVER	7
+#define STALL_MS	100	/* a shorter wait is a healthy connection's */
+
+static void next_line(int depth)
+{
+	printf("\n%*s", 2 * depth, "");
+}
+
+/*
+ * Prints @format, with each {name} replaced by that field. If one is missing, it prints
+ * nothing and returns false.
+ */
+static bool show(const struct record *record, const char *format)
+{
+	char line[256], name[32];
+	size_t len = 0;
+
+	while (*format && len < sizeof(line)) {
+		size_t plain = strcspn(format, "{"), room = sizeof(line) - len;
+		const struct field *field;
+
+		if (plain) {
+			len += snprintf(line + len, room, "%.*s", (int)plain, format);
+			format += plain;
+			continue;
+		}
+		plain = strcspn(++format, "}");
+		*(char *)mempcpy(name, format, plain) = '\0';
+		format += plain + 1;
+		field = field_of(record, name);
+		if (!field)
+			return false;
+		len += field->text ? snprintf(line + len, room, "%s", field->text) :
+				     snprintf(line + len, room, "%" PRIu64, field->number);
+	}
+	fputs(line, stdout);
+	return true;
+}
+
+static void show_trouble(const struct record *record, const char *name, const char *intro,
+			 int depth)
+{
+	const char *word = text_of(record, name);
+
+	if (!word)
+		return;
+	next_line(depth);
+	printf("! %s %s", intro, word);
+	if (explain(word))
+		printf(": %s", explain(word));
+}
+
+static bool is_loss(const char *counter)
+{
+	static const char * const harmless[] = {
+		"rx_accepted", "rx_duplicate", "rx_backup_probe", "tx_sent",
+	};
+
+	for (size_t i = 0; i < MNL_ARRAY_SIZE(harmless); i++)
+		if (!strcmp(counter, harmless[i]))
+			return false;
+	return !strncmp(counter, "rx_", 3) || !strncmp(counter, "tx_", 3);
+}
+
+static void show_counters(const struct record *port, bool losses, int depth)
+{
+	bool first = true;
+
+	for (size_t i = 0; i < port->counters.count; i++) {
+		const struct field *counter = &port->counters.field[i];
+
+		if (is_loss(counter->name) != losses)
+			continue;
+		if (first)
+			next_line(depth);
+		printf("%s %s %" PRIu64, !first ? "," : losses ? "! dropped so far:" : "counted:",
+		       counter->name, counter->number);
+		first = false;
+	}
+}
+
+static void print_port(const struct census *census, const struct record *port, int depth)
+{
+	show(port, "  {state}");
+	show(port, " ({cause})");
+	show(port, "  {interface}");
+	show(port, "  mtu {mtu}");
+	for_each_record(gid, census, XROCE_RES_GID) {
+		if (number_of(gid, "port") != port->number)
+			continue;
+		next_line(depth);
+		print_name(gid);
+		show(gid, "  {address}");
+	}
+	if (options.details)
+		show_counters(port, false, depth);
+	show_counters(port, true, depth);
+}
+
+static void print_paths(const struct record *qp, int depth)
+{
+	if (!field_of(qp, "src"))
+		return;
+	next_line(depth);
+	show(qp, "path       port {port}  {src} -> {dst}  mtu {mtu}");
+	if (number_of(qp, "migrations"))
+		show(qp, "  migrations {migrations}");
+	if (!field_of(qp, "alt-port"))
+		return;
+	next_line(depth);
+	show(qp, "alternate  port {alt-port}  {alt-src} -> {alt-dst}  {mig-state}");
+	show(qp, "  backup {backup}");
+}
+
+static void print_queues(const struct record *qp, int depth)
+{
+	if (field_of(qp, "sq-size")) {
+		next_line(depth);
+		show(qp, "send       {sq-posted} of {sq-size} posted  cq {send-cqn}");
+		if (number_of(qp, "unacked")) {
+			show(qp, "  {unacked} unacknowledged from PSN {unacked-psn}");
+			show(qp, "  retries left {retries-left}");
+			if (number_of(qp, "rnr-retries-left") != RNR_FOREVER)
+				show(qp, ", RNR {rnr-retries-left}");
+			if (!number_of(qp, "timeout-us"))
+				fputs("  no timeout", stdout);
+		}
+	}
+	if (field_of(qp, "recv-cqn") || field_of(qp, "expected-psn")) {
+		next_line(depth);
+		fputs("receive  ", stdout);
+		show(qp, "  {rq-posted} of {rq-size} posted");
+		show(qp, "  srq {srqn}");
+		show(qp, "  cq {recv-cqn}");
+		show(qp, "  expects PSN {expected-psn}");
+	}
+}
+
+/* Returns whether it is stalled. */
+static bool print_waits(const struct record *qp, int depth)
+{
+	const struct field *waited = field_of(qp, "sq-waited-ms");
+	const char *received = text_of(qp, "rq-waits-for");
+	bool sending = waited ? waited->number >= STALL_MS : !!field_of(qp, "sq-waits-for");
+	bool receiving = received && strcmp(received, "rest-of-message");
+	char intro[64] = "sending waits for";
+
+	if (received && !receiving)
+		fputs(", within a message", stdout);
+	if (waited)
+		snprintf(intro, sizeof(intro), "sending has waited %.1f s for", waited->number / 1e3);
+	if (sending)
+		show_trouble(qp, "sq-waits-for", intro, depth);
+	if (receiving)
+		show_trouble(qp, "rq-waits-for", "receiving waits for", depth);
+	return sending || receiving;
+}
+
+static void print_qp(const struct record *qp, int depth)
+{
+
+	show(qp, "  {type} {state}");
+	if (!show(qp, "  peer qp {peer-qpn}"))
+		show(qp, "  port {port}");
+	if (qp->shared) {
+		fputs("  open in ", stdout);
+		print_owners(qp);
+	}
+	print_paths(qp, depth);
+	print_queues(qp, depth);
+	/* On a connection that is doing well, an old loss would only mislead. */
+	if (print_waits(qp, depth) || field_of(qp, "error") || !field_of(qp, "retries-left"))
+		show_trouble(qp, "last-drop", "last packet dropped as", depth);
+}
+
+static void print_cm_id(const struct census *census, const struct record *id)
+{
+	const struct record *qp = census_follow(census, id, XROCE_RES_QP);
+
+	show(id, "  {state}");
+	show(id, "  {src-addr}");
+	if (strcmp(text_of(id, "state"), "LISTEN"))
+		show(id, " -> {dst-addr}");
+	if (qp && field_of(id, "port") && number_of(qp, "port") != number_of(id, "port"))
+		show(qp, "  now by port {port}");
+}
+
+static void print_details(const struct record *record, int depth)
+{
+	if (!record->details.count)
+		return;
+	next_line(depth);
+	fputs("details:", stdout);
+	for (size_t i = 0; i < record->details.count; i++) {
+		const struct field *field = &record->details.field[i];
+
+		if (field->text)
+			printf(" %s %s", field->name, field->text);
+		else
+			printf(" %s %" PRIu64, field->name, field->number);
+	}
+}
+
+void print_record(const struct census *census, const struct record *record, int depth)
+{
+	printf("%*s", 2 * depth++, "");
+	if (record->kind == XROCE_RES_DEVICE)
+		fputs(census->device, stdout);
+	else
+		print_name(record);
+
+	switch (record->kind) {
+	case XROCE_RES_PORT:
+		print_port(census, record, depth);
+		break;
+	case XROCE_RES_CQ:
+		show(record, "  {unpolled} of {size} unpolled  armed {armed}");
+		break;
+	case XROCE_RES_MR:
+		show(record, "  {length} bytes  local {local}  remote {remote}");
+		show(record, "  valid {valid}");
+		if (number_of(record, "windows"))
+			show(record, "  windows {windows}");
+		break;
+	case XROCE_RES_SRQ:
+		show(record, "  {posted} of {size} posted  limit {limit}");
+		if (show(record, "  wire-srqn {wire-srqn}  pd {pdn}  cq {cqn}  of "))
+			print_owners(record);
+		break;
+	case XROCE_RES_QP:
+		print_qp(record, depth);
+		break;
+	case XROCE_RES_XRCD:
+		fputs("  open in ", stdout);
+		print_owners(record);
+		break;
+	case RES_CM_ID:
+		print_cm_id(census, record);
+		break;
+	}
+	show_trouble(record, "error", "failed with", depth);
+	if (options.details && record->kind >= XROCE_RES_CONTEXT)
+		print_details(record, depth);
+	putchar('\n');
+}
+
+void print_fault(const char *device, const struct record *fault)
+{
+	fputs(device, stdout);
+	show(fault, "/{port}");
+	show(fault, " qp {lqpn}");
+	show(fault, " {action}");
+	show(fault, " {delay-us}us");
+	if (strcmp(text_of(fault, "action"), "rnr"))
+		show(fault, " {direction}");
+	if (number_of(fault, "after"))
+		show(fault, " after {after}");
+	show(fault, " count {count}");
+	if (number_of(fault, "share-ppm") != XROCE_SHARE_ALL) {
+		printf(" share %g%%", 100.0 * number_of(fault, "share-ppm") / XROCE_SHARE_ALL);
+		show(fault, " seed {seed}");
+	}
+	show(fault, "  # hits {hits}");
+	if (field_of(fault, "count") && number_of(fault, "hits") == number_of(fault, "count"))
+		fputs(", spent", stdout);
+	putchar('\n');
+}
