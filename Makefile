@@ -30,7 +30,7 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 user: $(BUILD)/libxroce.so.1 $(BUILD)/xroce
-programs: $(EXAMPLES) $(BUILD)/tests/verbs
+programs: $(EXAMPLES) $(BUILD)/tests/verbs $(BUILD)/tests/scale
 
 libraries:
 	@pkg-config --exists libibverbs libmnl || { echo "Install pkg-config and the headers of" \
@@ -55,6 +55,9 @@ $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUI
 
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
 	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread
+
+$(BUILD)/tests/scale: tests/scale.c $(wildcard examples/common.[ch]) | libraries
+	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) -libverbs
 
 $(BUILD)/tests/mpi: tests/mpi.c | libraries
 	$(COMPILE) -o $@ $< $$(pkg-config --cflags --libs ompi-c)

@@ -38,8 +38,10 @@ static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 		const struct xroce_cqe *cqe = xroce_ring_entry(ring, consumer++);
 
 		read_entry(&wc[polled++], cqe);
-		cq->monotonic = cqe->monotonic;
-		cq->wallclock = cqe->wallclock;
+		if (wc == &cq->current) {
+			cq->monotonic = cqe->monotonic;
+			cq->wallclock = cqe->wallclock;
+		}
 	}
 	if (polled)
 		xroce_release(&ring->header->consumer, consumer);

@@ -101,14 +101,12 @@ slow_a_bond_loses_its_active_link() {
 	on b "${rping[@]}" -s &
 	until_true 60 listening b
 	on a "${rping[@]}" -c -v >/run/pings &
-	until_true 60 has_received xr_b 100
+	until_true 60 accepted_more_than xr_b 1 100
 	ip -netns a link set a1 down
 	wait $!
 	grep -q 'rdma-ping-299:' /run/pings
 	(($(ip netns exec b cat /sys/class/net/b2/statistics/rx_bytes) > 15000))
 }
-
-has_received() { (($(counter "$1" 1 rx_accepted) > $2)); }
 
 # The first cable now runs through a router, r.
 slow_a_router_and_the_hop_limit_of_a_route() {

@@ -18,7 +18,7 @@ _xroce_ports() {
 
 # _xroce_numbers PROGRAM DEVICE KEY: of the objects whose JSON starts with that key.
 _xroce_numbers() {
-	"$1" --json status "${2%/*}" 2>/dev/null | grep -oE "\{\"$3\":[0-9]+" | cut -d: -f2
+	"$1" --json status "${2%/*}" 2>/dev/null | grep -oE "\{\"$3\":[0-9]+" | cut -d: -f2 | uniq
 }
 
 _xroce_interfaces() { sed -n 's/^ *\([^ :]*\):.*/\1/p' /proc/net/dev; }

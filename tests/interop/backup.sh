@@ -22,8 +22,7 @@ wait_armed() {
 	xroce wait xr_b armed timeout 30
 }
 
-accepted_more_than() { (($(counter xr_b "$1" rx_accepted) > $2)); }
-flows_on() { until_true 30 accepted_more_than "$1" $(($(counter xr_b "$1" rx_accepted) + 200)); }
+flows_on() { until_true 30 accepted_more_than xr_b "$1" $(($(counter xr_b "$1" rx_accepted) + 200)); }
 
 # cut_in_turn KIND...: starts with link 1, and leaves the last cut in place.
 cut_in_turn() {

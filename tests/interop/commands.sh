@@ -4,7 +4,7 @@
 
 test_the_tool_explains_bad_arguments() {
 	refuses '^Usage' xroce
-	refuses "no command 'ad'" xroce ad xr0 a1
+	refuses "no command 'ads'" xroce ads xr0 a1
 	refuses 'needs a name and at least one interface' xroce add xr0
 	refuses 'at most 4 ports' on a xroce add xr0 a1 a1 a1 a1 a1
 	refuses "a device's name is" on a xroce add 'x/%d' a1

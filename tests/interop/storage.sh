@@ -76,8 +76,6 @@ test_nvme() {
 	check_disk /dev/nvme0n1
 }
 
-has_accepted() { (($(counter xr_b "$1" rx_accepted) > $2)); }
-
 # Copies files to ext4, cuts the first link meanwhile, and reads them back from the target.
 write_through_a_cut() {
 	local before n
@@ -91,10 +89,10 @@ write_through_a_cut() {
 	for n in 1 2 3 4; do
 		dd if=/run/data of=/run/mounted/$n bs=1M conv=fsync status=none
 	done &
-	until_true 60 has_accepted 1 $((before + 5000))
+	until_true 60 accepted_more_than xr_b 1 $((before + 5000))
 	ip link set a1 down
 	wait $!
-	has_accepted 2 16000
+	accepted_more_than xr_b 2 16000
 	echo 3 >/proc/sys/vm/drop_caches
 	for n in 1 2 3 4; do
 		cmp /run/data /run/mounted/$n

@@ -99,6 +99,22 @@ double seconds_now(void);
 /* Runs a command in bash with lab.sh's functions, and returns its exit status. */
 __attribute__((format(printf, 1, 2))) int run(const char *format, ...);
 #define RUN(...)	EQUAL(run(__VA_ARGS__), 0)
+/* The same for a program and its arguments, without a shell. It must succeed. */
+__attribute__((format(printf, 1, 2))) const char *output_of(const char *format, ...);
+#define XROCE(...)	output_of("xroce " __VA_ARGS__)
+
+/* The rest is the format of an extended regular expression, which some line must match or none. */
+__attribute__((format(printf, 2, 3))) bool has_line(const char *text, const char *format, ...);
+void check_lines(bool ok, const char *text, const char *what, const char *file, int line);
+#define MATCHES(text, ...) \
+	check_lines(has_line(text, __VA_ARGS__), text, #__VA_ARGS__, __FILE__, __LINE__)
+#define LACKS(text, ...) \
+	check_lines(!has_line(text, __VA_ARGS__), text, "no " #__VA_ARGS__, __FILE__, __LINE__)
+
+/* A port's, by its path below ports/PORT in sysfs. */
+long long read_counter(const struct host *host, int port, const char *path);
+#define COUNTER(host, name)	read_counter(host, 1, "hw_counters/" name)
+
 #define SILENCE(interface)	RUN("tc -netns a qdisc add dev " interface " root netem loss 100%%")
 #define MEND(interface)		RUN("tc -netns a qdisc delete dev " interface " root")
 

@@ -150,9 +150,10 @@ static inline void xroce_qp_tally_packet(struct xroce_qp *qp, enum xroce_counter
 		xroce_qp_tally(qp, XROCE_BYTES_SENT, len);
 	else if (fate <= XROCE_LAST_RX_COUNTER)
 		xroce_qp_tally(qp, XROCE_BYTES_RECEIVED, len);
-	/* Probes and repeats are in the ordinary course of things. */
+	/* Probes and repeats are ordinary, and a gap would hide the drop that it follows. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
-	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_BACKUP_PROBE)
+	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_BACKUP_PROBE &&
+	    fate != XROCE_RX_OUT_OF_SEQUENCE)
 		WRITE_ONCE(qp->last_drop, fate);
 }
 

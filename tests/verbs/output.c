@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What other programs print, and what sysfs says. */
+#include <regex.h>
+#include <spawn.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+const char *output_of(const char *format, ...)
+{
+	char *command, *words[32], *text = NULL;
+	posix_spawn_file_actions_t actions;
+	int fds[2], status, count = 0;
+	size_t size = 0;
+	va_list args;
+	FILE *output;
+	pid_t pid;
+
+	va_start(args, format);
+	CHECK(vasprintf(&command, format, args) > 0);
+	va_end(args);
+	for (char *rest = strdup(command); count < 31 && rest; count++)
+		words[count] = strsep(&rest, " ");
+	words[count] = NULL;
+
+	EQUAL(pipe(fds), 0);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, fds[1], STDOUT_FILENO);
+	EQUAL(posix_spawnp(&pid, words[0], &actions, NULL, words, environ), 0);
+	close(fds[1]);
+	output = fdopen(fds[0], "r");
+	if (getdelim(&text, &size, '\0', output) < 0)
+		text = "";
+	fclose(output);
+	EQUAL(waitpid(pid, &status, 0), pid);
+	check_equal(status, 0, command, __FILE__, __LINE__);
+	return text;
+}
+
+bool has_line(const char *text, const char *format, ...)
+{
+	char *pattern;
+	regex_t regex;
+	va_list args;
+	bool found;
+
+	va_start(args, format);
+	CHECK(vasprintf(&pattern, format, args) > 0);
+	va_end(args);
+	EQUAL(regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB), 0);
+	found = !regexec(&regex, text, 0, NULL, 0);
+	regfree(&regex);
+	free(pattern);
+	return found;
+}
+
+void check_lines(bool ok, const char *text, const char *what, const char *file, int line)
+{
+	if (ok)
+		return;
+	fprintf(stderr, "%s:%d: expected %s in:\n%s", file, line, what, text);
+	exit(EXIT_FAILURE);
+}
+
+long long read_counter(const struct host *host, int port, const char *path)
+{
+	char name[2 * IBV_SYSFS_PATH_MAX];
+	long long value;
+	FILE *file;
+
+	snprintf(name, sizeof(name), "%s/ports/%d/%s", host->context->device->ibdev_path, port,
+		 path);
+	file = fopen(name, "r");
+	CHECK(file && fscanf(file, "%lld", &value) == 1);
+	fclose(file);
+	return value;
+}
