@@ -47,7 +47,7 @@ static bool collect(struct census *census, uint8_t command, bool named)
 static void free_census(struct census *census)
 {
 	for (unsigned int kind = 0; kind < NUM_KINDS; kind++) {
-		for_each_record(record, census, kind)
+		for (struct record *record = NULL; (record = census_next(census, kind, record));)
 			record_free(record);
 		free(census->of[kind].record);
 	}
@@ -56,10 +56,10 @@ static void free_census(struct census *census)
 void take_census(const char *device, uint8_t command,
 		 void (*show)(struct census *census, void *arg), void *arg)
 {
-	char *named[] = { (char *)device, NULL };
+	char **others = device ? NULL : core_devices();
 
-	for (char **name = device ? named : core_devices(); *name; name++) {
-		struct census census = { .device = *name };
+	for (const char *name = device ?: *others; name; name = device ? NULL : *++others) {
+		struct census census = { .device = name };
 
 		if (collect(&census, command, device))
 			show(&census, arg);

@@ -15,9 +15,15 @@ struct census {
 	struct records of[NUM_KINDS];	/* each by rising number; GIDs by port first */
 };
 
-#define for_each_record(r, census, kind) \
-	for (struct record *r = (census)->of[kind].record; \
-	     r < (census)->of[kind].record + (census)->of[kind].count; r++)
+/* With @record NULL, the first of @kind. Returns NULL after the last. */
+static inline struct record *census_next(const struct census *census, unsigned int kind,
+					 struct record *record)
+{
+	const struct records *records = &census->of[kind];
+	size_t index = record ? record - records->record + 1 : 0;
+
+	return index < records->count ? &records->record[index] : NULL;
+}
 
 /* Calls @show for @device, or if that is NULL for every one. @command is the dump to ask for. */
 void take_census(const char *device, uint8_t command,

@@ -8,8 +8,6 @@
 #include "core.h"
 #include "process.h"
 
-typedef const struct nlattr *core_attrs[RDMA_NLDEV_ATTR_MAX];
-
 static struct nlmsghdr *begin_dump(uint16_t command)
 {
 	return socket_begin(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), NLM_F_DUMP);
@@ -25,7 +23,7 @@ static struct verdict exchange(message_fn on_message, void *arg)
 	return socket_exchange(socket, on_message, arg);
 }
 
-static void sort_message(const struct nlmsghdr *msg, core_attrs attrs)
+static void sort_message(const struct nlmsghdr *msg, const struct nlattr **attrs)
 {
 	sort_attrs(mnl_nlmsg_get_payload(msg), mnl_nlmsg_get_payload_len(msg), attrs,
 		   RDMA_NLDEV_ATTR_MAX - 1);
@@ -39,7 +37,7 @@ struct names {
 static void read_device(const struct nlmsghdr *msg, void *arg)
 {
 	struct names *names = arg;
-	core_attrs attrs = {};
+	const struct nlattr *attrs[RDMA_NLDEV_ATTR_MAX] = {};
 
 	sort_message(msg, attrs);
 	if (!attrs[RDMA_NLDEV_ATTR_DEV_NAME])
@@ -92,7 +90,7 @@ static void add_number(struct record *record, const char *name, const struct nla
 		record_add(record, name, NULL, mnl_attr_get_u32(attr));
 }
 
-static struct record read_cm_id(core_attrs attrs)
+static struct record read_cm_id(const struct nlattr **attrs)
 {
 	/* No header has these; they are the values of the core's enum rdma_cm_state. */
 	static const char * const states[] = {
@@ -128,13 +126,13 @@ static void read_cm_ids(const struct nlmsghdr *msg, void *arg)
 {
 	const struct collector *collector = arg;
 	const struct nlattr *entry;
-	core_attrs outer = {};
+	const struct nlattr *outer[RDMA_NLDEV_ATTR_MAX] = {};
 
 	sort_message(msg, outer);
 	if (!outer[RDMA_NLDEV_ATTR_RES_CM_ID])
 		return;
 	mnl_attr_for_each_nested(entry, outer[RDMA_NLDEV_ATTR_RES_CM_ID]) {
-		core_attrs attrs = {};
+		const struct nlattr *attrs[RDMA_NLDEV_ATTR_MAX] = {};
 		struct record record;
 
 		sort_attrs(mnl_attr_get_payload(entry), mnl_attr_get_payload_len(entry), attrs,

@@ -89,7 +89,8 @@ static void show_faults(struct census *census, void *unused)
 	if (!options.json) {
 		if (failed)
 			printf("%s fail\n", census->device);
-		for_each_record(fault, census, XROCE_RES_FAULT)
+		for (struct record *fault = NULL;
+		     (fault = census_next(census, XROCE_RES_FAULT, fault));)
 			print_fault(census->device, fault);
 		return;
 	}
@@ -100,7 +101,7 @@ static void show_faults(struct census *census, void *unused)
 		json_text("action", "fail");
 		json_close('}');
 	}
-	for_each_record(fault, census, XROCE_RES_FAULT) {
+	for (struct record *fault = NULL; (fault = census_next(census, XROCE_RES_FAULT, fault));) {
 		json_open_item();
 		json_text("device", census->device);
 		record_json(fault);

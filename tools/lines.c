@@ -94,7 +94,7 @@ static void print_port(const struct census *census, const struct record *port, i
 	show(port, " ({cause})");
 	show(port, "  {interface}");
 	show(port, "  mtu {mtu}");
-	for_each_record(gid, census, XROCE_RES_GID) {
+	for (struct record *gid = NULL; (gid = census_next(census, XROCE_RES_GID, gid));) {
 		if (number_of(gid, "port") != port->number)
 			continue;
 		next_line(depth);
@@ -157,7 +157,8 @@ static bool print_waits(const struct record *qp, int depth)
 	if (received && !receiving)
 		fputs(", within a message", stdout);
 	if (waited)
-		snprintf(intro, sizeof(intro), "sending has waited %.1f s for", waited->number / 1e3);
+		snprintf(intro, sizeof(intro), "sending has waited %.1f s for",
+			 waited->number / 1e3);
 	if (sending)
 		show_trouble(qp, "sq-waits-for", intro, depth);
 	if (receiving)
@@ -167,7 +168,6 @@ static bool print_waits(const struct record *qp, int depth)
 
 static void print_qp(const struct record *qp, int depth)
 {
-
 	show(qp, "  {type} {state}");
 	if (!show(qp, "  peer qp {peer-qpn}"))
 		show(qp, "  port {port}");

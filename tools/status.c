@@ -52,7 +52,7 @@ static void sift(struct census *census, const struct filter *filter)
 	for (unsigned int kind = 0; kind < NUM_KINDS; kind++) {
 		size_t kept = 0;
 
-		for_each_record(record, census, kind) {
+		for (struct record *record = NULL; (record = census_next(census, kind, record));) {
 			if (passes(record, filter))
 				census->of[kind].record[kept++] = *record;
 			else
@@ -69,7 +69,7 @@ static void print_json(const struct census *census)
 	record_json(census->of[XROCE_RES_DEVICE].record);
 	for (unsigned int kind = XROCE_RES_PORT; kind < NUM_KINDS; kind++) {
 		json_open(kind_names[kind].list, '[');
-		for_each_record(record, census, kind) {
+		for (struct record *record = NULL; (record = census_next(census, kind, record));) {
 			json_open(NULL, '{');
 			record_json(record);
 			json_close('}');

@@ -74,7 +74,7 @@ static void print_objects(const struct census *census)
 		count += census->of[kind].count;
 	branches = resize(NULL, count, sizeof(*branches));
 	for (unsigned int kind = XROCE_RES_CONTEXT; kind < NUM_KINDS; kind++)
-		for_each_record(record, census, kind)
+		for (struct record *record = NULL; (record = census_next(census, kind, record));)
 			trace_back(&branches[i++], census, record);
 	qsort(branches, count, sizeof(*branches), by_place);
 
@@ -96,9 +96,9 @@ static void print_objects(const struct census *census)
 void print_tree(const struct census *census)
 {
 	print_record(census, census->of[XROCE_RES_DEVICE].record, 0);
-	for_each_record(port, census, XROCE_RES_PORT)
+	for (struct record *port = NULL; (port = census_next(census, XROCE_RES_PORT, port));)
 		print_record(census, port, 1);
-	for_each_record(fault, census, XROCE_RES_FAULT) {
+	for (struct record *fault = NULL; (fault = census_next(census, XROCE_RES_FAULT, fault));) {
 		fputs("  ! injected: ", stdout);
 		print_fault(census->device, fault);
 	}

@@ -187,7 +187,8 @@ void command_watch(void)
 			fail("events were lost, and what was being watched has gone since");
 		check_verdict(verdict);
 		if (!announced)
-			fprintf(stderr, "xroce: watching %s\n", watch.target.device ?: "all devices");
+			fprintf(stderr, "xroce: watching %s\n",
+				watch.target.device ?: "all devices");
 		announced = true;
 	}
 }

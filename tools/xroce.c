@@ -70,7 +70,8 @@ static int usage(FILE *out, const struct command *only)
 	fputc('\n', out);
 	for (const struct command *command = first; command < end; command++)
 		print_lines(out, 9, command->name, command->purpose);
-	fputs("\nOptions: -j[son], -p[retty], -d[etails], -h[elp], -V[ersion]. See xroce(8).\n", out);
+	fputs("\nOptions: -j[son], -p[retty], -d[etails], -h[elp], -V[ersion]. See xroce(8).\n",
+	      out);
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 

@@ -123,6 +123,8 @@ slow_raw_dumps_are_lines_of_text() {
 		matches "$text" "^${kind#*:}\$"
 		matches "$(holding rdma -r resource show "${kind%:*}")" 'xr_a'
 	done
+	text=$(rdma -j -r resource show cq dev xr_a cqn 0 | json 'bytes(it[0]["data"]).decode()')
+	matches "$text" '^cqn=0$'
 }
 
 slow_people_see_what_the_core_lets_them_see() {

@@ -103,17 +103,16 @@ __attribute__((format(printf, 1, 2))) int run(const char *format, ...);
 __attribute__((format(printf, 1, 2))) const char *output_of(const char *format, ...);
 #define XROCE(...)	output_of("xroce " __VA_ARGS__)
 
-/* The rest is the format of an extended regular expression, which some line must match or none. */
-__attribute__((format(printf, 2, 3))) bool has_line(const char *text, const char *format, ...);
-void check_lines(bool ok, const char *text, const char *what, const char *file, int line);
-#define MATCHES(text, ...) \
-	check_lines(has_line(text, __VA_ARGS__), text, #__VA_ARGS__, __FILE__, __LINE__)
-#define LACKS(text, ...) \
-	check_lines(!has_line(text, __VA_ARGS__), text, "no " #__VA_ARGS__, __FILE__, __LINE__)
+/* The rest is the format of an extended regular expression, which must match or must not. */
+__attribute__((format(printf, 5, 6)))
+void check_match(bool wanted, const char *file, int line, const char *text,
+		 const char *format, ...);
+#define MATCHES(text, ...)	check_match(true, __FILE__, __LINE__, text, __VA_ARGS__)
+#define LACKS(text, ...)	check_match(false, __FILE__, __LINE__, text, __VA_ARGS__)
 
 /* A port's, by its path below ports/PORT in sysfs. */
 long long read_counter(const struct host *host, int port, const char *path);
-#define COUNTER(host, name)	read_counter(host, 1, "hw_counters/" name)
+#define COUNTED(host, name)	read_counter(host, 1, "hw_counters/" name)
 
 #define SILENCE(interface)	RUN("tc -netns a qdisc add dev " interface " root netem loss 100%%")
 #define MEND(interface)		RUN("tc -netns a qdisc delete dev " interface " root")

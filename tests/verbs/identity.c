@@ -41,11 +41,14 @@ TEST(numbers_and_labels_tell_a_programs_objects_apart)
 
 	text = dump("pd");
 	MATCHES(text, "xr_a\",\"pdn\":%u,[^}]*\"users\":3,\"ctxn\":%u,", pdn, ctxn);
-	MATCHES(text, "xr_a\",\"pdn\":%u,[^}]*\"users\":0,\"ctxn\":%u,", NUMBER(pdn, second), ctxn);
+	MATCHES(text, "xr_a\",\"pdn\":%u,[^}]*\"users\":0,\"ctxn\":%u,",
+		NUMBER(pdn, second), ctxn);
 	text = dump("cq");
-	MATCHES(text, "\"cqn\":%u,[^}]*\"ctxn\":%u,[^}]*label\":\"done\"", NUMBER(cqn, host.cq), ctxn);
+	MATCHES(text, "\"cqn\":%u,[^}]*\"ctxn\":%u,[^}]*label\":\"done\"",
+		NUMBER(cqn, host.cq), ctxn);
 	text = dump("mr");
-	MATCHES(text, "\"mrn\":%u,[^}]*\"C:..heap\",\"drv_pd-label\":\"first\"", NUMBER(mrn, host.mr));
+	MATCHES(text, "\"mrn\":%u,[^}]*\"C:..heap\",\"drv_pd-label\":\"first\"",
+		NUMBER(mrn, host.mr));
 	text = dump("srq");
 	MATCHES(text, "\"srqn\":%u,[^}]*label\":\"[0-9]{31}\"", NUMBER(srqn, host.srq));
 	text = dump("qp");

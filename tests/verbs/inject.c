@@ -6,7 +6,7 @@
 #include "harness.h"
 #include "xrocedv.h"
 
-#define PATIENT	20	/* an ACK timeout of four seconds, so that nothing is sent twice by chance */
+#define PATIENT	20	/* an ACK timeout of four seconds, so that nothing is repeated by chance */
 
 static void connect_locally(struct host *a, struct host *b, uint8_t timeout)
 {
@@ -34,7 +34,7 @@ static void hit_once(struct host *a, struct host *b, const struct host *at, cons
 
 static void hit_in_every_way(struct host *a, struct host *b)
 {
-	long long before = COUNTER(a, "injected_faults") + COUNTER(b, "injected_faults");
+	long long before = COUNTED(a, "injected_faults") + COUNTED(b, "injected_faults");
 	bool local = a->context->device == b->context->device;
 
 	hit_once(a, b, a, "duplicate", b, "hw_counters/rx_duplicate");
@@ -44,7 +44,7 @@ static void hit_in_every_way(struct host *a, struct host *b)
 	hit_once(a, b, a, "corrupt", b, "hw_counters/rx_bad_icrc");
 	hit_once(a, b, b, "corrupt in", b, "counters/port_rcv_errors");
 	hit_once(a, b, b, "rnr", a, "hw_counters/rnr_retries");
-	EQUAL(COUNTER(a, "injected_faults") + COUNTER(b, "injected_faults") - before,
+	EQUAL(COUNTED(a, "injected_faults") + COUNTED(b, "injected_faults") - before,
 	      local ? 14 : 7);
 }
 
@@ -95,7 +95,8 @@ SLOW_TEST(a_stream_survives_a_share_of_every_fault_on_a_port)
 
 	connect_hosts(&a, &b, IBV_QPT_XRC_SEND);
 	for (int i = 0; i < 8; i++)
-		XROCE("inject xr_a/1 %s %s share 3%% seed %d", faults[i / 2], i % 2 ? "in" : "out", i);
+		XROCE("inject xr_a/1 %s %s share 3%% seed %d", faults[i / 2],
+		      i % 2 ? "in" : "out", i);
 	XROCE("inject xr_b/1 rnr share 20%%");
 	for (int round = 0; round < 4; round++)
 		mixed_round(&a, &b);
@@ -279,8 +280,8 @@ TEST(a_device_fails_and_comes_back)
 	FAILS(ibv_create_cq(a.context, 1, NULL, NULL, 0), EIO);
 	FAILS(ibv_reg_mr(a.pd, a.memory, 1, 0), EIO);
 	set_state(a.qp, IBV_QPS_RESET);
-	EQUAL(ibv_modify_qp(a.qp, &init,
-			    IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS), EIO);
+	EQUAL(ibv_modify_qp(a.qp, &init, IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT |
+					 IBV_QP_ACCESS_FLAGS), EIO);
 
 	XROCE("inject clear");
 	expect_event(&a, IBV_EVENT_PORT_ACTIVE);

@@ -74,7 +74,8 @@ SLOW_TEST(dumps_follow_a_migration)
 	XROCE("migrate xr_a/1 lqpn 0x%06X", a.qp->qp_num);
 	expect_migration(&b, 2);
 	text = output_of("rdma -j -dd resource show qp");
-	MATCHES(text, "xr_b\",\"port\":2,[^}]*src\":\"fd00:2::2[^}]*alt-port\":1[^}]*migrations\":1");
+	MATCHES(text, "xr_b\",\"port\":2,[^}]*src\":\"fd00:2::2[^}]*migrations\":1");
+	MATCHES(text, "xr_b[^}]*alt-port\":1,\"drv_alt-src\":\"10.0.1.2");
 	text = XROCE("status xr_a/2");
 	MATCHES(text, "path +port 2  fd00:2::1 -> fd00:2::2 .* migrations 1");
 	text = XROCE("status xr_a/1");
@@ -87,7 +88,7 @@ SLOW_TEST(dumps_follow_a_migration)
 TEST(a_qp_has_counters_of_its_own_and_its_port_counts_each_packet_once)
 {
 	struct host a = open_host('a'), b = open_host('b'), c = a, d = b;
-	long long bytes = COUNTER(&a, "bytes_sent");
+	long long bytes = COUNTED(&a, "bytes_sent");
 	const char *text;
 
 	output_of("rdma statistic qp set link xr_a/1 auto type on");
@@ -102,15 +103,15 @@ TEST(a_qp_has_counters_of_its_own_and_its_port_counts_each_packet_once)
 	text = output_of("rdma -j statistic qp show");
 	MATCHES(text, "xr_a[^}]*\"tx_sent\":6,[^}]*\"bytes_sent\":%d,", 2 * TRANSFER_BYTES);
 	MATCHES(text, "xr_b[^}]*\"rx_accepted\":3,[^}]*\"bytes_received\":%d,", TRANSFER_BYTES);
-	EQUAL(COUNTER(&a, "bytes_sent") - bytes, 2 * TRANSFER_BYTES);
+	EQUAL(COUNTED(&a, "bytes_sent") - bytes, 2 * TRANSFER_BYTES);
 
 	EQUAL(ibv_destroy_qp(a.qp), 0);
 	EQUAL(ibv_destroy_qp(c.qp), 0);
 	output_of("rdma statistic qp set link xr_a/1 auto off");
-	EQUAL(COUNTER(&a, "bytes_sent") - bytes, 2 * TRANSFER_BYTES);
-	EQUAL(read_counter(&a, 1, "counters/port_xmit_data"), COUNTER(&a, "bytes_sent") / 4);
-	EQUAL(read_counter(&a, 1, "counters/port_xmit_packets"), COUNTER(&a, "tx_sent"));
-	EQUAL(read_counter(&b, 1, "counters/port_rcv_data"), COUNTER(&b, "bytes_received") / 4);
+	EQUAL(COUNTED(&a, "bytes_sent") - bytes, 2 * TRANSFER_BYTES);
+	EQUAL(read_counter(&a, 1, "counters/port_xmit_data"), COUNTED(&a, "bytes_sent") / 4);
+	EQUAL(read_counter(&a, 1, "counters/port_xmit_packets"), COUNTED(&a, "tx_sent"));
+	EQUAL(read_counter(&b, 1, "counters/port_rcv_data"), COUNTED(&b, "bytes_received") / 4);
 }
 
 SLOW_TEST(a_qps_counter_follows_it_to_another_port)
@@ -123,16 +124,16 @@ SLOW_TEST(a_qps_counter_follows_it_to_another_port)
 	arm_hosts(&a, &b, 2);
 	output_of("rdma statistic qp bind link xr_a/1 lqpn %u", a.qp->qp_num);
 	set_migration(a.qp, IBV_MIG_MIGRATED);
-	first = COUNTER(&a, "tx_sent");
+	first = COUNTED(&a, "tx_sent");
 	second = read_counter(&a, 2, "hw_counters/tx_sent");
 	transfer(&a, &b);
 
 	text = output_of("rdma -j statistic qp show link xr_a/1");
 	MATCHES(text, "\"tx_sent\":3,[^}]*\"migrations\":1,");
-	EQUAL(COUNTER(&a, "tx_sent"), first);
+	EQUAL(COUNTED(&a, "tx_sent"), first);
 	EQUAL(read_counter(&a, 2, "hw_counters/tx_sent"), second + 3);
 	EQUAL(ibv_destroy_qp(a.qp), 0);
-	EQUAL(COUNTER(&a, "tx_sent"), first);
+	EQUAL(COUNTED(&a, "tx_sent"), first);
 }
 
 #define LASTING_QPS	150	/* several netlink messages of them */
@@ -184,7 +185,8 @@ SLOW_TEST(dumps_stay_right_while_objects_come_and_go)
 	for (int i = 0; i < 2; i++)
 		EQUAL(pthread_create(&threads[i], NULL, churn, &stop), 0);
 	for (int i = 0; i < LASTING_QPS; i++)
-		EQUAL(xrocedv_set_qp_label(create_qp(host.pd, host.cq, NULL, IBV_QPT_RC), "lasts"), 0);
+		EQUAL(xrocedv_set_qp_label(create_qp(host.pd, host.cq, NULL, IBV_QPT_RC),
+					   "lasts"), 0);
 	for (int round = 0; round < 16; round++) {
 		EQUAL(count_of(round % 2 ? XROCE("status") : XROCE("-j status"), "lasts"),
 		      LASTING_QPS);

@@ -40,28 +40,20 @@ const char *output_of(const char *format, ...)
 	return text;
 }
 
-bool has_line(const char *text, const char *format, ...)
+void check_match(bool wanted, const char *file, int line, const char *text, const char *format, ...)
 {
 	char *pattern;
 	regex_t regex;
 	va_list args;
-	bool found;
 
 	va_start(args, format);
 	CHECK(vasprintf(&pattern, format, args) > 0);
 	va_end(args);
 	EQUAL(regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE | REG_NOSUB), 0);
-	found = !regexec(&regex, text, 0, NULL, 0);
-	regfree(&regex);
-	free(pattern);
-	return found;
-}
-
-void check_lines(bool ok, const char *text, const char *what, const char *file, int line)
-{
-	if (ok)
+	if (wanted == !regexec(&regex, text, 0, NULL, 0))
 		return;
-	fprintf(stderr, "%s:%d: expected %s in:\n%s", file, line, what, text);
+	fprintf(stderr, "%s:%d: %s '%s' in:\n%s", file, line, wanted ? "no" : "unexpected", pattern,
+		text);
 	exit(EXIT_FAILURE);
 }
 

@@ -102,7 +102,9 @@ static enum xroce_action pick(struct xroce_faults *faults, const struct xroce_fl
 
 	spin_lock_bh(&faults->lock);
 	list_for_each_entry(rule, &faults->rules, link) {
-		if ((rule->action == XROCE_ACTION_RNR) == rnr && hit(rule, flow, qpn, inbound)) {
+		bool is_rnr = rule->action == XROCE_ACTION_RNR;
+
+		if (is_rnr == rnr && hit(rule, flow, qpn, inbound)) {
 			action = rule->action;
 			*delay = rule->delay;
 			break;

@@ -29,6 +29,7 @@ bool xroce_identity_get(struct ib_device *ibdev, const struct xroce_identity *id
 
 	if (!res)
 		return true;
+	/* Until the core has set these, they lead to another object or to none. */
 	found = rdma_restrack_get_byid(ibdev, data_race(res->type), data_race(res->id));
 	if (found != res && !IS_ERR(found))
 		rdma_restrack_put(found);

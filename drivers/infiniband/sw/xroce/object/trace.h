@@ -14,128 +14,121 @@
 #include "wire/packet.h"
 
 DECLARE_EVENT_CLASS(xroce_packet,
-	TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
-		 struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
-	TP_ARGS(hca, flow, qpn, stamp, len, fate),
-	TP_STRUCT__entry(__string(device, hca->name)
-			 __string(fate, xroce_counter_names[fate].name)
-			 __array(u8, saddr, sizeof(struct in6_addr))
-			 __array(u8, daddr, sizeof(struct in6_addr))
-			 __field(u32, qpn)
-			 __field(u32, psn)
-			 __field(u32, len)
-			 __field(u8, port)
-			 __field(u8, opcode)),
-	TP_fast_assign(__assign_str(device);
-		       __assign_str(fate);
-		       memcpy(__entry->saddr, &flow->saddr, sizeof(flow->saddr));
-		       memcpy(__entry->daddr, &flow->daddr, sizeof(flow->daddr));
-		       __entry->qpn = qpn;
-		       __entry->psn = stamp.psn & XROCE_24_BITS;
-		       __entry->len = len;
-		       __entry->port = flow->port;
-		       __entry->opcode = stamp.opcode;),
-	TP_printk("%s/%u qp=%u src=%pI6c dst=%pI6c opcode=0x%02x psn=%u len=%u %s",
-		  __get_str(device), __entry->port, __entry->qpn, __entry->saddr, __entry->daddr,
-		  __entry->opcode, __entry->psn, __entry->len, __get_str(fate))
-);
+		    TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
+			     struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
+		    TP_ARGS(hca, flow, qpn, stamp, len, fate),
+		    TP_STRUCT__entry(__string(device, hca->name)
+				     __string(fate, xroce_counter_names[fate].name)
+				     __array(u8, saddr, sizeof(struct in6_addr))
+				     __array(u8, daddr, sizeof(struct in6_addr))
+				     __field(u32, qpn)
+				     __field(u32, psn)
+				     __field(u32, len)
+				     __field(u8, port)
+				     __field(u8, opcode)),
+		    TP_fast_assign(__assign_str(device);
+				   __assign_str(fate);
+				   memcpy(__entry->saddr, &flow->saddr, sizeof(flow->saddr));
+				   memcpy(__entry->daddr, &flow->daddr, sizeof(flow->daddr));
+				   __entry->qpn = qpn;
+				   __entry->psn = stamp.psn & XROCE_24_BITS;
+				   __entry->len = len;
+				   __entry->port = flow->port;
+				   __entry->opcode = stamp.opcode;),
+		    TP_printk("%s/%u qp=%u src=%pI6c dst=%pI6c opcode=0x%02x psn=%u len=%u %s",
+			      __get_str(device), __entry->port, __entry->qpn, __entry->saddr,
+			      __entry->daddr, __entry->opcode, __entry->psn, __entry->len,
+			      __get_str(fate)));
 
 DEFINE_EVENT(xroce_packet, xroce_send,
-	TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
-		 struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
-	TP_ARGS(hca, flow, qpn, stamp, len, fate)
-);
+	     TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
+		      struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
+	     TP_ARGS(hca, flow, qpn, stamp, len, fate));
 
 DEFINE_EVENT(xroce_packet, xroce_receive,
-	TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
-		 struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
-	TP_ARGS(hca, flow, qpn, stamp, len, fate)
-);
+	     TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
+		      struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
+	     TP_ARGS(hca, flow, qpn, stamp, len, fate));
 
 TRACE_EVENT(xroce_completion,
-	TP_PROTO(const struct xroce_hca *hca, const struct ib_cq *cq, const struct ib_wc *wc),
-	TP_ARGS(hca, cq, wc),
-	TP_STRUCT__entry(__string(device, hca->name)
-			 __string(status, ib_wc_status_msg(wc->status))
-			 __field(u32, cqn)
-			 __field(u32, qpn)
-			 __field(u32, len)
-			 __field(u64, wr_id)
-			 __field(u8, opcode)),
-	TP_fast_assign(__assign_str(device);
-		       __assign_str(status);
-		       __entry->cqn = cq->res.id;
-		       __entry->qpn = wc->qp->qp_num;
-		       __entry->len = wc->byte_len;
-		       /* A kernel user's is a pointer. */
-		       __entry->wr_id = cq->uobject ? wc->wr_id : 0;
-		       __entry->opcode = wc->opcode;),
-	TP_printk("%s cq=%u qp=%u wr_id=%llu opcode=%u len=%u %s", __get_str(device), __entry->cqn,
-		  __entry->qpn, __entry->wr_id, __entry->opcode, __entry->len, __get_str(status))
-);
+	    TP_PROTO(const struct xroce_hca *hca, const struct ib_cq *cq, const struct ib_wc *wc),
+	    TP_ARGS(hca, cq, wc),
+	    TP_STRUCT__entry(__string(device, hca->name)
+			     __string(status, ib_wc_status_msg(wc->status))
+			     __field(u32, cqn)
+			     __field(u32, qpn)
+			     __field(u32, len)
+			     __field(u64, wr_id)
+			     __field(u8, opcode)),
+	    TP_fast_assign(__assign_str(device);
+			   __assign_str(status);
+			   __entry->cqn = cq->res.id;
+			   __entry->qpn = wc->qp->qp_num;
+			   __entry->len = wc->byte_len;
+			   /* A kernel user's is a pointer. */
+			   __entry->wr_id = cq->uobject ? wc->wr_id : 0;
+			   __entry->opcode = wc->opcode;),
+	    TP_printk("%s cq=%u qp=%u wr_id=%llu opcode=%u len=%u %s", __get_str(device),
+		      __entry->cqn, __entry->qpn, __entry->wr_id, __entry->opcode, __entry->len,
+		      __get_str(status)));
 
 DECLARE_EVENT_CLASS(xroce_change,
-	TP_PROTO(const struct xroce_hca *hca, u32 qpn, const char * const *names,
-		 const struct xroce_report *report),
-	TP_ARGS(hca, qpn, names, report),
-	TP_STRUCT__entry(__string(device, hca->name)
-			 __string(from, names[report->from])
-			 __string(to, names[report->to])
-			 __string(cause, xroce_cause_names[report->cause])
-			 __field(u32, qpn)),
-	TP_fast_assign(__assign_str(device);
-		       __assign_str(from);
-		       __assign_str(to);
-		       __assign_str(cause);
-		       __entry->qpn = qpn;),
-	TP_printk("%s qp=%u from=%s to=%s cause=%s", __get_str(device), __entry->qpn,
-		  __get_str(from), __get_str(to), __get_str(cause))
-);
+		    TP_PROTO(const struct xroce_hca *hca, u32 qpn, const char * const *names,
+			     const struct xroce_report *report),
+		    TP_ARGS(hca, qpn, names, report),
+		    TP_STRUCT__entry(__string(device, hca->name)
+				     __string(from, names[report->from])
+				     __string(to, names[report->to])
+				     __string(cause, xroce_cause_names[report->cause])
+				     __field(u32, qpn)),
+		    TP_fast_assign(__assign_str(device);
+				   __assign_str(from);
+				   __assign_str(to);
+				   __assign_str(cause);
+				   __entry->qpn = qpn;),
+		    TP_printk("%s qp=%u from=%s to=%s cause=%s", __get_str(device), __entry->qpn,
+			      __get_str(from), __get_str(to), __get_str(cause)));
 
 DEFINE_EVENT(xroce_change, xroce_state,
-	TP_PROTO(const struct xroce_hca *hca, u32 qpn, const char * const *names,
-		 const struct xroce_report *report),
-	TP_ARGS(hca, qpn, names, report)
-);
+	     TP_PROTO(const struct xroce_hca *hca, u32 qpn, const char * const *names,
+		      const struct xroce_report *report),
+	     TP_ARGS(hca, qpn, names, report));
 
 DEFINE_EVENT(xroce_change, xroce_mig_state,
-	TP_PROTO(const struct xroce_hca *hca, u32 qpn, const char * const *names,
-		 const struct xroce_report *report),
-	TP_ARGS(hca, qpn, names, report)
-);
+	     TP_PROTO(const struct xroce_hca *hca, u32 qpn, const char * const *names,
+		      const struct xroce_report *report),
+	     TP_ARGS(hca, qpn, names, report));
 
 TRACE_EVENT(xroce_migration,
-	TP_PROTO(const struct xroce_hca *hca, u32 qpn, const struct xroce_report *report),
-	TP_ARGS(hca, qpn, report),
-	TP_STRUCT__entry(__string(device, hca->name)
-			 __string(cause, xroce_cause_names[report->cause])
-			 __field(u32, qpn)
-			 __field(u8, from)
-			 __field(u8, to)),
-	TP_fast_assign(__assign_str(device);
-		       __assign_str(cause);
-		       __entry->qpn = qpn;
-		       __entry->from = report->from;
-		       __entry->to = report->to;),
-	TP_printk("%s qp=%u from=%u to=%u cause=%s", __get_str(device), __entry->qpn,
-		  __entry->from, __entry->to, __get_str(cause))
-);
+	    TP_PROTO(const struct xroce_hca *hca, u32 qpn, const struct xroce_report *report),
+	    TP_ARGS(hca, qpn, report),
+	    TP_STRUCT__entry(__string(device, hca->name)
+			     __string(cause, xroce_cause_names[report->cause])
+			     __field(u32, qpn)
+			     __field(u8, from)
+			     __field(u8, to)),
+	    TP_fast_assign(__assign_str(device);
+			   __assign_str(cause);
+			   __entry->qpn = qpn;
+			   __entry->from = report->from;
+			   __entry->to = report->to;),
+	    TP_printk("%s qp=%u from=%u to=%u cause=%s", __get_str(device), __entry->qpn,
+		      __entry->from, __entry->to, __get_str(cause)));
 
 /* The event says what @number is of: a QP, CQ, SRQ or port. */
 TRACE_EVENT(xroce_event,
-	TP_PROTO(const struct xroce_hca *hca, u32 number, const struct xroce_report *report),
-	TP_ARGS(hca, number, report),
-	TP_STRUCT__entry(__string(device, hca->name)
-			 __string(event, xroce_event_names[report->event])
-			 __string(cause, xroce_cause_names[report->cause])
-			 __field(u32, number)),
-	TP_fast_assign(__assign_str(device);
-		       __assign_str(event);
-		       __assign_str(cause);
-		       __entry->number = number;),
-	TP_printk("%s %s number=%u cause=%s", __get_str(device), __get_str(event), __entry->number,
-		  __get_str(cause))
-);
+	    TP_PROTO(const struct xroce_hca *hca, u32 number, const struct xroce_report *report),
+	    TP_ARGS(hca, number, report),
+	    TP_STRUCT__entry(__string(device, hca->name)
+			     __string(event, xroce_event_names[report->event])
+			     __string(cause, xroce_cause_names[report->cause])
+			     __field(u32, number)),
+	    TP_fast_assign(__assign_str(device);
+			   __assign_str(event);
+			   __assign_str(cause);
+			   __entry->number = number;),
+	    TP_printk("%s %s number=%u cause=%s", __get_str(device), __get_str(event),
+		      __entry->number, __get_str(cause)));
 
 #endif
 
