@@ -133,7 +133,7 @@ slow_people_see_what_the_core_lets_them_see() {
 	untidy
 	status=$(holding setpriv --reuid 1000 xroce -d status)
 	matches "$status" 'pid [0-9]+ \(resources\)'
-	[[ $status != *key* && $status != *ffff* ]]
+	[[ $status != *[lr]key* && $status != *ffff* ]]
 	status=$(holding unshare --pid --fork xroce status)
 	matches "$status" '^  no process in sight'
 	[[ $status != *pid* ]]

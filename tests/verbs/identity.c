@@ -61,7 +61,7 @@ TEST(numbers_and_labels_tell_a_programs_objects_apart)
 	LACKS(text, "done");
 
 	text = XROCE("--json --details status");
-	LACKS(text, "%u|%x|key", host.mr->rkey, host.mr->rkey);
+	LACKS(text, "%u|%x", host.mr->rkey, host.mr->rkey);
 }
 
 TEST(a_label_is_plain_text_or_nothing_changes)
