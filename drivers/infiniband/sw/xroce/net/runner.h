@@ -48,6 +48,7 @@ struct xroce_ibqp {
 	struct ib_qp ibqp;
 	struct xroce_runner *runner;
 	struct mutex modify_lock;	/* several processes may have an XRC target open */
+	bool gone;		/* older cores let a dump overlap destruction; READ_ONCE() */
 };
 
 static inline struct xroce_ibqp *to_xroce_ibqp(struct ib_qp *ibqp)

@@ -46,6 +46,7 @@ struct xroce_srq {
 struct xroce_ibsrq {
 	struct ib_srq ibsrq;
 	struct xroce_srq *srq;
+	bool gone;		/* older cores let a dump overlap destruction; READ_ONCE() */
 };
 
 static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)

@@ -3,10 +3,37 @@
 #include "observe/describe.h"
 #include "observe/dump.h"
 
-static int fill(struct sk_buff *msg, struct ib_device *ibdev, struct xroce_identity *identity,
+/* Under the registry's lock. Returns NULL for an object that is being destroyed. */
+static struct xroce_identity *identity_of(struct rdma_restrack_entry *res)
+{
+	struct xroce_ibqp *qp = container_of(res, struct xroce_ibqp, ibqp.res);
+	struct xroce_ibsrq *srq = container_of(res, struct xroce_ibsrq, ibsrq.res);
+	struct xroce_cq *cq = container_of(res, struct xroce_cq, ibcq.res);
+
+	switch (res->type) {
+	case RDMA_RESTRACK_QP:
+		return READ_ONCE(qp->gone) ? NULL : &qp->runner->qp.identity;
+	case RDMA_RESTRACK_SRQ:
+		return READ_ONCE(srq->gone) ? NULL : &srq->srq->identity;
+	case RDMA_RESTRACK_CQ:
+		return cq->identity.index ? &cq->identity : NULL;
+	default:
+		return &container_of(res, struct xroce_mr, ibmr.res)->identity;
+	}
+}
+
+/* A raw dump starts with the object's number, under @raw_name. */
+static int fill(struct sk_buff *msg, struct ib_device *ibdev, struct rdma_restrack_entry *res,
 		const char *raw_name)
 {
+	struct xroce_identity *identity;
 	struct xroce_details details;
+
+	guard(mutex)(&to_xroce_hca(ibdev)->registry.lock);
+	identity = identity_of(res);
+	/* The core takes this to mean that the object is to be left out. */
+	if (!identity)
+		return -EAGAIN;
 
 	if (raw_name) {
 		details = xroce_details_begin(msg, RDMA_NLDEV_ATTR_RES_RAW, XROCE_FORM_RAW);
@@ -14,50 +41,48 @@ static int fill(struct sk_buff *msg, struct ib_device *ibdev, struct xroce_ident
 	} else {
 		details = xroce_details_begin(msg, RDMA_NLDEV_ATTR_DRIVER, XROCE_FORM_DRIVER);
 	}
-
-	guard(mutex)(&to_xroce_hca(ibdev)->registry.lock);
 	xroce_describe(&details, identity);
 	return xroce_details_end(&details);
 }
 
 static int fill_qp(struct sk_buff *msg, struct ib_qp *qp)
 {
-	return fill(msg, qp->device, &to_xroce_runner(qp)->qp.identity, NULL);
+	return fill(msg, qp->device, &qp->res, NULL);
 }
 
 static int fill_qp_raw(struct sk_buff *msg, struct ib_qp *qp)
 {
-	return fill(msg, qp->device, &to_xroce_runner(qp)->qp.identity, "lqpn");
+	return fill(msg, qp->device, &qp->res, "lqpn");
 }
 
 static int fill_cq(struct sk_buff *msg, struct ib_cq *cq)
 {
-	return fill(msg, cq->device, &to_xroce_cq(cq)->identity, NULL);
+	return fill(msg, cq->device, &cq->res, NULL);
 }
 
 static int fill_cq_raw(struct sk_buff *msg, struct ib_cq *cq)
 {
-	return fill(msg, cq->device, &to_xroce_cq(cq)->identity, "cqn");
+	return fill(msg, cq->device, &cq->res, "cqn");
 }
 
 static int fill_mr(struct sk_buff *msg, struct ib_mr *mr)
 {
-	return fill(msg, mr->device, &to_xroce_mr(mr)->identity, NULL);
+	return fill(msg, mr->device, &mr->res, NULL);
 }
 
 static int fill_mr_raw(struct sk_buff *msg, struct ib_mr *mr)
 {
-	return fill(msg, mr->device, &to_xroce_mr(mr)->identity, "mrn");
+	return fill(msg, mr->device, &mr->res, "mrn");
 }
 
 static int fill_srq(struct sk_buff *msg, struct ib_srq *srq)
 {
-	return fill(msg, srq->device, &to_xroce_srq(srq)->identity, NULL);
+	return fill(msg, srq->device, &srq->res, NULL);
 }
 
 static int fill_srq_raw(struct sk_buff *msg, struct ib_srq *srq)
 {
-	return fill(msg, srq->device, &to_xroce_srq(srq)->identity, "srqn");
+	return fill(msg, srq->device, &srq->res, "srqn");
 }
 
 const struct ib_device_ops xroce_dump_ops = {

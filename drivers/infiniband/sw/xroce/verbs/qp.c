@@ -61,6 +61,7 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
 
+	WRITE_ONCE(to_xroce_ibqp(ibqp)->gone, true);
 	xroce_unregister(runner->qp.hca, &runner->qp.identity);
 	xroce_runner_destroy(runner);
 	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
@@ -71,6 +72,14 @@ static int query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		    struct ib_qp_init_attr *init)
 {
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
+
+	/* An error would end the whole dump. */
+	guard(rcu)();
+	if (READ_ONCE(to_xroce_ibqp(ibqp)->gone)) {
+		*attr = (struct ib_qp_attr){ .qp_state = IB_QPS_RESET };
+		*init = (struct ib_qp_init_attr){};
+		return 0;
+	}
 
 	spin_lock_bh(&runner->lock);
 	xroce_qp_query(&runner->qp, attr);

@@ -81,6 +81,7 @@ static int destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
 	struct xroce_srq *srq = to_xroce_srq(ibsrq);
 
+	WRITE_ONCE(container_of(ibsrq, struct xroce_ibsrq, ibsrq)->gone, true);
 	xroce_unregister(srq->hca, &srq->identity);
 	xroce_srq_destroy(srq);
 	return 0;
