@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "common.h"
 
@@ -212,4 +215,23 @@ struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_cq *cq, struct ibv_srq *s
 
 	must(qp, "ibv_create_qp");
 	return qp;
+}
+
+double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
+int run_command(char **command)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child)
+		must(!execvp(command[0], command), command[0]);
+	must(child > 0 && waitpid(child, &status, 0) == child, "wait for the command");
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }

@@ -20,6 +20,10 @@ void must(bool ok, const char *what);
 /* For the verbs that return an errno. */
 void must_succeed(int err, const char *what);
 
+double seconds_now(void);
+/* Returns its exit status. */
+int run_command(char **command);
+
 struct ibv_context *open_device(const char *name);
 struct address find_address(struct ibv_context *context, const char *text);
 struct ibv_ah_attr path_to(const struct address *from, const union ibv_gid *to);

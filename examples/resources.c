@@ -10,7 +10,6 @@
  */
 #include <netdb.h>
 #include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <rdma/rdma_cma.h>
 
@@ -39,17 +38,6 @@ static void listen_on(const char *address)
 	must(!rdma_create_id(NULL, &id, NULL, RDMA_PS_TCP) && !rdma_bind_addr(id, info->ai_addr) &&
 	     !rdma_listen(id, 1), "listen with rdma_cm");
 	freeaddrinfo(info);
-}
-
-static int run(char **command)
-{
-	pid_t child = fork();
-	int status;
-
-	if (!child)
-		must(!execvp(command[0], command), command[0]);
-	must(child > 0 && waitpid(child, &status, 0) == child, "wait for the command");
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
 int main(int argc, char **argv)
@@ -92,5 +80,5 @@ int main(int argc, char **argv)
 
 	create_qp(pd, cq, NULL, IBV_QPT_UD);
 	listen_on(argv[2]);
-	return run(&argv[4]);
+	return run_command(&argv[4]);
 }

@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "common.h"
 
@@ -24,14 +21,6 @@ struct lab {
 	struct ibv_cq *cq;
 };
 
-static double seconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec + now.tv_nsec / 1e9;
-}
-
 static void make_qps(const struct lab *lab, int count)
 {
 	for (int i = 0; i < count; i += 2) {
@@ -41,19 +30,6 @@ static void make_qps(const struct lab *lab, int count)
 		connect_qp(a, lab->path, b->qp_num, ACK_TIMEOUT);
 		connect_qp(b, lab->path, a->qp_num, ACK_TIMEOUT);
 	}
-}
-
-static int run(char **command)
-{
-	pid_t child = vfork();
-	int status;
-
-	if (!child) {
-		execvp(command[0], command);
-		_exit(127);
-	}
-	must(child > 0 && waitpid(child, &status, 0) == child, "wait for the command");
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
 int main(int argc, char **argv)
@@ -77,5 +53,5 @@ int main(int argc, char **argv)
 	make_qps(&lab, atoi(argv[4]));
 	printf("%.4f\n", seconds_now() - start);
 	fflush(stdout);
-	return argc > 5 ? run(&argv[5]) : 0;
+	return argc > 5 ? run_command(&argv[5]) : 0;
 }

@@ -77,6 +77,12 @@ struct record *census_find(const struct census *census, unsigned int kind, uint3
 		       sizeof(*records->record), by_number);
 }
 
+void census_need_port(const struct census *census, uint32_t port)
+{
+	if (!census_find(census, XROCE_RES_PORT, port))
+		fail("%s has no port %u", census->device, port);
+}
+
 struct record *census_follow(const struct census *census, const struct record *record,
 			     unsigned int kind)
 {

@@ -31,6 +31,8 @@ void take_census(const char *device, uint8_t command,
 
 /* Returns NULL if there is none. Not for GIDs. */
 struct record *census_find(const struct census *census, unsigned int kind, uint32_t number);
+/* Returns only if the device has that port. */
+void census_need_port(const struct census *census, uint32_t port);
 /* The record that a field of @record names, or NULL. */
 struct record *census_follow(const struct census *census, const struct record *record,
 			     unsigned int kind);

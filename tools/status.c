@@ -44,8 +44,8 @@ static void sift(struct census *census, const struct filter *filter)
 {
 	const struct target *target = &filter->target;
 
-	if (target->has_port && !census_find(census, XROCE_RES_PORT, target->port))
-		fail("%s has no port %u", census->device, target->port);
+	if (target->has_port)
+		census_need_port(census, target->port);
 	if (target->has_qpn && !census_find(census, XROCE_RES_QP, target->qpn))
 		fail("there is no QP %u", target->qpn);
 

@@ -151,8 +151,7 @@ static void check_port(struct census *census, void *arg)
 {
 	const struct target *target = arg;
 
-	if (!census_find(census, XROCE_RES_PORT, target->port))
-		fail("%s has no port %u", census->device, target->port);
+	census_need_port(census, target->port);
 }
 
 void command_watch(void)

@@ -286,14 +286,6 @@ void wait_until_armed(struct ibv_qp *qp)
 	EQUAL(query_qp(qp).path_mig_state, IBV_MIG_ARMED);
 }
 
-double seconds_now(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec + now.tv_nsec / 1e9;
-}
-
 /* Runs the test that is named, or lists those that are not too long for the debug kernel. */
 int main(int argc, char **argv)
 {

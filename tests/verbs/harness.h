@@ -94,7 +94,6 @@ void expect_migration(struct host *host, int port);
 void expect_path(struct ibv_ah_attr got, struct ibv_ah_attr want);
 void wait_until_armed(struct ibv_qp *qp);
 bool readable(int fd, int milliseconds);
-double seconds_now(void);
 
 /* Runs a command in bash with lab.sh's functions, and returns its exit status. */
 __attribute__((format(printf, 1, 2))) int run(const char *format, ...);

@@ -69,9 +69,7 @@ bool xroce_faults_get(struct xroce_faults *faults, u32 number, struct xroce_faul
 
 static bool on_path(const struct xroce_flow *path, const struct xroce_flow *flow, bool inbound)
 {
-	return flow->port == path->port &&
-	       ipv6_addr_equal(inbound ? &flow->daddr : &flow->saddr, &path->saddr) &&
-	       ipv6_addr_equal(inbound ? &flow->saddr : &flow->daddr, &path->daddr);
+	return inbound ? xroce_flows_opposite(path, flow) : xroce_flows_equal(path, flow);
 }
 
 static bool hit(struct xroce_fault *rule, const struct xroce_flow *flow, u32 qpn, bool inbound)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
-#include <uapi/rdma/xroce-abi.h>
 
 #include "net/loopback.h"
+#include "net/port.h"
 
 void xroce_loopback_drop_gids(struct xroce_port *port)
 {
@@ -41,25 +41,14 @@ void xroce_loopback_init_port(struct xroce_port *port)
 /* For IPv6, this may not sleep. */
 static int address_event(struct net_device *netdev, unsigned long event)
 {
-	struct ib_device *ibdev;
-	u32 num;
+	struct xroce_port *port = netdev->flags & IFF_LOOPBACK ? xroce_port_get(netdev) : NULL;
 
-	if (!(netdev->flags & IFF_LOOPBACK))
+	if (!port)
 		return NOTIFY_DONE;
-	ibdev = ib_device_get_by_netdev(netdev, XROCE_DRIVER_ID);
-	if (!ibdev)
-		return NOTIFY_DONE;
-
-	rdma_for_each_port(ibdev, num) {
-		struct xroce_port *port = xroce_dev_port(to_xroce_dev(ibdev), num);
-
-		if (rcu_access_pointer(port->netdev) != netdev)
-			continue;
-		if (event == NETDEV_DOWN)
-			atomic_inc(&port->addresses_lost);
-		queue_work(system_unbound_wq, &port->rescan);
-	}
-	ib_device_put(ibdev);
+	if (event == NETDEV_DOWN)
+		atomic_inc(&port->addresses_lost);
+	queue_work(system_unbound_wq, &port->rescan);
+	ib_device_put(&port->dev->ibdev);
 	return NOTIFY_OK;
 }
 

@@ -38,6 +38,23 @@ static struct xroce_port *find_port(const struct net_device *netdev)
 	return NULL;
 }
 
+struct xroce_port *xroce_port_get(struct net_device *netdev)
+{
+	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, XROCE_DRIVER_ID);
+	u32 num;
+
+	if (!ibdev)
+		return NULL;
+	rdma_for_each_port(ibdev, num) {
+		struct xroce_port *port = xroce_dev_port(to_xroce_dev(ibdev), num);
+
+		if (rcu_access_pointer(port->netdev) == netdev)
+			return port;
+	}
+	ib_device_put(ibdev);
+	return NULL;
+}
+
 static void update_mtu(struct xroce_port *port, const struct net_device *netdev)
 {
 	enum ib_mtu mtu = iboe_get_mtu(netdev->mtu) ?: IB_MTU_256;
@@ -173,10 +190,11 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 	struct net_device *netdev = netdev_notifier_info_to_dev(info);
 	struct xroce_port *port = find_port(netdev);
 
+	if (list_empty(&xroce_net(netdev)->ports))
+		return NOTIFY_DONE;
 	if (event == NETDEV_UNREGISTER || event == NETDEV_CHANGEUPPER || event == NETDEV_UP ||
 	    event == NETDEV_CHANGEMTU)
-		if (!list_empty(&xroce_net(netdev)->ports))
-			xroce_multicast_update();
+		xroce_multicast_update();
 	if (!port)
 		return NOTIFY_DONE;
 

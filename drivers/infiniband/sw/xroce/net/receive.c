@@ -3,6 +3,7 @@
 
 #include "net/address.h"
 #include "net/multicast.h"
+#include "net/port.h"
 #include "net/receive.h"
 #include "object/trace.h"
 
@@ -83,9 +84,9 @@ static void deliver(const struct arrival *in, const struct xroce_packet *pkt)
 /* Returns true if the packet is still to be delivered. */
 static bool survives_faults(const struct arrival *in, const struct xroce_packet *pkt, u32 offset)
 {
-	struct xroce_runner *runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
 	struct xroce_late_packet late = { .flow = *in->flow, .inbound = true };
 	struct xroce_dev *dev = in->port->dev;
+	struct xroce_runner *runner;
 	enum xroce_counter verdict;
 	enum xroce_action action;
 	u32 delay;
@@ -93,6 +94,7 @@ static bool survives_faults(const struct arrival *in, const struct xroce_packet 
 	action = xroce_faults_pick(&dev->faults, in->flow, pkt->hdr.dest_qpn, true, &delay);
 	if (!action)
 		return true;
+	runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
 	xroce_count(&dev->hca, in->port->num, XROCE_INJECTED_FAULTS, 1);
 	if (runner)
 		xroce_qp_tally(&runner->qp, XROCE_INJECTED_FAULTS, 1);
@@ -192,19 +194,13 @@ static bool receive_framed(const struct arrival *in, const struct sk_buff *skb,
 static void receive_stray(const struct sk_buff *skb, struct xroce_flow *flow)
 {
 	struct net_device *netdev = is_vlan_dev(skb->dev) ? vlan_dev_real_dev(skb->dev) : skb->dev;
-	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, XROCE_DRIVER_ID);
-	struct arrival in = { .flow = flow };
-	u32 num;
+	struct arrival in = { .port = xroce_port_get(netdev), .flow = flow };
 
-	if (!ibdev)
+	if (!in.port)
 		return;
-	rdma_for_each_port(ibdev, num) {
-		in.port = xroce_dev_port(to_xroce_dev(ibdev), num);
-		flow->port = num;
-		if (rcu_access_pointer(in.port->netdev) == netdev)
-			receive_framed(&in, skb, XROCE_RX_NO_ADDRESS);
-	}
-	ib_device_put(ibdev);
+	flow->port = in.port->num;
+	receive_framed(&in, skb, XROCE_RX_NO_ADDRESS);
+	ib_device_put(&in.port->dev->ibdev);
 }
 
 int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)

@@ -128,9 +128,7 @@ bool xroce_migration_ports_changed(struct xroce_qp *qp, unsigned long live_ports
 
 static bool came_by(const struct xroce_path *path, const struct xroce_flow *flow)
 {
-	return path->loaded && flow->port == path->flow.port &&
-	       ipv6_addr_equal(&flow->saddr, &path->flow.daddr) &&
-	       ipv6_addr_equal(&flow->daddr, &path->flow.saddr);
+	return path->loaded && xroce_flows_opposite(&path->flow, flow);
 }
 
 /* A UC peer does not repeat itself, so its one packet has to be believed. */

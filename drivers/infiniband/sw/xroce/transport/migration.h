@@ -42,12 +42,6 @@ struct xroce_migration {
 	struct xroce_probe probe;	/* on while the peer may not have seen this state */
 };
 
-static inline bool xroce_flows_equal(const struct xroce_flow *a, const struct xroce_flow *b)
-{
-	return a->port == b->port && ipv6_addr_equal(&a->saddr, &b->saddr) &&
-	       ipv6_addr_equal(&a->daddr, &b->daddr);
-}
-
 /* Whether software may ask for @state. @loading: with an alternate path in the same call. */
 int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading);
 /* @new_path: the alternate path has changed in the same call. */

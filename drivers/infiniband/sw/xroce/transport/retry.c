@@ -2,6 +2,7 @@
 #include "transport/retry.h"
 
 #define TIMEOUT_UNIT		4096ULL
+#define RNR_RETRY_FOREVER	7
 #define MIN_WINDOW		16
 
 /* Software cannot answer as fast as the shortest values ask, and must not spin on them. */
@@ -81,7 +82,7 @@ void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, u64 now)
 
 	if (req->rnr_until)
 		return;
-	if (qp->rnr_retry != XROCE_RNR_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
+	if (qp->rnr_retry != RNR_RETRY_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
 		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR);
 		return;
 	}

@@ -15,8 +15,6 @@
 
 #include "transport/qp.h"
 
-#define XROCE_RNR_FOREVER	7
-
 /* In nanoseconds, or 0 for none. */
 u64 xroce_retry_timeout(const struct xroce_qp *qp);
 void xroce_retry_start_timer(struct xroce_qp *qp, u64 now);

@@ -35,6 +35,20 @@ static inline bool xroce_flow_is_ipv4(const struct xroce_flow *flow)
 	return ipv6_addr_v4mapped(&flow->daddr);
 }
 
+static inline bool xroce_flows_equal(const struct xroce_flow *a, const struct xroce_flow *b)
+{
+	return a->port == b->port && ipv6_addr_equal(&a->saddr, &b->saddr) &&
+	       ipv6_addr_equal(&a->daddr, &b->daddr);
+}
+
+/* Whether @received has come the way that @sent goes. */
+static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
+					const struct xroce_flow *received)
+{
+	return sent->port == received->port && ipv6_addr_equal(&sent->saddr, &received->daddr) &&
+	       ipv6_addr_equal(&sent->daddr, &received->saddr);
+}
+
 /* Turns a packet from xroce_packet_alloc() into an IP packet. Returns 0 or -ENOMEM. */
 int xroce_frame(struct sk_buff *skb, const struct xroce_flow *flow);
 
