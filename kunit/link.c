@@ -55,51 +55,56 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 }
 
 static void transmit(struct sim_link *link, struct sim_host *host, const struct xroce_flow *flow,
-		     struct sk_buff *skb)
+		     const struct xroce_draft *draft)
 {
 	struct xroce_packet pkt;
+	struct sk_buff *skb;
 
-	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, skb, 0, ALIGN(skb->len, 4)), 0);
+	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, &draft->bytes), 0);
 	if (link->sent < SIM_LOG)
 		link->log[link->sent] = (struct sim_record){ pkt.hdr, link->now, flow->port };
 	if (++link->sent == link->cut_at)
 		link->cut[1] = true;
 
-	if (link->cut[flow->port] || link->sent == link->drop_at ||
-	    chance(link, link->faults.loss) || xroce_frame(skb, flow))
+	if (link->cut[flow->port] || link->sent == link->drop_at || chance(link, link->faults.loss))
+		return;
+	skb = xroce_frame(draft, 1, flow, NULL);
+	if (!skb)
 		return;
 	launch(link, skb, !host->id, flow->port);
 	if (chance(link, link->faults.duplicate))
 		launch(link, skb, !host->id, flow->port);
+	consume_skb(skb);
 }
 
 static void poll_host(struct sim_link *link, struct sim_host *host)
 {
-	struct xroce_batch batch;
+	struct xroce_batch *batch = &link->batch;
 	bool refusing = false;
-	struct sk_buff *skb;
+	u32 i;
 
-	host->needs_poll = xroce_transport_poll(&host->qp, &batch, link->now);
-	while ((skb = __skb_dequeue(&batch.packets))) {
+	host->needs_poll = xroce_transport_poll(&host->qp, batch, link->now);
+	for (i = 0; i < batch->count; i++) {
 		refusing |= chance(link, link->faults.refuse);
 		if (refusing)
-			xroce_transport_refused(&host->qp, *xroce_packet_stamp(skb), link->now);
+			xroce_transport_refused(&host->qp, batch->drafts[i].stamp, link->now);
 		else
-			transmit(link, host, &batch.flow, skb);
-		consume_skb(skb);
+			transmit(link, host, &batch->flow, &batch->drafts[i]);
 	}
+	xroce_batch_clear(batch);
 }
 
 static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, u8 port,
 				  struct sk_buff *skb)
 {
-	u32 offset = skb_transport_offset(skb) + sizeof(struct udphdr);
+	struct xroce_bytes bytes;
 	struct xroce_flow flow;
 	struct xroce_packet pkt;
+	int err = xroce_unframe(skb, 0, &bytes, link->received);
 
-	if (!xroce_icrc_ok(skb))
+	if (err == -EILSEQ)
 		return XROCE_RX_BAD_ICRC;
-	if (xroce_packet_parse(&pkt, skb, offset, skb->len - offset - XROCE_ICRC_LEN))
+	if (err || xroce_packet_parse(&pkt, &bytes))
 		return XROCE_RX_MALFORMED;
 	xroce_frame_flow(skb, &flow);
 	flow.port = port;
@@ -230,16 +235,15 @@ enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
 				    const struct xroce_header *hdr, const struct xroce_flow *flow)
 {
 	struct xroce_flow usual = xroce_sim_flow(!to->id, 1);
-	struct sk_buff *skb = xroce_packet_alloc(hdr);
 	enum xroce_counter verdict;
-	void *payload;
+	struct sk_buff *skb;
 
 	flow = flow ?: &usual;
+	memset(link->received, 0xee, hdr->payload_len);
+	xroce_batch_add(&link->batch, hdr, link->received);
+	skb = xroce_frame(link->batch.drafts, 1, flow, NULL);
+	xroce_batch_clear(&link->batch);
 	KUNIT_ASSERT_NOT_NULL(link->test, skb);
-	payload = xroce_packet_put(skb, hdr->payload_len);
-	KUNIT_ASSERT_NOT_NULL(link->test, payload);
-	memset(payload, 0xee, hdr->payload_len);
-	KUNIT_ASSERT_EQ(link->test, xroce_frame(skb, flow), 0);
 
 	local_bh_disable();
 	rcu_read_lock();

@@ -40,6 +40,8 @@ struct sim_link {
 	u32 cut_at;		/* cuts port 1 just before the packet with this number */
 	void (*meddle)(struct sim_link *link);	/* runs after each packet's arrival */
 
+	struct xroce_batch batch;
+	u8 received[XROCE_MAX_FRAMED_LEN];
 	struct sk_buff_head in_flight;	/* in order of arrival */
 	u32 sent;
 	struct sim_record log[SIM_LOG];	/* the first packets that were sent */

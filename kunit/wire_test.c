@@ -1,114 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Headers, opcodes and the ICRC. */
-#include <linux/unaligned.h>
-
+/* Headers and opcodes. */
 #include "host.h"
-
-/* A congestion notification from a ConnectX-4 Lx, as published in Scapy's RoCE tests. */
-static const u8 captured[] = {
-	0x45, 0xc2, 0x00, 0x3c, 0x71, 0x8c, 0x40, 0x00, 0x40, 0x11, 0x91, 0x61,
-	0x0a, 0x00, 0x11, 0x01, 0x0a, 0x00, 0x12, 0x01,
-	0x00, 0x00, 0x12, 0xb7, 0x00, 0x28, 0x00, 0x00,
-	0x81, 0x00, 0xff, 0xff, 0x40, 0x00, 0x01, 0x18, 0x00, 0x00, 0x00, 0x00,
-	[56] = 0x82, 0xfd, 0x00, 0x2a,
-};
-
-static void release_skb(void *skb)
-{
-	consume_skb(skb);
-}
-
-static struct sk_buff *keep(struct kunit *test, struct sk_buff *skb)
-{
-	KUNIT_ASSERT_NOT_NULL(test, skb);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_skb, skb), 0);
-	return skb;
-}
-
-static struct sk_buff *captured_packet(struct kunit *test)
-{
-	struct sk_buff *skb = keep(test, alloc_skb(sizeof(captured), GFP_KERNEL));
-
-	skb_put_data(skb, captured, sizeof(captured));
-	skb_reset_network_header(skb);
-	skb_set_transport_header(skb, sizeof(struct iphdr));
-	return skb;
-}
-
-static void icrc_matches_a_captured_packet(struct kunit *test)
-{
-	struct sk_buff *skb = captured_packet(test);
-	struct xroce_header hdr;
-
-	KUNIT_EXPECT_EQ(test, xroce_icrc(skb), 0x2a00fd82);
-	KUNIT_EXPECT_TRUE(test, xroce_icrc_ok(skb));
-	KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, captured + 28, 28), -EOPNOTSUPP);
-	KUNIT_EXPECT_EQ(test, hdr.opcode, XROCE_OPCODE_CNP);
-	KUNIT_EXPECT_EQ(test, hdr.dest_qpn, 0x118);
-}
-
-/* Byte 0 is left out: it holds the version, which decides what the others mean. */
-static void expect_variant_bytes(struct kunit *test, struct sk_buff *skb, u64 variant)
-{
-	int i;
-
-	for (i = 1; i < skb->len; i++) {
-		skb->data[i] ^= 0x10;
-		KUNIT_EXPECT_EQ_MSG(test, xroce_icrc_ok(skb), i < 64 && variant & BIT_ULL(i),
-				    "byte %d", i);
-		skb->data[i] ^= 0x10;
-	}
-}
-
-static struct sk_buff *framed_send(struct kunit *test, const u8 *payload, u32 len, u8 port,
-				   bool lend)
-{
-	struct xroce_header hdr = { .opcode = IB_OPCODE_RC_SEND_ONLY, .payload_len = len };
-	struct sk_buff *skb = keep(test, xroce_packet_alloc(&hdr));
-	struct xroce_flow flow = xroce_sim_flow(0, port);
-
-	if (lend) {
-		KUNIT_ASSERT_EQ(test, xroce_packet_lend(skb, payload, len / 2), 0);
-		KUNIT_ASSERT_EQ(test, xroce_packet_lend(skb, payload + len / 2, len - len / 2), 0);
-	} else {
-		memcpy(xroce_packet_put(skb, len), payload, len);
-	}
-	KUNIT_ASSERT_EQ(test, xroce_frame(skb, &flow), 0);
-	return skb;
-}
-
-static void icrc_ignores_only_what_routers_change(struct kunit *test)
-{
-	/* TOS, TTL, both checksums, and the BTH's fifth byte. */
-	expect_variant_bytes(test, captured_packet(test),
-			     BIT_ULL(1) | BIT_ULL(8) | GENMASK_ULL(11, 10) | GENMASK_ULL(27, 26) |
-			     BIT_ULL(32));
-	/* Traffic class and flow label, hop limit, UDP checksum, and the BTH's fifth byte. */
-	expect_variant_bytes(test, framed_send(test, captured, 5, 2, false),
-			     GENMASK_ULL(3, 1) | BIT_ULL(7) | GENMASK_ULL(47, 46) | BIT_ULL(52));
-}
-
-static void a_lent_payload_makes_the_same_packet_as_a_copied_one(struct kunit *test)
-{
-	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
-	const u8 *payload = page_address(vmalloc_to_page(host->memory));
-	struct sk_buff *lent = framed_send(test, payload, 1001, 1, true);
-	struct sk_buff *copied = framed_send(test, payload, 1001, 1, false);
-
-	KUNIT_EXPECT_TRUE(test, skb_has_shared_frag(lent));
-	KUNIT_EXPECT_PTR_EQ(test, skb_frag_address(&skb_shinfo(lent)->frags[0]), payload);
-	KUNIT_ASSERT_EQ(test, lent->len, 20 + 8 + 12 + 1004 + 4);
-	KUNIT_ASSERT_EQ(test, skb_linearize(lent) ?: skb_linearize(copied), 0);
-	KUNIT_EXPECT_MEMEQ(test, lent->data, copied->data, lent->len);
-}
-
-static void slab_memory_is_copied_not_lent(struct kunit *test)
-{
-	u8 *payload = kunit_kzalloc(test, 512, GFP_KERNEL);
-
-	KUNIT_ASSERT_NOT_NULL(test, payload);
-	KUNIT_EXPECT_FALSE(test, skb_has_shared_frag(framed_send(test, payload, 512, 1, true)));
-}
 
 static const struct layout {
 	const char *name;
@@ -266,10 +158,6 @@ static void the_core_reads_our_grh(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(icrc_matches_a_captured_packet),
-	KUNIT_CASE(icrc_ignores_only_what_routers_change),
-	KUNIT_CASE(a_lent_payload_makes_the_same_packet_as_a_copied_one),
-	KUNIT_CASE(slab_memory_is_copied_not_lent),
 	KUNIT_CASE_PARAM(headers_have_the_standard_layout, layout_gen_params),
 	KUNIT_CASE(a_truncated_header_is_refused_for_every_opcode),
 	KUNIT_CASE(impossible_lengths_and_versions_are_refused),

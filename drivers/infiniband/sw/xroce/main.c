@@ -6,9 +6,11 @@
 
 #include "net/port.h"
 #include "net/runner.h"
+#include "net/scratch.h"
 #include "observe/netlink.h"
 #include "observe/watch.h"
 #include "verbs/device.h"
+#include "wire/bulk.h"
 
 /* `rdma link add` can pass on only an errno, so the cause goes to the log. */
 static int newlink(const char *name, struct net_device *netdev)
@@ -32,9 +34,13 @@ static int __init xroce_init(void)
 {
 	int err;
 
-	err = xroce_runners_init();
+	xroce_bulk_init();
+	err = xroce_scratch_init();
 	if (err)
 		return err;
+	err = xroce_runners_init();
+	if (err)
+		goto err_scratch;
 	err = xroce_ports_init();
 	if (err)
 		goto err_runners;
@@ -53,6 +59,8 @@ err_ports:
 	xroce_ports_exit();
 err_runners:
 	xroce_runners_exit();
+err_scratch:
+	xroce_scratch_exit();
 	return err;
 }
 
@@ -64,6 +72,7 @@ static void __exit xroce_exit(void)
 	xroce_watch_exit();
 	xroce_ports_exit();
 	xroce_runners_exit();
+	xroce_scratch_exit();
 }
 
 /* When built in, after the RDMA core and IPv6. */

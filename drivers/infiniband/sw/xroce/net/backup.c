@@ -165,14 +165,14 @@ int xroce_backup_for_each(long *next, int (*visit)(const struct xroce_backup_rul
 	return 0;
 }
 
-static bool is_disconnect(const struct sk_buff *skb)
+static bool is_disconnect(const struct xroce_bytes *bytes)
 {
 	struct xroce_packet pkt;
 	struct ib_mad_hdr mad;
 
-	if (xroce_packet_parse(&pkt, skb, 0, ALIGN(skb->len, 4)) ||
-	    skb_copy_bits(skb, pkt.payload_offset, &mad, sizeof(mad)))
+	if (xroce_packet_parse(&pkt, bytes) || pkt.hdr.payload_len < sizeof(mad))
 		return false;
+	xroce_bytes_read(bytes, pkt.payload_offset, &mad, sizeof(mad));
 	return mad.mgmt_class == IB_MGMT_CLASS_CM &&
 	       (mad.attr_id == CM_DREQ_ATTR_ID || mad.attr_id == CM_DREP_ATTR_ID);
 }
@@ -182,5 +182,5 @@ const struct xroce_flow *xroce_backup_for_disconnect(struct xroce_dev *dev,
 {
 	const struct entry *entry = find(dev, &batch->flow.daddr);
 
-	return entry && is_disconnect(skb_peek(&batch->packets)) ? &entry->rule.flow : NULL;
+	return entry && is_disconnect(&batch->drafts[0].bytes) ? &entry->rule.flow : NULL;
 }

@@ -7,12 +7,6 @@
 #define BURST		64
 #define REST		(50 * NSEC_PER_USEC)
 
-static void free_packet(struct xroce_late_packet *late)
-{
-	consume_skb(late->skb);
-	kfree(late);
-}
-
 static void set_timer(struct xroce_delay_line *line, u64 earliest)
 {
 	const struct xroce_late_packet *first;
@@ -55,7 +49,7 @@ static enum hrtimer_restart release_due(struct hrtimer *timer)
 			xroce_receive_late(&run, dev, late);
 		else
 			xroce_transmit_late(&run, dev, late);
-		free_packet(late);
+		kfree(late);
 	}
 	xroce_run_finish(&run);
 
@@ -79,21 +73,7 @@ void xroce_delay_cleanup(struct xroce_delay_line *line)
 
 	hrtimer_cancel(&line->timer);
 	list_for_each_entry_safe(late, next, &line->packets, link)
-		free_packet(late);
-}
-
-/* The original may point at memory that its owner gets back. */
-static struct sk_buff *copy_of(const struct sk_buff *skb, u32 offset, u32 len)
-{
-	struct sk_buff *copy;
-
-	copy = alloc_skb(XROCE_HEADROOM + len + XROCE_MAX_TRAILER_LEN, GFP_ATOMIC | __GFP_NOWARN);
-	if (!copy)
-		return NULL;
-	skb_reserve(copy, XROCE_HEADROOM);
-	skb_copy_bits(skb, offset, skb_put_zero(copy, len), min(len, skb->len - offset));
-	memcpy(copy->cb, skb->cb, sizeof(struct xroce_stamp));
-	return copy;
+		kfree(late);
 }
 
 static bool insert(struct xroce_delay_line *line, struct xroce_late_packet *late)
@@ -116,18 +96,21 @@ static bool insert(struct xroce_delay_line *line, struct xroce_late_packet *late
 	return room;
 }
 
-bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *how,
-		 const struct sk_buff *skb, u32 offset, u32 len, u32 delay)
+bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *how, u32 delay)
 {
-	struct xroce_late_packet *late = kmemdup(how, sizeof(*how), GFP_ATOMIC | __GFP_NOWARN);
+	const struct xroce_bytes *bytes = &how->draft.bytes;
+	struct xroce_late_packet *late;
 
+	late = kmalloc(sizeof(*late) + bytes->len, GFP_ATOMIC | __GFP_NOWARN);
 	if (!late)
 		return false;
-	late->skb = copy_of(skb, offset, len);
+	*late = *how;
+	xroce_bytes_read(bytes, 0, late + 1, bytes->len);
+	xroce_bytes_init(&late->draft.bytes, late + 1, bytes->len);
 	late->due = ktime_get_ns() + (u64)delay * NSEC_PER_USEC;
-	if (late->skb && insert(line, late))
+	if (insert(line, late))
 		return true;
-	free_packet(late);
+	kfree(late);
 	return false;
 }
 

@@ -6,7 +6,6 @@
 #include <linux/hrtimer.h>
 
 #include "wire/frame.h"
-#include "wire/packet.h"
 
 struct xroce_delay_line {
 	spinlock_t lock;	/* guards these two */
@@ -20,7 +19,7 @@ struct xroce_late_packet {
 	u32 qpn;		/* of the sender */
 	bool inbound;
 	bool tentative;
-	struct sk_buff *skb;	/* from the BTH on */
+	struct xroce_draft draft;	/* its bytes follow this structure */
 	u64 due;
 	struct list_head link;
 };
@@ -30,11 +29,10 @@ void xroce_delay_init(struct xroce_delay_line *line);
 void xroce_delay_cleanup(struct xroce_delay_line *line);
 
 /*
- * @how has the first four fields, and @delay is in microseconds. Returns false if
- * there is no room. With bottom halves off.
+ * Copies @how, which has the first five fields, and its bytes. @delay is in microseconds.
+ * Returns false if there is no room. With bottom halves off.
  */
-bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *how,
-		 const struct sk_buff *skb, u32 offset, u32 len, u32 delay);
+bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *how, u32 delay);
 /* Lets all go now. */
 void xroce_delay_hurry(struct xroce_delay_line *line);
 

@@ -5,6 +5,7 @@
 #include "net/multicast.h"
 #include "net/port.h"
 #include "net/receive.h"
+#include "net/scratch.h"
 #include "object/trace.h"
 
 #define PKEY_BASE	GENMASK(14, 0)
@@ -53,10 +54,9 @@ static void account(const struct arrival *in, const struct xroce_header *hdr, u3
 	}
 }
 
-static enum xroce_counter parse(struct xroce_packet *pkt, const struct sk_buff *skb, u32 offset,
-				u32 len)
+static enum xroce_counter parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes)
 {
-	int err = xroce_packet_parse(pkt, skb, offset, len);
+	int err = xroce_packet_parse(pkt, bytes);
 
 	if (err == -EOPNOTSUPP)
 		return pkt->hdr.opcode == XROCE_OPCODE_CNP ? XROCE_RX_CONGESTION :
@@ -82,9 +82,10 @@ static void deliver(const struct arrival *in, const struct xroce_packet *pkt)
 }
 
 /* Returns true if the packet is still to be delivered. */
-static bool survives_faults(const struct arrival *in, const struct xroce_packet *pkt, u32 offset)
+static noinline_for_stack bool survives_faults(const struct arrival *in,
+					       const struct xroce_packet *pkt)
 {
-	struct xroce_late_packet late = { .flow = *in->flow, .inbound = true };
+	struct xroce_late_packet late = { *in->flow, .inbound = true, .draft.bytes = *pkt->bytes };
 	struct xroce_dev *dev = in->port->dev;
 	struct xroce_runner *runner;
 	enum xroce_counter verdict;
@@ -103,8 +104,7 @@ static bool survives_faults(const struct arrival *in, const struct xroce_packet 
 		deliver(in, pkt);
 		return true;
 	}
-	if (action == XROCE_ACTION_DELAY &&
-	    xroce_delay(&dev->delayed, &late, pkt->skb, offset, pkt->len, delay))
+	if (action == XROCE_ACTION_DELAY && xroce_delay(&dev->delayed, &late, delay))
 		return false;
 
 	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
@@ -114,27 +114,26 @@ static bool survives_faults(const struct arrival *in, const struct xroce_packet 
 	return false;
 }
 
-static void dispatch(const struct arrival *in, const struct sk_buff *skb, u32 offset, u32 len,
-		     bool among_faults)
+static void dispatch(const struct arrival *in, const struct xroce_bytes *bytes, bool among_faults)
 {
 	enum xroce_counter verdict = XROCE_RX_PORT_DOWN;
 	struct xroce_packet pkt;
 
 	pkt.flow = in->flow;
 	if (xroce_port_live_netdev(in->port))
-		verdict = parse(&pkt, skb, offset, len);
+		verdict = parse(&pkt, bytes);
 	if (verdict != XROCE_RX_ACCEPTED)
-		account(in, NULL, len, verdict);
-	else if (!among_faults || survives_faults(in, &pkt, offset))
+		account(in, NULL, xroce_padded_len(bytes), verdict);
+	else if (!among_faults || survives_faults(in, &pkt))
 		deliver(in, &pkt);
 }
 
 void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
-		   const struct sk_buff *skb, u32 offset, u32 len)
+		   const struct xroce_bytes *bytes)
 {
 	struct arrival in = { run, port, .flow = flow };
 
-	dispatch(&in, skb, offset, len, xroce_faults_any(&port->dev->faults));
+	dispatch(&in, bytes, xroce_faults_any(&port->dev->faults));
 }
 
 void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len)
@@ -160,34 +159,34 @@ void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
 		while (group && group->dev != dev);
 	}
 	in.group = group;
-	dispatch(&in, late->skb, 0, late->skb->len, false);
+	dispatch(&in, &late->draft.bytes, false);
 }
 
-static enum xroce_counter check_frame(struct sk_buff *skb)
+/* A port without an interface may belong to a device that is being freed. */
+static bool is_attached(const struct xroce_port *port)
 {
-	u32 headers = sizeof(struct udphdr) + XROCE_BTH_LEN;
-
-	if (skb->len < headers + XROCE_ICRC_LEN || !pskb_may_pull(skb, headers))
-		return XROCE_RX_MALFORMED;
-	return xroce_icrc_ok(skb) ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_ICRC;
+	return port && rcu_access_pointer(port->netdev);
 }
 
-/* @verdict is what is known so far. Returns whether the packet was for a port at all. */
-static bool receive_framed(const struct arrival *in, const struct sk_buff *skb,
-			   enum xroce_counter verdict)
+/* Returns false if any packet was damaged. */
+static bool receive_framed(const struct arrival *in, const struct sk_buff *skb)
 {
-	u32 offset = sizeof(struct udphdr);
-	/* Without an ICRC this is negative, and right again when one is added for the count. */
-	u32 len = skb->len - offset - XROCE_ICRC_LEN;
+	u32 place, count = xroce_frame_count(skb);
+	u8 *buffer = xroce_scratch()->received;
+	struct xroce_bytes bytes;
+	bool sound = true;
+	int err;
 
-	/* A port without an interface may belong to a device that is being freed. */
-	if (!in->port || !rcu_access_pointer(in->port->netdev))
-		return false;
-	if (verdict == XROCE_RX_ACCEPTED)
-		dispatch(in, skb, offset, len, xroce_faults_any(&in->port->dev->faults));
-	else
-		account(in, NULL, len, verdict);
-	return true;
+	for (place = 0; place < count; place++) {
+		err = xroce_unframe(skb, place, &bytes, buffer);
+		if (err)
+			account(in, NULL, bytes.len,
+				err == -EILSEQ ? XROCE_RX_BAD_ICRC : XROCE_RX_MALFORMED);
+		else
+			dispatch(in, &bytes, xroce_faults_any(&in->port->dev->faults));
+		sound &= !err;
+	}
+	return sound;
 }
 
 /* A packet for none of the ports' addresses counts where it came in. */
@@ -195,23 +194,27 @@ static void receive_stray(const struct sk_buff *skb, struct xroce_flow *flow)
 {
 	struct net_device *netdev = is_vlan_dev(skb->dev) ? vlan_dev_real_dev(skb->dev) : skb->dev;
 	struct arrival in = { .port = xroce_port_get(netdev), .flow = flow };
+	struct xroce_bytes bytes;
+	u32 place;
 
 	if (!in.port)
 		return;
 	flow->port = in.port->num;
-	receive_framed(&in, skb, XROCE_RX_NO_ADDRESS);
+	for (place = 0; is_attached(in.port) && place < xroce_frame_count(skb); place++) {
+		xroce_unframe(skb, place, &bytes, xroce_scratch()->received);
+		account(&in, NULL, bytes.len, XROCE_RX_NO_ADDRESS);
+	}
 	ib_device_put(&in.port->dev->ibdev);
 }
 
 int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 {
-	enum xroce_counter verdict = check_frame(skb);
 	const struct net *net = sock_net(sk);
 	struct xroce_group *group = NULL;
+	bool ours = false, sound = true;
 	struct xroce_flow flow;
 	struct xroce_run run;
 	struct arrival in = { &run, .flow = &flow };
-	bool ours = false;
 
 	xroce_frame_flow(skb, &flow);
 	flow.ifindex = xroce_flow_is_ipv4(&flow) ? IPCB(skb)->iif : IP6CB(skb)->iif;
@@ -219,19 +222,23 @@ int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 	xroce_run_begin(&run);
 	if (xroce_address_is_unicast(&flow.daddr)) {
 		in.port = xroce_address_find(net, &flow);
-		ours = receive_framed(&in, skb, verdict);
+		ours = is_attached(in.port);
+		sound = ours && receive_framed(&in, skb);
 	} else {
 		while ((group = xroce_group_next(group, net, &flow))) {
 			in.port = xroce_dev_port(group->dev, flow.port);
 			in.group = group;
-			ours |= receive_framed(&in, skb, verdict);
+			if (!is_attached(in.port))
+				continue;
+			ours = true;
+			sound = receive_framed(&in, skb);
 		}
 	}
 
 	if (!ours) {
 		receive_stray(skb, &flow);
 		kfree_skb_reason(skb, SKB_DROP_REASON_NO_SOCKET);
-	} else if (verdict != XROCE_RX_ACCEPTED) {
+	} else if (!sound) {
 		kfree_skb(skb);
 	} else {
 		consume_skb(skb);

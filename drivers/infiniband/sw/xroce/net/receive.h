@@ -7,9 +7,9 @@
 
 int xroce_receive_udp(struct sock *sk, struct sk_buff *skb);
 
-/* Counts the packet at @offset and hands it to its QP, which joins @run. Does not free it. */
+/* Counts the packet and hands it to its QP, which joins @run. */
 void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
-		   const struct sk_buff *skb, u32 offset, u32 len);
+		   const struct xroce_bytes *bytes);
 
 /* The same for one that a sender on this host has damaged on purpose. */
 void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len);

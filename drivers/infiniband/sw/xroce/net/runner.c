@@ -2,6 +2,7 @@
 #include <linux/rcupdate_wait.h>
 
 #include "net/runner.h"
+#include "net/scratch.h"
 #include "net/transmit.h"
 
 /* In packets; a turn without any counts as one. */
@@ -53,23 +54,22 @@ static void leave_dead_port(struct xroce_runner *runner)
 		xroce_migration_ports_changed(qp, xroce_live_ports(runner->dev));
 }
 
-static void take_turn(struct xroce_runner *runner, struct xroce_run *run)
+static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct xroce_batch *batch)
 {
-	struct xroce_stamp refused[XROCE_BATCH];
-	struct xroce_batch batch;
-	int i, num_refused;
+	u32 i;
 
 	spin_lock(&runner->lock);
 	leave_dead_port(runner);
-	runner->again = xroce_transport_poll(&runner->qp, &batch, run->now);
-	run->budget -= skb_queue_len(&batch.packets) ?: 1;
+	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
+	run->budget -= batch->count ?: 1;
 
-	if (!skb_queue_empty(&batch.packets)) {
+	if (batch->count) {
 		spin_unlock(&runner->lock);
-		num_refused = xroce_transmit(run, runner, &batch, refused);
+		i = xroce_transmit(run, runner, batch);
 		spin_lock(&runner->lock);
-		for (i = 0; i < num_refused; i++)
-			xroce_transport_refused(&runner->qp, refused[i], run->now);
+		for (; i < batch->count; i++)
+			xroce_transport_refused(&runner->qp, batch->drafts[i].stamp, run->now);
+		xroce_batch_clear(batch);
 	}
 
 	if (runner->again && run->budget > 0)
@@ -88,13 +88,18 @@ void xroce_run_begin(struct xroce_run *run)
 
 void xroce_run_finish(struct xroce_run *run)
 {
+	struct xroce_batch *batch = &xroce_scratch()->batch;
 	struct xroce_runner *runner;
+
+	/* A tc action can have a packet received while this CPU is still sending it. */
+	if (batch->count)
+		run->budget = 0;
 
 	while (!list_empty(&run->runners)) {
 		runner = list_first_entry(&run->runners, struct xroce_runner, link);
 		list_del(&runner->link);
 		if (run->budget > 0) {
-			take_turn(runner, run);
+			take_turn(runner, run, batch);
 		} else {
 			spin_lock(&runner->lock);
 			release(runner);

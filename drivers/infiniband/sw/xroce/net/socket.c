@@ -3,8 +3,9 @@
 
 #include "net/receive.h"
 #include "net/socket.h"
+#include "net/train.h"
 
-static int open_socket(struct net *net, u8 family, struct socket **sock)
+static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 {
 	/* RoCE sends no UDP checksum, over IPv6 too: the ICRC covers more. */
 	struct udp_port_cfg port = {
@@ -16,11 +17,21 @@ static int open_socket(struct net *net, u8 family, struct socket **sock)
 		.encap_type = 1,
 		.encap_rcv = xroce_receive_udp,
 	};
-	int err = udp_sock_create(net, &port, sock);
+	int err = udp_sock_create(net, &port, &socket->sock);
 
-	if (!err)
-		setup_udp_tunnel_sock(net, *sock, &tunnel);
+	if (err)
+		return err;
+	setup_udp_tunnel_sock(net, socket->sock, &tunnel);
+	err = xroce_trains_admit(&socket->trains, socket->sock->sk);
+	if (err)
+		udp_tunnel_sock_release(socket->sock);
 	return err;
+}
+
+static void close_socket(struct xroce_socket *socket)
+{
+	xroce_trains_refuse(&socket->trains);
+	udp_tunnel_sock_release(socket->sock);
 }
 
 int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,
@@ -28,11 +39,11 @@ int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,
 {
 	int err = open_socket(net, AF_INET, &sockets->ipv4);
 
-	sockets->ipv6 = NULL;
+	sockets->ipv6.sock = NULL;
 	if (!err && ipv6_mod_enabled()) {
 		err = open_socket(net, AF_INET6, &sockets->ipv6);
 		if (err)
-			udp_tunnel_sock_release(sockets->ipv4);
+			close_socket(&sockets->ipv4);
 	}
 	if (err == -EADDRINUSE)
 		NL_SET_ERR_MSG(extack, "UDP port 4791 is in use in this namespace (by rdma_rxe?)");
@@ -41,7 +52,7 @@ int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,
 
 void xroce_sockets_close(struct xroce_sockets *sockets)
 {
-	if (sockets->ipv6)
-		udp_tunnel_sock_release(sockets->ipv6);
-	udp_tunnel_sock_release(sockets->ipv4);
+	if (sockets->ipv6.sock)
+		close_socket(&sockets->ipv6);
+	close_socket(&sockets->ipv4);
 }

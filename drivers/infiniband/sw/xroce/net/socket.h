@@ -3,11 +3,17 @@
 #ifndef XROCE_NET_SOCKET_H
 #define XROCE_NET_SOCKET_H
 
+#include <linux/netfilter.h>
 #include <linux/netlink.h>
 
+struct xroce_socket {
+	struct socket *sock;
+	struct nf_hook_ops trains;
+};
+
 struct xroce_sockets {
-	struct socket *ipv4;
-	struct socket *ipv6;	/* NULL on a kernel without IPv6 */
+	struct xroce_socket ipv4;
+	struct xroce_socket ipv6;	/* without a socket on a kernel without IPv6 */
 };
 
 int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,

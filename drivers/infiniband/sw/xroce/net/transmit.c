@@ -6,7 +6,9 @@
 #include "net/backup.h"
 #include "net/receive.h"
 #include "net/routing.h"
+#include "net/scratch.h"
 #include "net/tentative.h"
+#include "net/train.h"
 #include "net/transmit.h"
 #include "object/trace.h"
 
@@ -24,6 +26,7 @@ struct way {
 	const struct xroce_flow *flow;
 	bool tentative;
 
+	struct net_device *netdev;	/* the port's */
 	struct net *net;
 	struct xroce_port *peer;
 	struct xroce_flow arrival;	/* as @peer sees it */
@@ -37,6 +40,7 @@ static void find_way(struct way *way)
 
 	if (!netdev)
 		return;
+	way->netdev = netdev;
 	way->net = dev_net(netdev);
 	way->arrival = *way->flow;
 	peer = READ_ONCE(local_shortcut) ? xroce_address_find(way->net, &way->arrival) : NULL;
@@ -53,53 +57,46 @@ static void count(const struct way *way, enum xroce_counter counter)
 		xroce_qp_tally(&way->sender->qp, counter, 1);
 }
 
-static void account(const struct way *way, struct xroce_stamp stamp, u32 len,
+static void account(const struct way *way, const struct xroce_draft *drafts, u32 n,
 		    enum xroce_counter fate)
 {
 	struct xroce_hca *hca = &way->dev->hca;
+	u32 i, len, total = 0;
 
-	len = ALIGN(len, 4) + XROCE_ICRC_LEN;
-	trace_xroce_send(hca, way->flow, way->qpn, stamp, len, fate);
-	xroce_count(hca, way->flow->port, fate, 1);
-	if (way->sender)
-		xroce_qp_tally_packet(&way->sender->qp, fate, len);
+	for (i = 0; i < n; i++) {
+		len = xroce_framed_len(&drafts[i]);
+		total += len;
+		trace_xroce_send(hca, way->flow, way->qpn, drafts[i].stamp, len, fate);
+		if (way->sender)
+			xroce_qp_tally_packet(&way->sender->qp, fate, len);
+	}
+	xroce_count(hca, way->flow->port, fate, n);
 	if (fate != XROCE_TX_SENT)
 		return;
-	xroce_count(hca, way->flow->port, XROCE_BYTES_SENT, len);
+	xroce_count(hca, way->flow->port, XROCE_BYTES_SENT, total);
 	if (!xroce_address_is_unicast(&way->flow->daddr))
 		count(way, XROCE_MULTICAST_SENT);
 }
 
-static enum xroce_counter drop(const struct way *way, struct sk_buff *skb, enum xroce_counter fate)
-{
-	account(way, *xroce_packet_stamp(skb), skb->len, fate);
-	kfree_skb(skb);
-	return fate;
-}
-
-/* In a copy of the payload, which may be the sender's own memory. */
-static int damage(struct sk_buff *skb)
-{
-	if (skb_linearize(skb))
-		return -ENOMEM;
-	skb->data[skb->len - XROCE_ICRC_LEN - 1] ^= 1;
-	return 0;
-}
-
-static enum xroce_counter send_by_ip(const struct way *way, struct sk_buff *skb, bool damaged)
+static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_draft *drafts, u32 n,
+				     bool damaged)
 {
 	const struct xroce_flow *flow = way->flow;
 	struct dst_entry *dst = way->dst;
+	struct sk_buff *skb = NULL;
 	int verdict;
 
-	if (xroce_frame(skb, flow) || (damaged && damage(skb))) {
-		kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
-		return XROCE_TX_NO_MEMORY;
-	}
-	if (skb->len > dst_mtu(dst)) {
-		kfree_skb_reason(skb, SKB_DROP_REASON_PKT_TOO_BIG);
+	if (xroce_outer_len(flow) + xroce_framed_len(drafts) > dst_mtu(dst))
 		return XROCE_TX_TOO_LONG;
-	}
+	if (!damaged)
+		skb = xroce_frame(drafts, n, flow, &xroce_scratch()->stock);
+	/* When memory is short, the stock's large blocks are the first to run out. */
+	if (!skb && n == 1)
+		skb = xroce_frame(drafts, n, flow, NULL);
+	if (!skb)
+		return XROCE_TX_NO_MEMORY;
+	if (damaged)
+		skb->data[skb->len - XROCE_ICRC_LEN - 1] ^= 1;
 
 	skb_dst_set_noref(skb, dst);
 	skb->priority = rt_tos2priority(flow->traffic_class);
@@ -117,34 +114,26 @@ static enum xroce_counter send_by_ip(const struct way *way, struct sk_buff *skb,
 	return net_xmit_eval(verdict) ? XROCE_TX_NO_PATH : XROCE_TX_SENT;
 }
 
-static enum xroce_counter send_packet(const struct way *way, struct sk_buff *skb, bool damaged)
+static enum xroce_counter send_packet(const struct way *way, const struct xroce_draft *draft,
+				      bool damaged)
 {
-	struct xroce_stamp stamp = *xroce_packet_stamp(skb);
-	enum xroce_counter fate;
-	u32 len = skb->len;
+	enum xroce_counter fate = XROCE_TX_SENT;
 
-	if (way->peer) {
-		account(way, stamp, len, XROCE_TX_SENT);
-		if (damaged)
-			xroce_receive_damaged(way->peer, &way->arrival, ALIGN(len, 4));
-		else
-			xroce_receive(way->run, way->peer, &way->arrival, skb, 0, ALIGN(len, 4));
-		consume_skb(skb);
-		return XROCE_TX_SENT;
-	}
-	if (!way->dst)
-		return drop(way, skb, XROCE_TX_NO_PATH);
-
-	fate = send_by_ip(way, skb, damaged);
-	account(way, stamp, len, fate);
+	if (!way->peer)
+		fate = way->dst ? send_by_ip(way, draft, 1, damaged) : XROCE_TX_NO_PATH;
+	account(way, draft, 1, fate);
+	if (way->peer && damaged)
+		xroce_receive_damaged(way->peer, &way->arrival, xroce_padded_len(&draft->bytes));
+	else if (way->peer)
+		xroce_receive(way->run, way->peer, &way->arrival, &draft->bytes);
 	return fate;
 }
 
-static enum xroce_counter send_among_faults(const struct way *way, struct sk_buff *skb)
+static noinline_for_stack enum xroce_counter send_among_faults(const struct way *way,
+							       const struct xroce_draft *draft)
 {
-	struct xroce_late_packet late = { *way->flow, way->qpn, .tentative = way->tentative };
+	struct xroce_late_packet late = { *way->flow, way->qpn, false, way->tentative, *draft };
 	enum xroce_action action;
-	struct sk_buff *copy;
 	u32 delay;
 
 	action = xroce_faults_pick(&way->dev->faults, way->flow, way->qpn, false, &delay);
@@ -154,51 +143,81 @@ static enum xroce_counter send_among_faults(const struct way *way, struct sk_buf
 	switch (action) {
 	case XROCE_ACTION_NONE:
 	case XROCE_ACTION_CORRUPT:
-		return send_packet(way, skb, action);
+		return send_packet(way, draft, action);
 	case XROCE_ACTION_DUPLICATE:
-		copy = skb_copy(skb, GFP_ATOMIC | __GFP_NOWARN);
-		if (copy)
-			send_packet(way, copy, false);
-		return send_packet(way, skb, false);
+		send_packet(way, draft, false);
+		return send_packet(way, draft, false);
 	case XROCE_ACTION_DELAY:
-		if (!xroce_delay(&way->dev->delayed, &late, skb, 0, skb->len, delay))
-			break;
-		consume_skb(skb);
-		return XROCE_TX_SENT;
+		if (xroce_delay(&way->dev->delayed, &late, delay))
+			return XROCE_TX_SENT;
+		break;
 	default:
 		break;
 	}
-	return drop(way, skb, XROCE_TX_INJECTED_DROP);
+	account(way, draft, 1, XROCE_TX_INJECTED_DROP);
+	return XROCE_TX_INJECTED_DROP;
 }
 
-static int send_batch(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch,
-		      struct xroce_stamp refused[XROCE_BATCH])
+static u32 train_length(const struct way *way, const struct xroce_draft *drafts, u32 left)
+{
+	struct net_device *netdev = way->dst ? way->dst->dev : NULL;
+	u32 size;
+
+	if (left == 1 || !netdev || xroce_faults_any(&way->dev->faults) ||
+	    !xroce_carries_trains(netdev) ||
+	    (netdev != way->netdev && !xroce_carries_trains(way->netdev)))
+		return 1;
+	size = min3(READ_ONCE(netdev->gso_max_size), READ_ONCE(netdev->gso_ipv4_max_size),
+		    GSO_LEGACY_MAX_SIZE);
+	return xroce_train_length(drafts, min_t(u32, left, READ_ONCE(netdev->gso_max_segs)),
+				  size - min_t(u32, size, MAX_HEADER + XROCE_MAX_OUTER_LEN));
+}
+
+/* Sends the first of @n packets or a train of them, and sets @n to how many that was. */
+static enum xroce_counter send_some(const struct way *way, const struct xroce_draft *drafts, u32 *n)
+{
+	enum xroce_counter fate;
+
+	*n = train_length(way, drafts, *n);
+	if (*n > 1) {
+		fate = send_by_ip(way, drafts, *n, false);
+		if (fate != XROCE_TX_NO_MEMORY && fate != XROCE_TX_TOO_LONG) {
+			account(way, drafts, *n, fate);
+			return fate;
+		}
+		*n = 1;
+	}
+	if (xroce_faults_any(&way->dev->faults) && (way->peer || way->dst))
+		return send_among_faults(way, drafts);
+	return send_packet(way, drafts, false);
+}
+
+static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
+		      const struct xroce_batch *batch, const struct xroce_flow *flow,
+		      bool tentative)
 {
 	struct way way = {
 		.run = run,
 		.dev = runner->dev,
 		.sender = runner,
 		.qpn = xroce_runner_qpn(runner),
-		.flow = &batch->flow,
-		.tentative = batch->tentative,
+		.flow = flow,
+		.tentative = tentative,
 	};
-	enum xroce_counter fate = XROCE_TX_SENT;
-	struct sk_buff *skb;
-	int num_refused = 0;
+	enum xroce_counter fate;
+	u32 done, n;
 
 	find_way(&way);
-	while ((skb = __skb_dequeue(&batch->packets))) {
-		refused[num_refused] = *xroce_packet_stamp(skb);
+	for (done = 0; done < batch->count; done += n) {
+		n = batch->count - done;
+		fate = send_some(&way, &batch->drafts[done], &n);
+		if (fate != XROCE_TX_QUEUE_FULL && fate != XROCE_TX_NO_MEMORY)
+			continue;
 		/* What follows a refused packet would only arrive out of order. */
-		if (num_refused)
-			drop(&way, skb, fate);
-		else if (xroce_faults_any(&way.dev->faults) && (way.peer || way.dst))
-			fate = send_among_faults(&way, skb);
-		else
-			fate = send_packet(&way, skb, false);
-		num_refused += fate == XROCE_TX_QUEUE_FULL || fate == XROCE_TX_NO_MEMORY;
+		account(&way, &batch->drafts[done + n], batch->count - done - n, fate);
+		break;
 	}
-	return batch->tentative ? 0 : num_refused;
+	return tentative ? batch->count : done;
 }
 
 void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
@@ -214,36 +233,22 @@ void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
 	};
 
 	find_way(&way);
-	send_packet(&way, late->skb, false);
-	late->skb = NULL;
+	send_packet(&way, &late->draft, false);
 }
 
-/* Which path works is not known here, and the receiver ignores a repeated message. */
-static void disconnect_by_both_paths(struct xroce_run *run, struct xroce_runner *runner,
-				     struct xroce_batch *batch, struct xroce_stamp *refused)
+u32 xroce_transmit(struct xroce_run *run, struct xroce_runner *runner,
+		   const struct xroce_batch *batch)
 {
-	const struct xroce_flow *backup = xroce_backup_for_disconnect(runner->dev, batch);
-	struct xroce_batch copy = { .tentative = true };
-	struct sk_buff *skb;
+	const struct xroce_flow *backup = NULL;
 
-	if (!backup)
-		return;
-	batch->tentative = true;
-	skb = skb_copy(skb_peek(&batch->packets), GFP_ATOMIC);
-	if (!skb)
-		return;
-
-	copy.flow = *backup;
-	copy.flow.sport = batch->flow.sport;
-	__skb_queue_head_init(&copy.packets);
-	__skb_queue_tail(&copy.packets, skb);
-	send_batch(run, runner, &copy, refused);
-}
-
-int xroce_transmit(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch,
-		   struct xroce_stamp refused[XROCE_BATCH])
-{
 	if (runner->qp.type == IB_QPT_GSI)
-		disconnect_by_both_paths(run, runner, batch, refused);
-	return send_batch(run, runner, batch, refused);
+		backup = xroce_backup_for_disconnect(runner->dev, batch);
+	/* Which path works is not known here, and the receiver ignores a repeated message. */
+	if (backup) {
+		struct xroce_flow flow = *backup;
+
+		flow.sport = batch->flow.sport;
+		send_batch(run, runner, batch, &flow, true);
+	}
+	return send_batch(run, runner, batch, &batch->flow, batch->tentative || backup);
 }

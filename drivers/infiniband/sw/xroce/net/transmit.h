@@ -6,12 +6,11 @@
 #include "net/runner.h"
 
 /*
- * Consumes the batch, with no QP's lock held. A packet that cannot leave is a
- * lost packet. Those that met a full queue are not: their stamps go in
- * @refused, and their number is returned.
+ * With no QP's lock held. A packet that cannot leave is a lost packet. One that meets
+ * a full queue is not: it and the rest are refused. Returns how many came before it.
  */
-int xroce_transmit(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch,
-		   struct xroce_stamp refused[XROCE_BATCH]);
+u32 xroce_transmit(struct xroce_run *run, struct xroce_runner *runner,
+		   const struct xroce_batch *batch);
 
 void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
 			 struct xroce_late_packet *late);

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/libnvdimm.h>
+#include <linux/net.h>
 
 #include "object/sgl.h"
-
-/* In one packet an entry touches two pages at most, and the trailer needs a fragment. */
-#define MAX_LENT_SGE	((MAX_SKB_FRAGS - 1) / 2)
+#include "wire/bulk.h"
 
 #define WRITING		(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
 
@@ -80,7 +79,7 @@ int xroce_sgl_check(const struct xroce_sgl *sgl)
 
 static int from_buffer(void *memory, u32 len, u32 done, void *buffer)
 {
-	memcpy(memory, buffer + done, len);
+	xroce_copy(memory, buffer + done, len);
 	return 0;
 }
 
@@ -93,7 +92,8 @@ static int from_packet(void *memory, u32 len, u32 done, void *arg)
 {
 	const struct xroce_packet *pkt = arg;
 
-	return skb_copy_bits(pkt->skb, pkt->payload_offset + done, memory, len) ? -EMSGSIZE : 0;
+	xroce_bytes_read(pkt->bytes, pkt->payload_offset + done, memory, len);
+	return 0;
 }
 
 int xroce_sgl_from_packet(const struct xroce_sgl *sgl, u32 offset, const struct xroce_packet *pkt)
@@ -103,27 +103,42 @@ int xroce_sgl_from_packet(const struct xroce_sgl *sgl, u32 offset, const struct 
 
 static int to_buffer(void *memory, u32 len, u32 done, void *buffer)
 {
-	memcpy(buffer + done, memory, len);
+	xroce_copy(buffer + done, memory, len);
 	return 0;
 }
 
-int xroce_sgl_copy_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb)
+int xroce_sgl_read(const struct xroce_sgl *sgl, u32 offset, void *data, u32 len)
 {
-	void *payload = xroce_packet_put(skb, len);
-
-	return payload ? walk(sgl, offset, len, to_buffer, payload) : -ENOMEM;
+	return walk(sgl, offset, len, to_buffer, data);
 }
 
-static int lend(void *memory, u32 len, u32 done, void *skb)
+static int lend(void *memory, u32 len, u32 done, void *arg)
 {
-	return xroce_packet_lend(skb, memory, len);
+	struct page *page = virt_to_page(memory);
+	struct xroce_bytes *bytes = arg;
+
+	if (bytes->num_parts == XROCE_MAX_PARTS || !sendpage_ok(page))
+		return -EOPNOTSUPP;
+	get_page(page);
+	bytes->part[bytes->num_parts++] = (struct xroce_part){ memory, len };
+	bytes->len += len;
+	return 0;
 }
 
-int xroce_sgl_lend_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb)
+int xroce_sgl_lend(const struct xroce_sgl *sgl, u32 offset, u32 len, struct xroce_bytes *bytes)
 {
-	if (len <= XROCE_COPY_BREAK || sgl->num_sge > MAX_LENT_SGE)
-		return xroce_sgl_copy_to_packet(sgl, offset, len, skb);
-	return walk(sgl, offset, len, lend, skb);
+	int err = walk(sgl, offset, len, lend, bytes);
+
+	if (err)
+		xroce_sgl_end_loan(bytes);
+	return err;
+}
+
+void xroce_sgl_end_loan(struct xroce_bytes *bytes)
+{
+	while (bytes->num_parts > 1)
+		put_page(virt_to_page(bytes->part[--bytes->num_parts].data));
+	bytes->len = bytes->part[0].len;
 }
 
 struct atomic_args {
@@ -148,8 +163,7 @@ static int operate(void *memory, u32 len, u32 done, void *arg)
 		*args->original = atomic64_cmpxchg(memory, hdr->compare, hdr->swap_add);
 		return 0;
 	default:
-		if (from_packet(&value, sizeof(value), 0, (void *)args->pkt))
-			return -EMSGSIZE;
+		from_packet(&value, sizeof(value), 0, (void *)args->pkt);
 		/* Whoever sees the value must see the writes before it. */
 		atomic64_set_release(memory, value);
 		return 0;

@@ -2,8 +2,7 @@
 /*
  * Moves bytes between packets and a scatter list, checking each key as it goes.
  * A peer's address, key and length are a list of one entry. Empty entries need
- * no key. All calls return 0, -EACCES, -EMSGSIZE if the list is too short, or
- * -ENOMEM if a packet cannot grow.
+ * no key. All calls return 0, -EACCES, or -EMSGSIZE if the list is too short.
  */
 #ifndef XROCE_OBJECT_SGL_H
 #define XROCE_OBJECT_SGL_H
@@ -24,9 +23,16 @@ u64 xroce_sge_total(const struct xroce_sge *sge, u32 num_sge);
 int xroce_sgl_check(const struct xroce_sgl *sgl);
 int xroce_sgl_write(const struct xroce_sgl *sgl, u32 offset, const void *data, u32 len);
 int xroce_sgl_from_packet(const struct xroce_sgl *sgl, u32 offset, const struct xroce_packet *pkt);
-int xroce_sgl_copy_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb);
-/* Only for memory that stays as it is until the packet has arrived. */
-int xroce_sgl_lend_to_packet(const struct xroce_sgl *sgl, u32 offset, u32 len, struct sk_buff *skb);
+int xroce_sgl_read(const struct xroce_sgl *sgl, u32 offset, void *data, u32 len);
+
+/*
+ * Adds parts to @bytes that point at the memory, and hold its pages. Returns
+ * -EOPNOTSUPP if they would be too many, or the pages cannot be held. After an
+ * error, @bytes is as it was.
+ */
+int xroce_sgl_lend(const struct xroce_sgl *sgl, u32 offset, u32 len, struct xroce_bytes *bytes);
+/* Takes those parts away again. */
+void xroce_sgl_end_loan(struct xroce_bytes *bytes);
 
 /* Carries out the atomic or atomic write @pkt on eight bytes, which must be aligned in memory. */
 int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_packet *pkt, u64 *original);

@@ -3,42 +3,41 @@
 #ifndef XROCE_TRANSPORT_BATCH_H
 #define XROCE_TRANSPORT_BATCH_H
 
+#include "object/sgl.h"
 #include "wire/frame.h"
-#include "wire/packet.h"
 
-/* Bounds the work that a QP does in one hold of its lock. */
-#define XROCE_BATCH	16
+/* These bound the work that a QP does in one hold of its lock. */
+#define XROCE_BATCH		64
+#define XROCE_BATCH_BYTES	(SZ_64K + XROCE_MAX_PACKET_LEN)
 
+/* Too large for the stack. Starts zeroed. */
 struct xroce_batch {
 	struct xroce_flow flow;
-	struct sk_buff_head packets;
 	bool tentative;		/* the path is probably dead, and nothing waits for these */
-	bool out_of_memory;
+	u32 count;
+	u32 used;		/* of @buffer */
+	struct xroce_draft drafts[XROCE_BATCH];
+	u8 buffer[XROCE_BATCH_BYTES] __aligned(8);	/* headers, and copied payloads */
 };
 
 static inline bool xroce_batch_has_room(const struct xroce_batch *batch)
 {
-	return skb_queue_len(&batch->packets) < XROCE_BATCH && !batch->out_of_memory;
+	return batch->count < XROCE_BATCH &&
+	       batch->used + XROCE_MAX_PACKET_LEN <= XROCE_BATCH_BYTES;
 }
 
-/* Adds @skb if filling it gave no error, and frees it otherwise. Returns @err. */
-static inline int xroce_batch_add(struct xroce_batch *batch, struct sk_buff *skb, int err)
-{
-	if (!err) {
-		__skb_queue_tail(&batch->packets, skb);
-		return 0;
-	}
-	kfree_skb(skb);
-	batch->out_of_memory |= err == -ENOMEM;
-	return err;
-}
+/* Each of these three adds one packet, for which there must be room. */
 
-/* Adds a packet without a payload. Returns 0 or -ENOMEM. */
-static inline int xroce_batch_add_header(struct xroce_batch *batch, const struct xroce_header *hdr)
-{
-	struct sk_buff *skb = xroce_packet_alloc(hdr);
+/* @payload may be NULL if there is none. */
+void xroce_batch_add(struct xroce_batch *batch, const struct xroce_header *hdr,
+		     const void *payload);
+/* The payload is at @offset in @sgl. After an error, which is the list's, nothing is added. */
+int xroce_batch_add_copy(struct xroce_batch *batch, const struct xroce_header *hdr,
+			 const struct xroce_sgl *sgl, u32 offset);
+/* The same, for memory that stays as it is until the batch is cleared. */
+int xroce_batch_add_loan(struct xroce_batch *batch, const struct xroce_header *hdr,
+			 const struct xroce_sgl *sgl, u32 offset);
 
-	return xroce_batch_add(batch, skb, skb ? 0 : -ENOMEM);
-}
+void xroce_batch_clear(struct xroce_batch *batch);
 
 #endif

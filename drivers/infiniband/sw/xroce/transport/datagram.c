@@ -26,7 +26,6 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	struct xroce_requester *req = &qp->req;
 	enum ib_wc_status status;
 	struct xroce_header hdr;
-	int err;
 
 	if (!send && qp->state == IB_QPS_RTS)
 		send = xroce_sq_fetch(&qp->sq);
@@ -45,10 +44,7 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	hdr.src_qpn = qp->ibqp->qp_num;
 	hdr.payload_len = send->length;
 
-	err = xroce_send_data(qp, batch, send, &hdr, 0);
-	if (err == -ENOMEM)
-		return false;
-	if (err) {
+	if (xroce_send_data(qp, batch, send, &hdr, 0)) {
 		xroce_requester_fail(qp, IB_WC_LOC_PROT_ERR);
 		return true;
 	}

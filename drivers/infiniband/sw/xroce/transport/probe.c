@@ -20,8 +20,7 @@ bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool migre
 		hdr.msn = qp->resp.msn;
 	}
 	hdr.migreq = migreq;
-	if (xroce_batch_add_header(batch, &hdr))
-		return false;
+	xroce_batch_add(batch, &hdr, NULL);
 
 	probe->interval = clamp_t(u32, 2 * probe->interval, MIN_INTERVAL, max_interval);
 	probe->at = now + probe->interval;

@@ -163,7 +163,6 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_reply *reply, bo
 	struct xroce_landing landing;
 	struct xroce_header hdr;
 	struct xroce_sgl sgl;
-	struct sk_buff *skb;
 	int err;
 
 	if (!xroce_landing_get(qp, &reply->srq, &landing))
@@ -173,11 +172,10 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_reply *reply, bo
 			reply->msn);
 	hdr.payload_len = min(reply->source.length - offset, qp->mtu);
 
-	/* Copied: the owner may change this memory while the packet waits with its ICRC. */
-	skb = xroce_packet_alloc(&hdr);
-	err = skb ? xroce_sgl_copy_to_packet(&sgl, offset, hdr.payload_len, skb) : -ENOMEM;
+	/* A loan would let the peer read what is written here after the key has gone. */
+	err = xroce_batch_add_copy(batch, &hdr, &sgl, offset);
 	xroce_landing_put(qp, &landing);
-	return xroce_batch_add(batch, skb, err);
+	return err;
 }
 
 /* The region or the SRQ has gone since the read was accepted. */
@@ -198,23 +196,18 @@ static void send_response(struct xroce_qp *qp, struct xroce_reply *reply, struct
 {
 	bool last = reply->done + 1 == xroce_qp_packets(qp, reply->source.length);
 	struct xroce_header hdr;
-	int err;
 
-	if (reply->kind == XROCE_READ) {
-		err = send_read_response(qp, reply, last, batch);
-	} else {
+	if (reply->kind != XROCE_READ) {
 		u8 operation = reply->kind == XROCE_ATOMIC ? IB_OPCODE_ATOMIC_ACKNOWLEDGE :
 							     IB_OPCODE_RDMA_READ_RESPONSE_ONLY;
 
 		response_header(qp, &hdr, operation, reply->psn, reply->msn);
 		hdr.original = reply->original;
-		err = xroce_batch_add_header(batch, &hdr);
-	}
-
-	if (err == -EACCES)
+		xroce_batch_add(batch, &hdr, NULL);
+	} else if (send_read_response(qp, reply, last, batch)) {
 		lose_source(qp, reply);
-	if (err)
 		return;
+	}
 	reply->done++;
 	reply->answered |= last;
 	set_pending(qp, reply, !last);
@@ -238,8 +231,8 @@ void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	response_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE,
 			qp->resp.psn - (replies->syndrome == XROCE_ACK_NO_CREDITS), qp->resp.msn);
 	hdr.syndrome = replies->syndrome;
-	if (!xroce_batch_add_header(batch, &hdr))
-		replies->ack_pending = false;
+	xroce_batch_add(batch, &hdr, NULL);
+	replies->ack_pending = false;
 }
 
 void xroce_reply_refused(struct xroce_qp *qp, struct xroce_stamp stamp)

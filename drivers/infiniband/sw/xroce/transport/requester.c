@@ -31,38 +31,23 @@ struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_se
 	};
 }
 
-static int add_payload(struct xroce_qp *qp, const struct xroce_send *send, u32 offset, u32 len,
-		       struct sk_buff *skb)
-{
-	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
-	void *payload;
-
-	if (send->wqe.flags & XROCE_SEND_INLINE) {
-		payload = xroce_packet_put(skb, len);
-		if (!payload)
-			return -ENOMEM;
-		memcpy(payload, (const u8 *)send->sge + offset, len);
-		return 0;
-	}
-	/* It completes at once, and its buffer may change while the packet waits. */
-	if (!xroce_qp_is_reliable(qp))
-		return xroce_sgl_copy_to_packet(&sgl, offset, len, skb);
-	return xroce_sgl_lend_to_packet(&sgl, offset, len, skb);
-}
-
 int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct xroce_send *send,
 		    struct xroce_header *hdr, u32 offset)
 {
-	struct sk_buff *skb;
-	int err;
+	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
 	hdr->imm_data = send->wqe.imm_data;
 	hdr->solicited = send->wqe.flags & XROCE_SEND_SOLICITED &&
 			 send->traits & (XROCE_SEND | XROCE_IMMDT) &&
 			 offset + hdr->payload_len == send->length;
-	skb = xroce_packet_alloc(hdr);
-	err = skb ? add_payload(qp, send, offset, hdr->payload_len, skb) : -ENOMEM;
-	return xroce_batch_add(batch, skb, err);
+	if (send->wqe.flags & XROCE_SEND_INLINE) {
+		xroce_batch_add(batch, hdr, (const u8 *)send->sge + offset);
+		return 0;
+	}
+	/* It completes at once, and its buffer may change while the packet waits. */
+	if (!xroce_qp_is_reliable(qp))
+		return xroce_batch_add_copy(batch, hdr, &sgl, offset);
+	return xroce_batch_add_loan(batch, hdr, &sgl, offset);
 }
 
 static void request_header(const struct xroce_qp *qp, const struct xroce_send *send,
@@ -113,7 +98,7 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
 	struct xroce_requester *req = &qp->req;
 	struct xroce_header hdr;
 	u32 packets = 1;
-	int err;
+	int err = 0;
 
 	if (send->traits & XROCE_READ) {
 		u32 done = req->next - send->psn;
@@ -140,8 +125,10 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
 		hdr.compare = send->wqe.remote.compare_add;
 	}
 
-	err = hdr.payload_len ? xroce_send_data(qp, batch, send, &hdr, 0) :
-				xroce_batch_add_header(batch, &hdr);
+	if (hdr.payload_len)
+		err = xroce_send_data(qp, batch, send, &hdr, 0);
+	else
+		xroce_batch_add(batch, &hdr, NULL);
 	if (err)
 		return err;
 	req->next += packets;
@@ -243,7 +230,7 @@ static void send_next_packet(struct xroce_qp *qp, struct xroce_send *send,
 
 	err = xroce_send_has_response(send) ? ask_for_response(qp, send, batch) :
 					      send_data_packet(qp, send, batch);
-	if (err == -EACCES)
+	if (err)
 		send->status = IB_WC_LOC_PROT_ERR;
 	if (req->next == send->end_psn)
 		req->cursor++;

@@ -49,7 +49,7 @@ static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 n
 	xroce_reply_poll(qp, batch);
 	more = xroce_requester_poll(qp, batch, now);
 	xroce_migration_poll(qp, batch, now);
-	return more || skb_queue_len(&batch->packets) >= XROCE_BATCH;
+	return more || !xroce_batch_has_room(batch);
 }
 
 static bool flush(struct xroce_qp *qp)
@@ -67,9 +67,6 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 {
 	bool more = false;
 
-	__skb_queue_head_init(&batch->packets);
-	batch->tentative = false;
-	batch->out_of_memory = false;
 	if (qp->state < IB_QPS_RTR)
 		return false;
 
@@ -80,8 +77,6 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	if (!qp->paused)
 		more = xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
 						  send_connected(qp, batch, now);
-	if (batch->out_of_memory)
-		pause_sending(qp, qp->req.next, now);
 
 	if (xroce_qp_can_send(qp))
 		xroce_retry_start_timer(qp, now);
@@ -91,7 +86,7 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	}
 	/* This batch may point at the buffers that a flush would give back. */
 	if (qp->state >= IB_QPS_SQE)
-		more |= !skb_queue_empty(&batch->packets) || flush(qp);
+		more |= batch->count || flush(qp);
 	return more;
 }
 

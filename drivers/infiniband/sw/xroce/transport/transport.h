@@ -20,7 +20,7 @@
 enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
 					   u64 now);
 
-/* Fills @batch afresh. Returns true if another poll has more to do. */
+/* Fills @batch, which is empty. Returns true if another poll has more to do. */
 bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
 /* A full queue below refused this packet of the last batch: make it again later. */

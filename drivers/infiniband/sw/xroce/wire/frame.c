@@ -2,9 +2,14 @@
 #include <linux/unaligned.h>
 #include <net/dsfield.h>
 #include <net/ip.h>
+#include <net/ip6_checksum.h>
+#include <net/udp.h>
 
 #include "wire/frame.h"
-#include "wire/packet.h"
+
+#define HEADROOM	(NET_SKB_PAD + XROCE_MAX_OUTER_LEN)
+/* So much fits beside the headers in the smallest socket buffer. */
+#define SHORT_LEN	128
 
 static void write_ipv4(struct iphdr *ip, const struct xroce_flow *flow, u32 udp_len, u16 id)
 {
@@ -32,37 +37,139 @@ static void write_ipv6(struct ipv6hdr *ip, const struct xroce_flow *flow, u32 ud
 	ip->daddr = flow->daddr;
 }
 
-int xroce_frame(struct sk_buff *skb, const struct xroce_flow *flow)
+u32 xroce_train_length(const struct xroce_draft *drafts, u32 count, u32 room)
 {
-	u16 id = xroce_packet_stamp(skb)->psn;
-	u32 pad = -skb->len & 3;
-	struct udphdr *udp;
-	u8 *trailer;
-	u32 udp_len;
+	u32 n, full = xroce_framed_len(drafts), total = full;
 
-	trailer = xroce_packet_put(skb, pad + XROCE_ICRC_LEN);
-	if (!trailer)
-		return -ENOMEM;
-	memset(trailer, 0, pad);
-	memset(skb->cb, 0, sizeof(skb->cb));
+	for (n = 1; n < count && total == n * full; n++) {
+		total += xroce_framed_len(&drafts[n]);
+		if (total > (n + 1) * full || total > room)
+			break;
+	}
+	return n;
+}
 
-	udp = skb_push(skb, sizeof(*udp));
-	udp_len = skb->len;
+static void push_headers(struct sk_buff *skb, const struct xroce_flow *flow, u32 udp_len, u16 id)
+{
+	struct udphdr *udp = skb_push(skb, sizeof(*udp));
+
 	skb_reset_transport_header(skb);
 	*udp = (struct udphdr){
 		.source = htons(flow->sport),
 		.dest = htons(ROCE_V2_UDP_DPORT),
 		.len = htons(udp_len),
 	};
-
 	if (xroce_flow_is_ipv4(flow))
 		write_ipv4(skb_push(skb, sizeof(struct iphdr)), flow, udp_len, id);
 	else
 		write_ipv6(skb_push(skb, sizeof(struct ipv6hdr)), flow, udp_len);
 	skb_reset_network_header(skb);
+}
 
-	put_unaligned_le32(xroce_icrc(skb), trailer + pad);
-	return 0;
+/* Segmentation cannot leave the UDP checksum out. */
+static void make_train(struct sk_buff *skb, const struct xroce_flow *flow, u32 count, u32 size)
+{
+	struct udphdr *udp = udp_hdr(skb);
+	u32 len = ntohs(udp->len);
+
+	skb_shinfo(skb)->gso_type = SKB_GSO_UDP_L4;
+	skb_shinfo(skb)->gso_size = size;
+	skb_shinfo(skb)->gso_segs = count;
+	skb->ip_summed = CHECKSUM_PARTIAL;
+	skb->csum_start = skb->transport_header;
+	skb->csum_offset = offsetof(struct udphdr, check);
+	if (xroce_flow_is_ipv4(flow))
+		udp->check = ~udp_v4_check(len, ip_hdr(skb)->saddr, ip_hdr(skb)->daddr, 0);
+	else
+		udp->check = ~udp_v6_check(len, &flow->saddr, &flow->daddr, 0);
+}
+
+/* The ICRC is taken of the copy, so it is right even if the original changes. */
+static void write_packet(const struct sk_buff *skb, u32 place, u8 *to,
+			 const struct xroce_bytes *bytes)
+{
+	u32 len = xroce_padded_len(bytes);
+
+	/* The padding is the end of this word. */
+	put_unaligned_le32(0, to + len - 4);
+	xroce_bytes_read(bytes, 0, to, bytes->len);
+	put_unaligned_le32(xroce_icrc(skb, place, to, len), to + len);
+}
+
+struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
+			    const struct xroce_flow *flow, struct xroce_stock *stock)
+{
+	u32 full = xroce_framed_len(drafts), i;
+	u32 total = (count - 1) * full + xroce_framed_len(&drafts[count - 1]);
+	bool linear = !stock || total <= SHORT_LEN;
+	struct sk_buff *skb;
+
+	skb = alloc_skb(HEADROOM + (linear ? total : 0), GFP_ATOMIC | __GFP_NOWARN);
+	if (!skb)
+		return NULL;
+	skb_reserve(skb, HEADROOM);
+	push_headers(skb, flow, sizeof(struct udphdr) + total, drafts->stamp.psn);
+	if (count > 1)
+		make_train(skb, flow, count, full);
+
+	for (i = 0; i < count; i++) {
+		u32 len = xroce_framed_len(&drafts[i]);
+		u8 *to = linear ? skb_put(skb, len) : xroce_stock_put(stock, skb, len);
+
+		if (!to) {
+			kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
+			return NULL;
+		}
+		write_packet(skb, i, to, &drafts[i].bytes);
+	}
+	return skb;
+}
+
+static u32 first_offset(const struct sk_buff *skb)
+{
+	return skb_transport_offset(skb) + sizeof(struct udphdr);
+}
+
+u32 xroce_frame_count(const struct sk_buff *skb)
+{
+	if (!skb_is_gso(skb))
+		return 1;
+	return DIV_ROUND_UP(skb->len - first_offset(skb), skb_shinfo(skb)->gso_size);
+}
+
+static const u8 *in_one_piece(const struct sk_buff *skb, u32 offset, u32 len, u8 *buffer)
+{
+	const struct skb_shared_info *info = skb_shinfo(skb);
+	u32 start = skb_headlen(skb);
+	int i;
+
+	for (i = 0; i < info->nr_frags && start <= offset; i++) {
+		const u8 *data = skb_frag_address_safe(&info->frags[i]);
+		u32 end = start + skb_frag_size(&info->frags[i]);
+
+		if (data && offset + len <= end)
+			return data + (offset - start);
+		start = end;
+	}
+	return skb_header_pointer(skb, offset, len, buffer);
+}
+
+int xroce_unframe(const struct sk_buff *skb, u32 place, struct xroce_bytes *bytes,
+		  u8 buffer[XROCE_MAX_FRAMED_LEN])
+{
+	u32 size = skb_shinfo(skb)->gso_size, offset = first_offset(skb) + place * size;
+	u32 len = min_not_zero(size, skb->len - offset);
+	const u8 *data = NULL;
+
+	if (len >= XROCE_BTH_LEN + XROCE_ICRC_LEN && len <= XROCE_MAX_FRAMED_LEN)
+		data = in_one_piece(skb, offset, len, buffer);
+	len -= XROCE_ICRC_LEN;
+	xroce_bytes_init(bytes, data, len);
+	if (!data)
+		return -EBADMSG;
+	if (get_unaligned_le32(data + len) != xroce_icrc(skb, place, data, len))
+		return -EILSEQ;
+	return len % 4 ? -EBADMSG : 0;
 }
 
 void xroce_frame_flow(const struct sk_buff *skb, struct xroce_flow *flow)

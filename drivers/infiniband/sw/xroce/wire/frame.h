@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What RoCE v2 puts around a packet: IP and UDP headers, padding and the ICRC. */
+/*
+ * What RoCE v2 puts around a packet: IP and UDP headers, padding and the ICRC.
+ *
+ * A train is several packets in one socket buffer, behind one pair of headers, for
+ * UDP segmentation to take apart. All have one length, but the last may be shorter.
+ */
 #ifndef XROCE_WIRE_FRAME_H
 #define XROCE_WIRE_FRAME_H
 
@@ -9,10 +14,11 @@
 #include <rdma/ib_verbs.h>
 
 #include "wire/icrc.h"
+#include "wire/packet.h"
+#include "wire/stock.h"
 
 #define XROCE_MAX_OUTER_LEN	(sizeof(struct ipv6hdr) + sizeof(struct udphdr))
-#define XROCE_HEADROOM		(NET_SKB_PAD + XROCE_MAX_OUTER_LEN)
-#define XROCE_MAX_TRAILER_LEN	(3 + XROCE_ICRC_LEN)
+#define XROCE_MAX_FRAMED_LEN	(XROCE_MAX_PACKET_LEN + XROCE_ICRC_LEN)
 #define XROCE_NO_VLAN		0xffff
 
 /* Where packets go, or where one came from. IPv4 addresses are mapped, as in GIDs. */
@@ -49,8 +55,38 @@ static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
 	       ipv6_addr_equal(&sent->daddr, &received->saddr);
 }
 
-/* Turns a packet from xroce_packet_alloc() into an IP packet. Returns 0 or -ENOMEM. */
-int xroce_frame(struct sk_buff *skb, const struct xroce_flow *flow);
+/* What follows the UDP header. */
+static inline u32 xroce_framed_len(const struct xroce_draft *draft)
+{
+	return xroce_padded_len(&draft->bytes) + XROCE_ICRC_LEN;
+}
+
+static inline u32 xroce_outer_len(const struct xroce_flow *flow)
+{
+	return sizeof(struct udphdr) +
+	       (xroce_flow_is_ipv4(flow) ? sizeof(struct iphdr) : sizeof(struct ipv6hdr));
+}
+
+/* How many of @count packets, from the first, fit in a train with @room after its UDP header. */
+u32 xroce_train_length(const struct xroce_draft *drafts, u32 count, u32 room);
+
+/*
+ * Copies one packet into an IP packet, or several into a train. Without @stock it
+ * is linear. Returns NULL without memory.
+ */
+struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
+			    const struct xroce_flow *flow, struct xroce_stock *stock);
+
+/* The number of packets in a received IP packet or train, whose UDP header is linear. */
+u32 xroce_frame_count(const struct sk_buff *skb);
+
+/*
+ * Finds the one at @place and checks its ICRC. If it is not in one piece, it is
+ * copied to @buffer. Returns 0, -EBADMSG for an impossible length, or -EILSEQ.
+ * Even then @bytes->len says how long it is, which without an ICRC is negative.
+ */
+int xroce_unframe(const struct sk_buff *skb, u32 place, struct xroce_bytes *bytes,
+		  u8 buffer[XROCE_MAX_FRAMED_LEN]);
 
 /* Fills in all of @flow but this host's end, from a packet's IP and UDP headers. */
 void xroce_frame_flow(const struct sk_buff *skb, struct xroce_flow *flow);

@@ -4,6 +4,7 @@
 #include <linux/ipv6.h>
 #include <linux/udp.h>
 
+#include "wire/bulk.h"
 #include "wire/header.h"
 #include "wire/icrc.h"
 
@@ -14,9 +15,9 @@
 #define BTH_VARIANT	4
 
 /* Routers may change some fields, so those count as all ones. */
-static u32 crc_ip_header(const struct sk_buff *skb)
+static u32 crc_ip_header(const struct sk_buff *skb, u32 place, u32 udp_len)
 {
-	u32 crc, fixed;
+	u32 crc, fixed, len = skb_network_header_len(skb);
 
 	if (ip_hdr(skb)->version == 4) {
 		struct iphdr ip = *ip_hdr(skb);
@@ -24,6 +25,10 @@ static u32 crc_ip_header(const struct sk_buff *skb)
 		ip.tos = U8_MAX;
 		ip.ttl = U8_MAX;
 		ip.check = CSUM_MANGLED_0;
+		if (skb_is_gso(skb)) {
+			ip.tot_len = htons(len + udp_len);
+			be16_add_cpu(&ip.id, place);
+		}
 		fixed = sizeof(ip);
 		crc = crc32_le(AFTER_LRH, (u8 *)&ip, fixed);
 	} else {
@@ -33,39 +38,27 @@ static u32 crc_ip_header(const struct sk_buff *skb)
 		memset(ip.flow_lbl, U8_MAX, sizeof(ip.flow_lbl));
 		ip.hop_limit = U8_MAX;
 		fixed = sizeof(ip);
+		if (skb_is_gso(skb))
+			ip.payload_len = htons(len - fixed + udp_len);
 		crc = crc32_le(AFTER_LRH, (u8 *)&ip, fixed);
 	}
-	return crc32_le(crc, skb_network_header(skb) + fixed, skb_network_header_len(skb) - fixed);
+	return len > fixed ? crc32_le(crc, skb_network_header(skb) + fixed, len - fixed) : crc;
 }
 
-u32 xroce_icrc(struct sk_buff *skb)
+u32 xroce_icrc(const struct sk_buff *skb, u32 place, const u8 *packet, u32 len)
 {
+	u32 crc, udp_len = sizeof(struct udphdr) + len + XROCE_ICRC_LEN;
 	struct {
 		struct udphdr udp;
 		u8 bth[XROCE_BTH_LEN];
-	} masked;
-	u32 start = skb_transport_offset(skb) + sizeof(masked);
-	u32 len = skb->len - XROCE_ICRC_LEN - start;
-	struct skb_seq_state state;
-	u32 crc, done, chunk;
-	const u8 *data;
+	} masked = { *udp_hdr(skb) };
 
-	memcpy(&masked, skb_transport_header(skb), sizeof(masked));
+	if (skb_is_gso(skb))
+		masked.udp.len = htons(udp_len);
 	masked.udp.check = CSUM_MANGLED_0;
+	memcpy(masked.bth, packet, XROCE_BTH_LEN);
 	masked.bth[BTH_VARIANT] = U8_MAX;
-	crc = crc32_le(crc_ip_header(skb), (u8 *)&masked, sizeof(masked));
 
-	/* A chunk may run past the end that was asked for. */
-	skb_prepare_seq_read(skb, start, start + len, &state);
-	for (done = 0; (chunk = skb_seq_read(done, &data, &state)); done += chunk)
-		crc = crc32_le(crc, data, min(chunk, len - done));
-	return ~crc;
-}
-
-bool xroce_icrc_ok(struct sk_buff *skb)
-{
-	__le32 icrc;
-
-	return !skb_copy_bits(skb, skb->len - sizeof(icrc), &icrc, sizeof(icrc)) &&
-	       le32_to_cpu(icrc) == xroce_icrc(skb);
+	crc = crc32_le(crc_ip_header(skb, place, udp_len), (u8 *)&masked, sizeof(masked));
+	return ~xroce_crc32(crc, packet + XROCE_BTH_LEN, len - XROCE_BTH_LEN);
 }

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/*
- * The invariant CRC. Both calls want the network and transport header offsets
- * set, and the IP header, the UDP header and the BTH in the linear part.
- */
+/* The invariant CRC. */
 #ifndef XROCE_WIRE_ICRC_H
 #define XROCE_WIRE_ICRC_H
 
@@ -10,9 +7,11 @@
 
 #define XROCE_ICRC_LEN	4
 
-/* The value that the packet's last four bytes should hold, in little-endian order. */
-u32 xroce_icrc(struct sk_buff *skb);
-
-bool xroce_icrc_ok(struct sk_buff *skb);
+/*
+ * What should follow @packet, in little-endian order. @len counts from the BTH to
+ * the end of the padding. The IP and UDP headers are those in the linear part of
+ * @skb, or if that is a train, those that segmentation would give its packet @place.
+ */
+u32 xroce_icrc(const struct sk_buff *skb, u32 place, const u8 *packet, u32 len);
 
 #endif

@@ -1,50 +1,69 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A packet in a socket buffer, from the BTH to the end of the payload. Padding,
- * ICRC and the outer headers come and go in frame.h.
+ * A packet, from the BTH to the end of the payload. Padding, ICRC, the outer
+ * headers and the socket buffer come and go in frame.h.
  */
 #ifndef XROCE_WIRE_PACKET_H
 #define XROCE_WIRE_PACKET_H
 
-#include <linux/skbuff.h>
+#include <linux/math.h>
 
 #include "wire/header.h"
 
+#define XROCE_MAX_PACKET_LEN	(XROCE_MAX_HEADER_LEN + XROCE_MAX_PAYLOAD)
+/* The headers, and a payload that crosses from one page to another. */
+#define XROCE_MAX_PARTS		3
+
 struct xroce_flow;
 
-/* A received packet. */
-struct xroce_packet {
-	struct xroce_header hdr;
-	const struct xroce_flow *flow;
-	const struct sk_buff *skb;
-	u32 len;		/* from the BTH to the end of the padding */
-	u32 payload_offset;
+/* Where a packet's bytes are. The first part has all of its headers. */
+struct xroce_bytes {
+	u32 len;
+	u32 num_parts;
+	struct xroce_part {
+		const u8 *data;
+		u32 len;
+	} part[XROCE_MAX_PARTS];
 };
 
-/* What tells a QP's outgoing packets apart. It lasts until the packet is framed. */
+/* What tells a QP's outgoing packets apart. */
 struct xroce_stamp {
 	u32 psn;
 	u8 opcode;
 };
 
-static inline struct xroce_stamp *xroce_packet_stamp(struct sk_buff *skb)
+/* A packet to be sent. */
+struct xroce_draft {
+	struct xroce_bytes bytes;
+	struct xroce_stamp stamp;
+};
+
+/* A received packet. */
+struct xroce_packet {
+	struct xroce_header hdr;
+	const struct xroce_flow *flow;
+	const struct xroce_bytes *bytes;
+	u32 len;		/* from the BTH to the end of the padding */
+	u32 payload_offset;
+};
+
+static inline void xroce_bytes_init(struct xroce_bytes *bytes, const void *data, u32 len)
 {
-	return (struct xroce_stamp *)skb->cb;
+	bytes->len = len;
+	bytes->num_parts = 1;
+	bytes->part[0] = (struct xroce_part){ data, len };
 }
 
-/* Writes the headers. The caller adds hdr->payload_len bytes with the calls below. */
-struct sk_buff *xroce_packet_alloc(const struct xroce_header *hdr);
+/* A packet that has not left this host has its padding counted, but not present. */
+static inline u32 xroce_padded_len(const struct xroce_bytes *bytes)
+{
+	return round_up(bytes->len, 4);
+}
 
-/* Makes room for @len more bytes, at most a page. Returns NULL without memory. */
-void *xroce_packet_put(struct sk_buff *skb, u32 len);
+/* The range must lie within @bytes. */
+void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len);
 
-/* Adds bytes within one page, by reference if the page allows it. */
-int xroce_packet_lend(struct sk_buff *skb, const void *data, u32 len);
-
-/* A payload up to this length is cheaper to copy than to lend. */
-#define XROCE_COPY_BREAK	256
-
-/* Parses the packet at @offset. @len and the errors are those of xroce_header_parse(). */
-int xroce_packet_parse(struct xroce_packet *pkt, const struct sk_buff *skb, u32 offset, u32 len);
+/* Returns 0, or an error of xroce_header_parse(). */
+int xroce_packet_parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes);
 
 #endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/batch.h"
+#include "wire/bulk.h"
+
+/* A payload up to this length is cheaper to copy than to lend. */
+#define COPY_BREAK	256
+
+/* Writes the headers of the next packet, which is not yet part of the batch. */
+static struct xroce_bytes *begin(struct xroce_batch *batch, const struct xroce_header *hdr)
+{
+	struct xroce_draft *draft = &batch->drafts[batch->count];
+	u8 *headers = batch->buffer + batch->used;
+
+	draft->stamp = (struct xroce_stamp){ .psn = hdr->psn, .opcode = hdr->opcode };
+	xroce_bytes_init(&draft->bytes, headers, xroce_header_write(headers, hdr));
+	return &draft->bytes;
+}
+
+/* Makes room for a payload behind them. */
+static void *extend(struct xroce_batch *batch, struct xroce_bytes *bytes, u32 len)
+{
+	u8 *payload = batch->buffer + batch->used + bytes->len;
+
+	bytes->len += len;
+	bytes->part[0].len += len;
+	return payload;
+}
+
+static int finish(struct xroce_batch *batch, int err)
+{
+	if (!err)
+		batch->used += ALIGN(batch->drafts[batch->count++].bytes.part[0].len, 8);
+	return err;
+}
+
+void xroce_batch_add(struct xroce_batch *batch, const struct xroce_header *hdr, const void *payload)
+{
+	struct xroce_bytes *bytes = begin(batch, hdr);
+
+	if (payload)
+		xroce_copy(extend(batch, bytes, hdr->payload_len), payload, hdr->payload_len);
+	finish(batch, 0);
+}
+
+int xroce_batch_add_copy(struct xroce_batch *batch, const struct xroce_header *hdr,
+			 const struct xroce_sgl *sgl, u32 offset)
+{
+	void *payload = extend(batch, begin(batch, hdr), hdr->payload_len);
+
+	return finish(batch, xroce_sgl_read(sgl, offset, payload, hdr->payload_len));
+}
+
+int xroce_batch_add_loan(struct xroce_batch *batch, const struct xroce_header *hdr,
+			 const struct xroce_sgl *sgl, u32 offset)
+{
+	int err = -EOPNOTSUPP;
+
+	if (hdr->payload_len > COPY_BREAK)
+		err = xroce_sgl_lend(sgl, offset, hdr->payload_len, begin(batch, hdr));
+	if (err == -EOPNOTSUPP)
+		return xroce_batch_add_copy(batch, hdr, sgl, offset);
+	return finish(batch, err);
+}
+
+void xroce_batch_clear(struct xroce_batch *batch)
+{
+	while (batch->count)
+		xroce_sgl_end_loan(&batch->drafts[--batch->count].bytes);
+	batch->used = 0;
+	batch->tentative = false;
+}
