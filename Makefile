@@ -7,6 +7,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr
 BUILD ?= build
 CFLAGS ?= -O2 -g
+ROUNDS ?= 5
 
 override KDIR := $(abspath $(KDIR))
 RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
@@ -18,6 +19,7 @@ PLUGIN := libxroce-rdmav34.so
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 HEADER := $(BUILD)/include/infiniband/xrocedv.h
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
+MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy
 
 .PHONY: all module user programs libraries install install-module install-user load unload \
 	demo shell test test-full kunit kunit-tree lint bench clean
@@ -30,7 +32,7 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 user: $(BUILD)/libxroce.so.1 $(BUILD)/xroce
-programs: $(EXAMPLES) $(BUILD)/tests/verbs $(BUILD)/tests/scale
+programs: $(EXAMPLES) $(BUILD)/tests/verbs $(MEASURES)
 
 libraries:
 	@pkg-config --exists libibverbs libmnl || { echo "Install pkg-config and the headers of" \
@@ -56,7 +58,7 @@ $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUI
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
 	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread
 
-$(BUILD)/tests/scale: tests/scale.c $(wildcard examples/common.[ch]) | libraries
+$(MEASURES): $(BUILD)/%: %.c $(wildcard examples/common.[ch]) | libraries
 	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) -libverbs
 
 $(BUILD)/tests/mpi: tests/mpi.c | libraries
@@ -88,9 +90,15 @@ load: all
 unload:
 	@scripts/load --undo
 
-demo shell bench:
+demo shell:
 	@scripts/build stock
-	@scripts/guest $(if $(filter bench,$@),--timeout 1500) -- scripts/in-guest/$@
+	@scripts/guest -- scripts/in-guest/$@
+
+bench:
+	@scripts/setup bench
+	@scripts/build stock
+	@set -f; scripts/guest --timeout $$((900 * $(ROUNDS))) -- scripts/in-guest/bench $(ROUNDS) $(T)
+	@scripts/bench-report plot=build/out/bench.svg build/out/bench.txt
 
 test:
 	@set -f; scripts/test $(T)
