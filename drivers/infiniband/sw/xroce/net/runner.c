@@ -25,6 +25,7 @@ static void set_timer(struct xroce_runner *runner)
 {
 	u64 deadline = xroce_transport_deadline(&runner->qp);
 
+	deadline = min_not_zero(deadline, runner->qp.sq.trim_at);
 	if (deadline >= runner->timer_at)
 		return;
 	runner->timer_at = deadline;
@@ -61,6 +62,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 	spin_lock(&runner->lock);
 	leave_dead_port(runner);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
+	xroce_sq_trim(&runner->qp.sq, run->now);
 	run->budget -= batch->count ?: 1;
 
 	if (batch->count) {

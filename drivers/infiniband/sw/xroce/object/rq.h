@@ -20,7 +20,7 @@ struct xroce_recv {
 	u64 length;
 	u32 num_sge;
 	bool malformed;
-	struct xroce_sge sge[XROCE_MAX_SGE];
+	struct xroce_sge sge[];	/* as many as its queue allows */
 };
 
 struct xroce_srq {

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
+
 #include "object/sgl.h"
 #include "object/sq.h"
+
+#define GROWTH		4
+#define TRIM_DELAY	NSEC_PER_SEC
 
 #define SEND_FLAGS \
 	(XROCE_SEND_FENCE | XROCE_SEND_SIGNALED | XROCE_SEND_SOLICITED | XROCE_SEND_INLINE)
@@ -48,7 +54,6 @@ static u32 allowed_traits(enum ib_qp_type type)
 int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
 {
 	const struct ib_qp_cap *cap = &attr->cap;
-	bool reliable = attr->qp_type == IB_QPT_RC || attr->qp_type == IB_QPT_XRC_INI;
 	u32 room;
 	int err;
 
@@ -61,21 +66,67 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
 	sq->max_sge = max(cap->max_send_sge, 1U);
 	sq->max_inline = room;
 	sq->traits = allowed_traits(attr->qp_type);
+	sq->reliable = attr->qp_type == IB_QPT_RC || attr->qp_type == IB_QPT_XRC_INI;
 	sq->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	sq->cq = to_xroce_cq(attr->send_cq);
 
 	err = xroce_ring_init(&sq->ring, cap->max_send_wr, sizeof(struct xroce_send_wqe) + room);
 	if (err)
 		return err;
-	sq->num_copies = reliable ? min(sq->ring.entries, XROCE_MAX_WINDOW) : 1;
-	sq->copies = kvmalloc_array(sq->num_copies, xroce_sq_copy_size(sq), XROCE_GFP_BULK);
+	sq->memcg = get_mem_cgroup_from_mm(current->mm);
+	sq->idle_copy = kmalloc(xroce_sq_copy_size(sq), GFP_KERNEL_ACCOUNT);
+	sq->copies = sq->idle_copy;
+	sq->num_copies = 1;
 	return sq->copies ? 0 : -ENOMEM;
+}
+
+static void use_copies(struct xroce_sq *sq, void *copies, u32 count)
+{
+	if (sq->copies != sq->idle_copy)
+		kfree(sq->copies);
+	sq->copies = copies;
+	sq->num_copies = count;
+	sq->trim_at = 0;
 }
 
 void xroce_sq_cleanup(struct xroce_sq *sq)
 {
-	kvfree(sq->copies);
+	use_copies(sq, NULL, 0);
+	kfree(sq->idle_copy);
+	mem_cgroup_put(sq->memcg);
 	xroce_ring_cleanup(&sq->ring);
+}
+
+/* A failure only leaves fewer requests in flight. */
+static bool add_copies(struct xroce_sq *sq)
+{
+	u32 index, count = min3(GROWTH * sq->num_copies, sq->ring.entries, (u32)XROCE_MAX_WINDOW);
+	size_t size = xroce_sq_copy_size(sq);
+	struct mem_cgroup *outer;
+	void *copies;
+
+	if (!sq->reliable || count == sq->num_copies)
+		return false;
+	outer = set_active_memcg(sq->memcg);
+	copies = kmalloc_array(count, size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
+	set_active_memcg(outer);
+	if (!copies)
+		return false;
+
+	for (index = sq->ring.index; index != sq->fetched; index++)
+		memcpy(copies + (index & (count - 1)) * size, xroce_sq_at(sq, index), size);
+	use_copies(sq, copies, count);
+	return true;
+}
+
+void xroce_sq_trim(struct xroce_sq *sq, u64 now)
+{
+	if (sq->num_copies <= 1 || xroce_sq_oldest(sq))
+		return;
+	if (!sq->trim_at)
+		sq->trim_at = now + TRIM_DELAY;
+	else if (now >= sq->trim_at)
+		use_copies(sq, sq->idle_copy, 1);
 }
 
 void xroce_sq_discard(struct xroce_sq *sq)
@@ -130,11 +181,13 @@ static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_se
 
 struct xroce_send *xroce_sq_fetch(struct xroce_sq *sq)
 {
-	struct xroce_send *send = xroce_sq_at(sq, sq->fetched);
+	struct xroce_send *send;
 
 	if (!xroce_ring_ready_or_sleep(&sq->ring, sq->fetched) ||
-	    sq->fetched - sq->ring.index == sq->num_copies)
+	    (sq->fetched - sq->ring.index == sq->num_copies && !add_copies(sq)))
 		return NULL;
+	sq->trim_at = 0;
+	send = xroce_sq_at(sq, sq->fetched);
 	send->status = copy_request(sq, send, xroce_ring_entry(&sq->ring, sq->fetched++));
 	return send;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * A send queue. A request keeps its place in the ring until it completes, but is
- * read only once, when its turn comes; the driver works from that copy.
+ * read only once, when its turn comes; the driver works from that copy. There is
+ * always room for one copy, and for more while the queue is busy and memory allows.
  */
 #ifndef XROCE_OBJECT_SQ_H
 #define XROCE_OBJECT_SQ_H
@@ -28,11 +29,15 @@ struct xroce_send {
 struct xroce_sq {
 	struct xroce_ring ring;	/* its index is the oldest incomplete request */
 	u32 fetched;		/* the first request that has no copy yet */
-	void *copies;
-	u32 num_copies;
+	u32 num_copies;		/* a power of two */
+	void *copies;		/* @idle_copy, or an allocation for several */
+	void *idle_copy;
+	struct mem_cgroup *memcg;	/* pays for them */
+	u64 trim_at;		/* 0 unless the queue is empty and has several */
 	u32 max_sge;
 	u32 max_inline;
 	u32 traits;		/* those that the QP's type allows */
+	bool reliable;
 	bool signal_all;
 	struct xroce_cq *cq;
 };
@@ -41,6 +46,9 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr);
 /* Also for a zeroed queue. */
 void xroce_sq_cleanup(struct xroce_sq *sq);
 void xroce_sq_discard(struct xroce_sq *sq);
+
+/* Frees the spare copies of a queue that has long been empty. Due again at @sq->trim_at. */
+void xroce_sq_trim(struct xroce_sq *sq, u64 now);
 
 /* For a queue that no process will have. */
 static inline void xroce_sq_allow_kernel_requests(struct xroce_sq *sq)
@@ -65,7 +73,7 @@ static inline struct xroce_send *xroce_sq_oldest(const struct xroce_sq *sq)
 	return sq->ring.index == sq->fetched ? NULL : xroce_sq_at(sq, sq->ring.index);
 }
 
-/* Returns NULL if there is no request, or too many are incomplete. */
+/* Returns NULL if there is no request, or too many are incomplete. May move the other copies. */
 struct xroce_send *xroce_sq_fetch(struct xroce_sq *sq);
 /* Completes the oldest request. Returns what xroce_cq_push() does. */
 int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status);

@@ -59,9 +59,9 @@ static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_landing *
 	struct xroce_sgl sgl = xroce_held_sgl(qp, landing);
 	union rdma_network_hdr grh;
 
-	if (qp->resp.recv.malformed)
+	if (qp->recv->malformed)
 		return IB_WC_LOC_QP_OP_ERR;
-	if (sizeof(grh) + pkt->hdr.payload_len > qp->resp.recv.length)
+	if (sizeof(grh) + pkt->hdr.payload_len > qp->recv->length)
 		return IB_WC_LOC_LEN_ERR;
 
 	xroce_frame_grh(&grh, pkt->flow, pkt->len);

@@ -43,8 +43,8 @@ bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing)
 	struct xroce_responder *resp = &qp->resp;
 
 	if (!resp->holds_recv && !resp->feigns_empty)
-		resp->holds_recv = landing->srq ? xroce_srq_take(landing->srq, &resp->recv) :
-						  xroce_rq_take(landing->rq, &resp->recv);
+		resp->holds_recv = landing->srq ? xroce_srq_take(landing->srq, qp->recv) :
+						  xroce_rq_take(landing->rq, qp->recv);
 	return resp->holds_recv;
 }
 
@@ -52,8 +52,8 @@ struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_la
 {
 	return (struct xroce_sgl){
 		.who = xroce_qp_accessor(qp, landing->rq->pd, IB_ACCESS_LOCAL_WRITE),
-		.sge = qp->resp.recv.sge,
-		.num_sge = qp->resp.recv.num_sge,
+		.sge = qp->recv->sge,
+		.num_sge = qp->recv->num_sge,
 	};
 }
 
@@ -64,7 +64,7 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 		return;
 	qp->resp.holds_recv = false;
 
-	wc->wr_id = qp->resp.recv.wr_id;
+	wc->wr_id = qp->recv->wr_id;
 	wc->qp = qp->ibqp;
 	wc->port_num = qp->primary.flow.port;
 	if (qp->type == IB_QPT_XRC_TGT)
@@ -118,7 +118,7 @@ bool xroce_flush_recvs(struct xroce_qp *qp)
 	for (budget = XROCE_BATCH; budget; budget--) {
 		if (!xroce_ring_ready_or_sleep(ring, ring->index))
 			return false;
-		qp->resp.holds_recv = xroce_rq_take(&qp->rq, &qp->resp.recv);
+		qp->resp.holds_recv = xroce_rq_take(&qp->rq, qp->recv);
 		xroce_flush_held_recv(qp);
 	}
 	return true;

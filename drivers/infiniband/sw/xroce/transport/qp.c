@@ -4,22 +4,36 @@
 #include "transport/landing.h"
 #include "transport/qp.h"
 
+static int alloc_recv(struct xroce_qp *qp, u32 max_sge)
+{
+	qp->recv = kzalloc(struct_size(qp->recv, sge, max_sge), GFP_KERNEL_ACCOUNT);
+	return qp->recv ? 0 : -ENOMEM;
+}
+
 static int init_queues(struct xroce_qp *qp, const struct ib_qp_init_attr *attr)
 {
 	int err;
 
-	if (xroce_qp_has_sq(qp)) {
-		err = xroce_sq_init(&qp->sq, attr);
-		if (err)
-			return err;
-	}
-	if (qp->transport == XROCE_OPCODE_XRC)
-		return 0;
+	/* Any SRQ of the domain may be named, even one that is made later. */
+	if (qp->type == IB_QPT_XRC_TGT)
+		return alloc_recv(qp, XROCE_MAX_SGE);
+
+	err = xroce_sq_init(&qp->sq, attr);
+	if (err || qp->type == IB_QPT_XRC_INI)
+		return err;
 
 	qp->recv_cq = to_xroce_cq(attr->recv_cq);
 	if (qp->srq)
-		return 0;
-	return xroce_rq_init(&qp->rq, qp->ibqp->pd, attr->cap.max_recv_wr, attr->cap.max_recv_sge);
+		return alloc_recv(qp, qp->srq->rq.max_sge);
+	err = xroce_rq_init(&qp->rq, qp->ibqp->pd, attr->cap.max_recv_wr, attr->cap.max_recv_sge);
+	return err ?: alloc_recv(qp, qp->rq.max_sge);
+}
+
+static void free_queues(struct xroce_qp *qp)
+{
+	kfree(qp->recv);
+	xroce_ring_cleanup(&qp->rq.ring);
+	xroce_sq_cleanup(&qp->sq);
 }
 
 int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp,
@@ -57,7 +71,7 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 
 	err = init_queues(qp, attr);
 	if (err) {
-		xroce_sq_cleanup(&qp->sq);
+		free_queues(qp);
 		return err;
 	}
 	xroce_qp_capabilities(qp, &attr->cap);
@@ -77,8 +91,7 @@ void xroce_qp_cleanup(struct xroce_qp *qp)
 	return_borrowed_buffer(qp);
 	local_bh_enable();
 	xroce_event_source_cleanup(&qp->events);
-	xroce_ring_cleanup(&qp->rq.ring);
-	xroce_sq_cleanup(&qp->sq);
+	free_queues(qp);
 	kfree(qp->slots);
 }
 

@@ -25,6 +25,7 @@ struct xroce_qp {
 	struct xroce_sq sq;		/* without a ring on an XRC target */
 	struct xroce_rq rq;		/* without a ring on XRC, or with an SRQ */
 	struct xroce_srq *srq;
+	struct xroce_recv *recv;	/* NULL on an XRC initiator */
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
 	struct xroce_reply_slots *slots;	/* NULL until max_dest_rd_atomic is first set */

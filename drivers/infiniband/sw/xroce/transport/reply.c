@@ -62,19 +62,21 @@ bool xroce_reply_has_room(const struct xroce_qp *qp)
 void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original)
 {
 	struct xroce_reply *reply = &qp->slots->slot[place_of(qp, qp->slots, 0)];
-	struct xroce_sge source = hdr->traits & XROCE_READ ? qp->resp.target : (struct xroce_sge){};
 
 	qp->replies.count++;
 	*reply = (struct xroce_reply){
 		.psn = hdr->psn,
-		.packets = xroce_qp_packets(qp, source.length),
+		.packets = 1,
 		.msn = qp->resp.msn + 1,
 		.kind = hdr->traits & XROCE_ANSWERED,
 		.original = original,
 		.srq = qp->resp.srq,
 		.asked_psn = hdr->psn,
-		.source = source,
 	};
+	if (reply->kind == XROCE_READ) {
+		reply->source = qp->resp.target;
+		reply->packets = xroce_qp_packets(qp, reply->source.length);
+	}
 	set_pending(qp, reply, true);
 }
 
@@ -194,7 +196,8 @@ static void lose_source(struct xroce_qp *qp, struct xroce_reply *reply)
 
 static void send_response(struct xroce_qp *qp, struct xroce_reply *reply, struct xroce_batch *batch)
 {
-	bool last = reply->done + 1 == xroce_qp_packets(qp, reply->source.length);
+	bool last = reply->kind != XROCE_READ ||
+		    reply->done + 1 == xroce_qp_packets(qp, reply->source.length);
 	struct xroce_header hdr;
 
 	if (reply->kind != XROCE_READ) {

@@ -17,15 +17,17 @@ struct xroce_reply {
 	u32 psn;
 	u32 packets;
 	u32 msn;
-	u32 kind;		/* one of XROCE_ANSWERED */
-	bool answered;		/* in full, at least once */
-	u64 original;
+	u32 kind : 31;		/* one of XROCE_ANSWERED */
+	u32 answered : 1;	/* in full, at least once */
 	struct xroce_srq_id srq;
 
 	/* The latest request for it, and how many of its packets have been made. */
 	u32 asked_psn;
 	u32 done;
-	struct xroce_sge source;
+	union {
+		struct xroce_sge source;	/* of a read */
+		u64 original;
+	};
 };
 
 struct xroce_reply_slots {

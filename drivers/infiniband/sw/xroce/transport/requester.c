@@ -9,6 +9,8 @@
  */
 #define READ_PIECE	64
 
+static_assert(XROCE_MAX_WINDOW + READ_PIECE <= XROCE_PSN_SPAN);
+
 void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 {
 	qp->req = (struct xroce_requester){
@@ -87,9 +89,10 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_send *send,
 	return 0;
 }
 
-static u32 *read_end(struct xroce_requester *req, u32 place)
+static void forget_read(struct xroce_requester *req, u32 end)
 {
-	return &req->read_ends[(req->first_read + place) % XROCE_MAX_RD_ATOMIC];
+	if (req->num_reads && __test_and_clear_bit(end % XROCE_PSN_SPAN, req->read_ends))
+		req->num_reads--;
 }
 
 static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
@@ -132,7 +135,8 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
 	if (err)
 		return err;
 	req->next += packets;
-	*read_end(req, req->num_reads++) = req->next;
+	__set_bit(req->next % XROCE_PSN_SPAN, req->read_ends);
+	req->num_reads++;
 	return 0;
 }
 
@@ -276,6 +280,8 @@ static void seek(struct xroce_qp *qp, u32 psn)
 {
 	struct xroce_requester *req = &qp->req;
 
+	while (req->num_reads && xroce_psn_before(psn, req->next))
+		forget_read(req, req->next--);
 	req->next = psn;
 	/* The next packet asks for an ACK, since it may be the only one to get through. */
 	req->ackreq_psn = psn - XROCE_MAX_WINDOW;
@@ -283,8 +289,6 @@ static void seek(struct xroce_qp *qp, u32 psn)
 	while (req->cursor != qp->sq.fetched &&
 	       !xroce_psn_before(psn, xroce_sq_at(&qp->sq, req->cursor)->end_psn))
 		req->cursor++;
-	while (req->num_reads && xroce_psn_before(psn, *read_end(req, req->num_reads - 1)))
-		req->num_reads--;
 }
 
 void xroce_requester_rewind(struct xroce_qp *qp, u32 psn)
@@ -298,10 +302,7 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 	struct xroce_requester *req = &qp->req;
 
 	req->unacked = psn;
-	if (req->num_reads && *read_end(req, 0) == psn) {
-		req->first_read++;
-		req->num_reads--;
-	}
+	forget_read(req, psn);
 	if (psn == xroce_sq_oldest(&qp->sq)->end_psn) {
 		xroce_qp_complete_send(qp, IB_WC_SUCCESS);
 		complete_done(qp);

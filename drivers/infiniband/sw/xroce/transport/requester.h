@@ -11,6 +11,9 @@
 #include "object/sq.h"
 #include "transport/batch.h"
 
+/* No two PSNs in flight are this far apart. */
+#define XROCE_PSN_SPAN	256
+
 struct xroce_qp;
 
 struct xroce_requester {
@@ -20,9 +23,8 @@ struct xroce_requester {
 	u32 cursor;		/* the request that @next belongs to */
 	u32 ackreq_psn;		/* the last that asked for an acknowledgment */
 
-	/* A ring: one past the last PSN of each request before @next that awaits its response. */
-	u32 read_ends[XROCE_MAX_RD_ATOMIC];
-	u8 first_read;
+	/* One past the last PSN of each request before @next that awaits its response. */
+	DECLARE_BITMAP(read_ends, XROCE_PSN_SPAN);
 	u8 num_reads;
 
 	u8 retries;		/* used since the last progress */

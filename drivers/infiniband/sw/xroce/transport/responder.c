@@ -76,9 +76,9 @@ static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *
 
 	if (!xroce_hold_recv(qp, landing))
 		return NOT_READY;
-	if (resp->recv.malformed)
+	if (qp->recv->malformed)
 		return RECV_MALFORMED;
-	if (resp->offset + pkt->hdr.payload_len > min_t(u64, resp->recv.length, XROCE_MAX_MESSAGE))
+	if (resp->offset + pkt->hdr.payload_len > min_t(u64, qp->recv->length, XROCE_MAX_MESSAGE))
 		return RECV_TOO_SHORT;
 	sgl = xroce_held_sgl(qp, landing);
 	if (xroce_sgl_from_packet(&sgl, resp->offset, pkt))

@@ -24,9 +24,8 @@ struct xroce_responder {
 	u32 offset;
 	struct xroce_srq_id srq;
 	struct xroce_sge target;	/* of a write */
-	bool holds_recv;
+	bool holds_recv;	/* in the QP's @recv */
 	bool feigns_empty;	/* the runner sets it for one packet, which then gets an RNR NAK */
-	struct xroce_recv recv;
 };
 
 enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);

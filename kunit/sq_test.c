@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What a send queue holds while it is busy, and while it is idle. */
+#include "link.h"
+
+static void post_writes(struct sim_link *link, int count)
+{
+	int i;
+
+	for (i = 0; i < count; i++)
+		xroce_sim_post(link, (struct sim_send){
+			i, IB_WR_RDMA_WRITE, .offset = 8 * i, .length = 8, .remote = 8 * i,
+		});
+}
+
+static void expect_writes(struct sim_link *link, int count)
+{
+	int i;
+
+	xroce_sim_settle(link);
+	for (i = 0; i < count; i++)
+		xroce_sim_expect(link->a, &link->a->send_cq, i, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(link->test, memcmp(link->a->memory, link->b->memory, 8 * count), 0);
+}
+
+static void requests_are_repeated_from_copies_that_have_moved(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+
+	/* So that the copies do not begin at the start of their room. */
+	post_writes(link, 3);
+	expect_writes(link, 3);
+	link->drop_at = link->sent + 1;
+	post_writes(link, SIM_DEPTH);
+	xroce_sim_run(link, SIM_LATENCY / 2);
+	KUNIT_EXPECT_EQ(test, link->a->qp.req.sent - link->a->qp.req.unacked, SIM_DEPTH);
+	expect_writes(link, SIM_DEPTH);
+}
+
+static void only_a_queue_that_stays_empty_is_trimmed(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	struct xroce_sq *sq = &link->a->qp.sq;
+	u64 due;
+
+	KUNIT_EXPECT_EQ(test, sq->num_copies, 1);
+	post_writes(link, 10);
+	expect_writes(link, 10);
+	xroce_sq_trim(sq, link->now);
+	due = sq->trim_at;
+	KUNIT_ASSERT_GT(test, due, link->now);
+
+	post_writes(link, 2);
+	xroce_sim_run(link, SIM_LATENCY / 2);
+	xroce_sq_trim(sq, due);
+	KUNIT_EXPECT_GE(test, sq->num_copies, 10);
+	expect_writes(link, 2);
+
+	xroce_sq_trim(sq, due);
+	xroce_sq_trim(sq, sq->trim_at - 1);
+	KUNIT_EXPECT_GE(test, sq->num_copies, 10);
+	xroce_sq_trim(sq, sq->trim_at);
+	KUNIT_EXPECT_EQ(test, sq->num_copies, 1);
+	KUNIT_EXPECT_EQ(test, sq->trim_at, 0);
+	post_writes(link, 10);
+	expect_writes(link, 10);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(requests_are_repeated_from_copies_that_have_moved),
+	KUNIT_CASE(only_a_queue_that_stays_empty_is_trimmed),
+	{}
+};
+
+static struct kunit_suite sq_suite = { .name = "xroce_sq", .test_cases = cases };
+
+kunit_test_suite(sq_suite);
