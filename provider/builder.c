@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The ibv_wr_*() calls, which build send requests piece by piece. */
+#include "doorbell.h"
 #include "wqe.h"
 
 /* The request that was begun last, or NULL after an error. */
@@ -174,11 +175,12 @@ static int wr_complete(struct ibv_qp_ex *ex)
 	struct xroce_qp *qp = (struct xroce_qp *)ex;
 	int err = qp->build_error;
 
-	if (!err)
-		xroce_release(&qp->sq.header->producer, qp->build_index);
-	pthread_spin_unlock(&qp->sq.lock);
-	if (!err)
-		xroce_wake_kernel(&ex->qp_base, &qp->sq);
+	if (err) {
+		wr_abort(ex);
+		xroce_end_burst();
+	} else {
+		xroce_publish_sends(qp, qp->build_index);
+	}
 	return err;
 }
 

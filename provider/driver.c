@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "objects.h"
+#include "doorbell.h"
 #include "xrocedv.h"
 
 static void free_context(struct ibv_context *context)
 {
 	struct verbs_context *verbs = verbs_get_ctx(context);
 
+	xroce_end_burst();
 	verbs_uninit_context(verbs);
 	free(verbs);
 }

@@ -2,6 +2,7 @@
 /* Posts lists of work requests. */
 #include <string.h>
 
+#include "doorbell.h"
 #include "wqe.h"
 
 static int write_payload(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
@@ -46,7 +47,7 @@ static int post_sends(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_sen
 {
 	struct xroce_qp *qp = (struct xroce_qp *)ibv;
 	struct xroce_ring *ring = &qp->sq;
-	uint32_t first, index;
+	uint32_t index;
 	int err = 0;
 
 	if (!ring->header) {
@@ -55,8 +56,7 @@ static int post_sends(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_sen
 	}
 
 	pthread_spin_lock(&ring->lock);
-	first = ring->header->producer;
-	for (index = first; wr; wr = wr->next, index++) {
+	for (index = ring->header->producer; wr; wr = wr->next, index++) {
 		err = xroce_check_ring(ring, index) ?:
 		      write_send(qp, xroce_ring_entry(ring, index), wr, bindable);
 		if (err) {
@@ -64,11 +64,10 @@ static int post_sends(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_sen
 			break;
 		}
 	}
-	xroce_release(&ring->header->producer, index);
-	pthread_spin_unlock(&ring->lock);
-
-	if (index != first)
-		xroce_wake_kernel(ibv, ring);
+	xroce_publish_sends(qp, index);
+	/* The program may try again until there is room. */
+	if (err)
+		xroce_end_burst();
 	return err;
 }
 
@@ -126,8 +125,7 @@ static int post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv
 		return EINVAL;
 	}
 	err = post_recvs(&qp->rq, qp->cap.max_recv_sge, wr, bad);
-	/* The kernel asks for this in the error state, to flush what is posted. */
-	xroce_wake_kernel(ibv, &qp->rq);
+	xroce_announce_recvs(qp);
 	return err;
 }
 

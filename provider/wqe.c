@@ -58,14 +58,6 @@ int xroce_check_ring(const struct xroce_ring *ring, uint32_t index)
 	return index - xroce_acquire(&ring->header->consumer) < ring->entries ? 0 : ENOMEM;
 }
 
-void xroce_wake_kernel(struct ibv_qp *qp, const struct xroce_ring *ring)
-{
-	__atomic_thread_fence(__ATOMIC_SEQ_CST);
-	/* This fails only once the device has gone, which polling reports. */
-	if (xroce_acquire(&ring->header->wake))
-		xroce_doorbell(qp);
-}
-
 static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)
 {
 	const struct ibv_mw_bind_info *info = &wr->bind_mw.bind_info;

@@ -11,8 +11,6 @@
 
 /* Says whether the entry at @index of a work queue may be written. */
 int xroce_check_ring(const struct xroce_ring *ring, uint32_t index);
-/* After publishing entries: calls the kernel if it asked to be woken. */
-void xroce_wake_kernel(struct ibv_qp *qp, const struct xroce_ring *ring);
 
 /* Starts a request without a payload. Of @wr, it reads neither lists nor destinations. */
 int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,

@@ -27,7 +27,11 @@ enum xroce_ring_wake {
 	XROCE_WAKE_NEVER,
 	XROCE_WAKE_SOLICITED,
 	XROCE_WAKE_ALWAYS,
+	/* A doorbell is welcome, but the kernel will look within XROCE_WATCH_NS anyway. */
+	XROCE_WAKE_WATCHING,
 };
+
+#define XROCE_WATCH_NS	500000
 
 /**
  * struct xroce_ring_header - the start of a mapped ring; the entries follow
@@ -39,6 +43,8 @@ enum xroce_ring_wake {
  * @wake: &enum xroce_ring_wake, set by a consumer that wants to hear of the
  *	next entry: through %XROCE_METHOD_DOORBELL if it is the kernel, and
  *	through a completion event if it is the process
+ * @watch: set by the producer of a send queue, before a doorbell, to ask for
+ *	%XROCE_WAKE_WATCHING; the kernel clears it
  * @reserved2: for later use
  *
  * A consumer sets @wake and then reads @producer; a producer advances
@@ -51,7 +57,8 @@ struct xroce_ring_header {
 	__u32 reserved1[15];
 	__u32 flags;
 	__u32 wake;
-	__u32 reserved2[30];
+	__u32 watch;
+	__u32 reserved2[29];
 };
 
 /* Where to mmap() a ring. @entries is a power of two, or 0 if there is no ring. */

@@ -24,8 +24,9 @@ static void claim(struct xroce_runner *runner, struct xroce_run *run)
 static void set_timer(struct xroce_runner *runner)
 {
 	u64 deadline = xroce_transport_deadline(&runner->qp);
+	const struct xroce_sq *sq = &runner->qp.sq;
 
-	deadline = min_not_zero(deadline, runner->qp.sq.trim_at);
+	deadline = min_not_zero(deadline, sq->ring.watch_until ?: sq->trim_at);
 	if (deadline >= runner->timer_at)
 		return;
 	runner->timer_at = deadline;
@@ -61,6 +62,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 
 	spin_lock(&runner->lock);
 	leave_dead_port(runner);
+	xroce_ring_update_watch(&runner->qp.sq.ring, run->now);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
 	xroce_sq_trim(&runner->qp.sq, run->now);
 	run->budget -= batch->count ?: 1;

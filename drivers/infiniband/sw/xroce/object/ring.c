@@ -153,33 +153,45 @@ void xroce_ring_set_flag(struct xroce_ring *ring, u32 flag, bool on)
 	smp_store_release(&ring->header->flags, ring->flags);
 }
 
-static void set_asleep(struct xroce_ring *ring, bool asleep)
+static void set_wake(struct xroce_ring *ring, u32 wake)
 {
-	ring->asleep = asleep;
-	WRITE_ONCE(ring->header->wake, asleep ? XROCE_WAKE_ALWAYS : XROCE_WAKE_NEVER);
+	ring->wake = wake;
+	WRITE_ONCE(ring->header->wake, wake);
 }
 
 bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index)
 {
+	u32 wake = ring->watch_until ? XROCE_WAKE_WATCHING : XROCE_WAKE_ALWAYS;
+
 	if (!xroce_ring_ready(ring, index)) {
-		if (ring->asleep)
+		if (ring->wake == wake)
 			return false;
-		set_asleep(ring, true);
+		set_wake(ring, wake);
 		/* Pairs with the barrier in xroce_ring_wants_doorbell(), or the provider's. */
 		smp_mb();
 		if (!xroce_ring_ready(ring, index))
 			return false;
 	}
-	if (ring->asleep)
-		set_asleep(ring, false);
+	if (ring->wake != XROCE_WAKE_NEVER)
+		set_wake(ring, XROCE_WAKE_NEVER);
 	return true;
+}
+
+void xroce_ring_update_watch(struct xroce_ring *ring, u64 now)
+{
+	if (ring->header && READ_ONCE(ring->header->watch)) {
+		WRITE_ONCE(ring->header->watch, 0);
+		ring->watch_until = now + XROCE_WATCH_NS;
+	} else if (now >= ring->watch_until) {
+		ring->watch_until = 0;
+	}
 }
 
 void xroce_ring_discard(struct xroce_ring *ring)
 {
 	if (!ring->header)
 		return;
-	set_asleep(ring, false);
+	set_wake(ring, XROCE_WAKE_NEVER);
 	ring->index = READ_ONCE(ring->header->producer);
 	WRITE_ONCE(ring->header->consumer, ring->index);
 }
