@@ -86,10 +86,24 @@ static void a_watch_lasts_as_long_as_was_promised(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, sq->ring.watch_until, 0);
 }
 
+static void a_watch_goes_on_while_requests_complete(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	struct xroce_sq *sq = &link->a->qp.sq;
+
+	sq->ring.header->watch = 1;
+	wake_at(sq, 1);
+	post_writes(link, 1);
+	expect_writes(link, 1);
+	KUNIT_EXPECT_EQ(test, wake_at(sq, 1 + XROCE_WATCH_NS), XROCE_WAKE_WATCHING);
+	KUNIT_EXPECT_EQ(test, wake_at(sq, 1 + 2 * XROCE_WATCH_NS), XROCE_WAKE_ALWAYS);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(requests_are_repeated_from_copies_that_have_moved),
 	KUNIT_CASE(only_a_queue_that_stays_empty_is_trimmed),
 	KUNIT_CASE(a_watch_lasts_as_long_as_was_promised),
+	KUNIT_CASE(a_watch_goes_on_while_requests_complete),
 	{}
 };
 

@@ -31,7 +31,7 @@ static uint64_t now(void)
 /* A thread that sleeps, computes or watches memory after a burst is better off without. */
 static void stop_holding(struct burst *own)
 {
-	bool late = now() - own->held_since >= XROCE_WATCH_NS / 2;
+	bool late = own->held + 1 < MAX_HELD && now() - own->held_since >= XROCE_WATCH_NS / 2;
 
 	own->held = 0;
 	if (late) {

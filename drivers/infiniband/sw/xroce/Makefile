@@ -15,7 +15,7 @@ xroce-y += $(addprefix transport/, attr.o backup.o batch.o datagram.o landing.o 
 				   probe.o qp.o reply.o requester.o responder.o response.o \
 				   retry.o stall.o transport.o)
 xroce-y += $(addprefix object/, cq.o event.o fast.o hca.o identity.o mr.o names.o report.o ring.o \
-				rq.o sgl.o sq.o window.o)
+				rq.o sgl.o sq.o table.o window.o)
 xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o stock.o)
 
 ifeq ($(CONFIG_RDMA_XROCE_KUNIT_TEST),y)

@@ -199,6 +199,9 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 		return NOTIFY_DONE;
 
 	switch (event) {
+	case NETDEV_GOING_DOWN:
+		xroce_port_evacuate(port);
+		break;
 	case NETDEV_UP:
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:

@@ -79,6 +79,14 @@ void xroce_port_follow_interface(struct xroce_port *port)
 	xroce_port_update_state(port);
 }
 
+void xroce_port_evacuate(struct xroce_port *port)
+{
+	unsigned long live = xroce_live_ports(port->dev);
+
+	if (__test_and_clear_bit(port->num, &live))
+		xroce_runners_visit(port->dev, tell_qp, &live);
+}
+
 void xroce_port_disable(struct xroce_port *port, bool disabled)
 {
 	ASSERT_RTNL();

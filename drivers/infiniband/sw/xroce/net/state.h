@@ -16,6 +16,8 @@ enum xroce_cause xroce_port_cause(const struct xroce_port *port);
 void xroce_port_update_state(struct xroce_port *port);
 /* The same, when the interface has gone up or down or its carrier has changed. */
 void xroce_port_follow_interface(struct xroce_port *port);
+/* The interface is about to go down. Armed QPs leave now, so that they lose no packet to it. */
+void xroce_port_evacuate(struct xroce_port *port);
 /* Takes the port down, or lets it follow its interface again. */
 void xroce_port_disable(struct xroce_port *port, bool disabled);
 

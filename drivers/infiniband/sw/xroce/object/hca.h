@@ -3,27 +3,12 @@
 #ifndef XROCE_OBJECT_HCA_H
 #define XROCE_OBJECT_HCA_H
 
-#include <linux/percpu.h>
-#include <linux/xarray.h>
-
 #include "object/counter.h"
 #include "object/event.h"
 #include "object/identity.h"
 #include "object/limits.h"
 #include "object/report.h"
-
-/*
- * Finds objects by a 24-bit number. Readers use RCU, so whatever is published
- * here is freed only after a grace period. The xarray's lock guards the rest.
- */
-struct xroce_table {
-	struct xarray xa;
-	u32 next;
-	u32 count;
-};
-
-/* Numbers below this are given out only by xroce_table_add_at(). */
-#define XROCE_FIRST_NUMBER	16
+#include "object/table.h"
 
 struct xroce_counters {
 	u64 port[XROCE_MAX_PORTS][XROCE_NUM_COUNTERS];
@@ -50,20 +35,9 @@ static inline struct xroce_hca *xroce_source_hca(const struct xroce_event_source
 	return container_of(source->queue, struct xroce_hca, events);
 }
 
+/* @hca must be zeroed, and needs its cleanup even if this fails. */
 int xroce_hca_init(struct xroce_hca *hca, const char *name);
 void xroce_hca_cleanup(struct xroce_hca *hca);
-
-/* Picks the next free number, so that a number is reused as late as possible. */
-int xroce_table_add(struct xroce_table *table, void *object, u32 *number, gfp_t gfp);
-/* Returns -EBUSY if the number is taken. May sleep. */
-int xroce_table_add_at(struct xroce_table *table, void *object, u32 number);
-void xroce_table_remove(struct xroce_table *table, u32 number);
-
-static inline void *xroce_table_find(struct xroce_table *table, u32 number)
-{
-	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "xroce: lookup outside RCU");
-	return xa_load(&table->xa, number);
-}
 
 static inline void xroce_count(struct xroce_hca *hca, u32 port, enum xroce_counter counter, u32 n)
 {

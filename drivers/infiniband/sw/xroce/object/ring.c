@@ -179,12 +179,15 @@ bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index)
 
 void xroce_ring_update_watch(struct xroce_ring *ring, u64 now)
 {
-	if (ring->header && READ_ONCE(ring->header->watch)) {
+	bool asked = ring->header && READ_ONCE(ring->header->watch);
+
+	if (asked)
 		WRITE_ONCE(ring->header->watch, 0);
+	if (asked || (ring->watch_until && ring->watched != ring->index))
 		ring->watch_until = now + XROCE_WATCH_NS;
-	} else if (now >= ring->watch_until) {
+	else if (now >= ring->watch_until)
 		ring->watch_until = 0;
-	}
+	ring->watched = ring->index;
 }
 
 void xroce_ring_discard(struct xroce_ring *ring)

@@ -17,6 +17,7 @@ struct xroce_ring {
 	u32 index;		/* the consumer of a work queue, the producer of a CQ */
 	u32 flags;
 	u32 wake;		/* what this consumer last put in the header */
+	u32 watched;		/* @index when it last looked */
 	u64 watch_until;	/* it looks again by then, even without a doorbell; or 0 */
 	spinlock_t post_lock;	/* guards a kernel user's end */
 	struct rdma_user_mmap_entry *mapping;
@@ -63,7 +64,7 @@ static inline u32 xroce_ring_ready(const struct xroce_ring *ring, u32 index)
 
 /* Whether there is an entry at @index. If not, look again at a doorbell, or at @watch_until. */
 bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index);
-/* Before looking: starts a watch if the producer has asked for one, or ends one that is over. */
+/* Before looking: starts a watch if the producer has asked for one. It ends when nothing moves. */
 void xroce_ring_update_watch(struct xroce_ring *ring, u64 now);
 
 static inline void xroce_ring_release(struct xroce_ring *ring)

@@ -159,18 +159,3 @@ bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause)
 	spin_unlock_bh(&srq->lock);
 	return sound;
 }
-
-struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number)
-{
-	struct xroce_srq *srq;
-
-	guard(rcu)();
-	srq = xroce_table_find(&hca->srqs, number);
-	return srq && srq->xrcd == xrcd && refcount_inc_not_zero(&srq->users) ? srq : NULL;
-}
-
-void xroce_srq_put(struct xroce_srq *srq)
-{
-	if (refcount_dec_and_test(&srq->users))
-		complete(&srq->unused);
-}

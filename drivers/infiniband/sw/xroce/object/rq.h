@@ -72,8 +72,19 @@ bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv);
 /* Tells the owner that its SRQ is of no more use. Returns false if it has failed before. */
 bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause);
 
-/* Finds an XRC SRQ of one domain. It, its PD and its CQ stay until it is put. */
-struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd, u32 number);
-void xroce_srq_put(struct xroce_srq *srq);
+/* Finds an XRC SRQ of one domain, under RCU. It, its PD and its CQ stay until it is put. */
+static inline struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd,
+					      u32 number)
+{
+	struct xroce_srq *srq = xroce_table_find(&hca->srqs, number);
+
+	return srq && srq->xrcd == xrcd && refcount_inc_not_zero(&srq->users) ? srq : NULL;
+}
+
+static inline void xroce_srq_put(struct xroce_srq *srq)
+{
+	if (refcount_dec_and_test(&srq->users))
+		complete(&srq->unused);
+}
 
 #endif

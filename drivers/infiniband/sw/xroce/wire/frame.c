@@ -96,15 +96,30 @@ static void write_packet(const struct sk_buff *skb, u32 place, u8 *to,
 	put_unaligned_le32(xroce_icrc(skb, place, to, len), to + len);
 }
 
+/* alloc_skb() may clear the memory, which takes as long as the rest of a short packet's making. */
+static struct sk_buff *recycle_skb(u32 len)
+{
+	u32 size = SKB_HEAD_ALIGN(len);
+	struct sk_buff *skb;
+	void *head;
+
+	head = netdev_alloc_frag(size);
+	skb = head ? build_skb(head, size) : NULL;
+	if (head && !skb)
+		skb_free_frag(head);
+	return skb;
+}
+
 struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
 			    const struct xroce_flow *flow, struct xroce_stock *stock)
 {
 	u32 full = xroce_framed_len(drafts), i;
 	u32 total = (count - 1) * full + xroce_framed_len(&drafts[count - 1]);
 	bool linear = !stock || total <= SHORT_LEN;
+	u32 room = HEADROOM + (linear ? total : 0);
 	struct sk_buff *skb;
 
-	skb = alloc_skb(HEADROOM + (linear ? total : 0), GFP_ATOMIC | __GFP_NOWARN);
+	skb = stock ? recycle_skb(room) : alloc_skb(room, GFP_ATOMIC | __GFP_NOWARN);
 	if (!skb)
 		return NULL;
 	skb_reserve(skb, HEADROOM);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Finds objects by a 24-bit number. Readers use RCU, so free one only after a grace period. */
+#ifndef XROCE_OBJECT_TABLE_H
+#define XROCE_OBJECT_TABLE_H
+
+#include <linux/percpu.h>
+#include <linux/xarray.h>
+
+/* Numbers below this are given out only by xroce_table_add_at(). */
+#define XROCE_FIRST_NUMBER	16
+
+#define XROCE_MEMOS		8
+
+/* What a CPU has found. It holds until anything is removed. */
+struct xroce_memo {
+	void *object;
+	unsigned long removals;
+	u32 number;
+};
+
+/* The xarray's lock guards what changes. */
+struct xroce_table {
+	struct xarray xa;
+	u32 next;
+	u32 count;
+	unsigned long removals;
+	struct xroce_memo __percpu *memos;	/* XROCE_MEMOS of them, for bottom halves */
+};
+
+int xroce_table_init(struct xroce_table *table);
+void xroce_table_cleanup(struct xroce_table *table);
+
+/* Picks the next free number, so that a number is reused as late as possible. */
+int xroce_table_add(struct xroce_table *table, void *object, u32 *number, gfp_t gfp);
+/* Returns -EBUSY if the number is taken. May sleep. */
+int xroce_table_add_at(struct xroce_table *table, void *object, u32 number);
+void xroce_table_remove(struct xroce_table *table, u32 number);
+
+static inline void *xroce_table_find(struct xroce_table *table, u32 number)
+{
+	/* Pairs with xroce_table_remove(). */
+	unsigned long removals = smp_load_acquire(&table->removals);
+	struct xroce_memo *memo;
+
+	RCU_LOCKDEP_WARN(!rcu_read_lock_any_held(), "xroce: lookup outside RCU");
+	if (!in_softirq() || in_hardirq())
+		return xa_load(&table->xa, number);
+
+	memo = this_cpu_ptr(table->memos) + number % XROCE_MEMOS;
+	if (!memo->object || memo->number != number || memo->removals != removals)
+		*memo = (struct xroce_memo){ xa_load(&table->xa, number), removals, number };
+	return memo->object;
+}
+
+#endif
