@@ -196,13 +196,14 @@ static void continue_work(struct work_struct *work)
 
 static bool visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
 {
-	bool running;
+	bool running, changed;
 
 	spin_lock_bh(&runner->lock);
 	running = !runner->stopped;
-	if (running && visit(runner, arg))
-		queue_work(workqueue, &runner->work);
+	changed = running && visit(runner, arg);
 	spin_unlock_bh(&runner->lock);
+	if (changed)
+		run_now(runner, false);
 	return running;
 }
 

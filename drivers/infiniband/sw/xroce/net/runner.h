@@ -84,7 +84,7 @@ void xroce_runner_kick(struct xroce_runner *runner);
 
 /* Runs under the QP's lock, and returns true if the QP then needs a poll. */
 typedef bool (*xroce_visit_fn)(struct xroce_runner *runner, void *arg);
-/* Returns false if there is no such QP, or it is being reset or destroyed. */
+/* Both poll at once, so hold no QP's lock. False: no such QP, or it is being reset or destroyed. */
 bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg);
 /* May sleep. */
 void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);
