@@ -28,28 +28,27 @@ static uint64_t now(void)
 	return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
-/* A thread that sleeps, computes or watches memory after a burst is better off without. */
-static void stop_holding(struct burst *own)
+/* Returns how long the first post has waited. */
+static uint64_t stop_holding(struct burst *own)
 {
-	bool late = own->held + 1 < MAX_HELD && now() - own->held_since >= XROCE_WATCH_NS / 2;
+	uint64_t waited = now() - own->held_since;
 
-	own->held = 0;
-	if (late) {
+	/* A thread that sleeps, computes or watches memory after a burst is better off without. */
+	if (own->held + 1 < MAX_HELD && waited >= XROCE_WATCH_NS / 2) {
 		own->ban = 4 * own->last_ban + MIN_BAN;
 		own->last_ban = own->ban < MAX_BAN / 4 ? own->ban : MAX_BAN / 4;
 	} else {
 		own->last_ban = 3 * own->last_ban / 4;
 	}
+	own->held = 0;
+	return waited;
 }
 
 static void end_burst(struct burst *own)
 {
 	own->posts = 0;
-	if (!own->held)
-		return;
-	stop_holding(own);
 	/* After a whole watch the kernel needs no call, and the QP may be long gone. */
-	if (now() - own->held_since < XROCE_WATCH_NS)
+	if (own->held && stop_holding(own) < XROCE_WATCH_NS)
 		xroce_doorbell(own->fd, own->handle);
 }
 

@@ -194,16 +194,14 @@ static void receive_stray(const struct sk_buff *skb, struct xroce_flow *flow)
 {
 	struct net_device *netdev = is_vlan_dev(skb->dev) ? vlan_dev_real_dev(skb->dev) : skb->dev;
 	struct arrival in = { .port = xroce_port_get(netdev), .flow = flow };
-	struct xroce_bytes bytes;
 	u32 place;
 
 	if (!in.port)
 		return;
 	flow->port = in.port->num;
-	for (place = 0; is_attached(in.port) && place < xroce_frame_count(skb); place++) {
-		xroce_unframe(skb, place, &bytes, xroce_scratch()->received);
-		account(&in, NULL, bytes.len, XROCE_RX_NO_ADDRESS);
-	}
+	for (place = 0; is_attached(in.port) && place < xroce_frame_count(skb); place++)
+		account(&in, NULL, xroce_frame_len(skb, place) - XROCE_ICRC_LEN,
+			XROCE_RX_NO_ADDRESS);
 	ib_device_put(&in.port->dev->ibdev);
 }
 

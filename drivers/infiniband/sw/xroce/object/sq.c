@@ -66,7 +66,6 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
 	sq->max_sge = max(cap->max_send_sge, 1U);
 	sq->max_inline = room;
 	sq->traits = allowed_traits(attr->qp_type);
-	sq->reliable = attr->qp_type == IB_QPT_RC || attr->qp_type == IB_QPT_XRC_INI;
 	sq->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	sq->cq = to_xroce_cq(attr->send_cq);
 
@@ -97,7 +96,7 @@ void xroce_sq_cleanup(struct xroce_sq *sq)
 	xroce_ring_cleanup(&sq->ring);
 }
 
-/* A failure only leaves fewer requests in flight. */
+/* Only a reliable QP gets here. A failure leaves it with fewer requests in flight. */
 static bool add_copies(struct xroce_sq *sq)
 {
 	u32 index, count = min3(GROWTH * sq->num_copies, sq->ring.entries, (u32)XROCE_MAX_WINDOW);
@@ -105,7 +104,7 @@ static bool add_copies(struct xroce_sq *sq)
 	struct mem_cgroup *outer;
 	void *copies;
 
-	if (!sq->reliable || count == sq->num_copies)
+	if (count == sq->num_copies)
 		return false;
 	outer = set_active_memcg(sq->memcg);
 	copies = kmalloc_array(count, size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);

@@ -37,7 +37,6 @@ struct xroce_sq {
 	u32 max_sge;
 	u32 max_inline;
 	u32 traits;		/* those that the QP's type allows */
-	bool reliable;
 	bool signal_all;
 	struct xroce_cq *cq;
 };

@@ -152,6 +152,13 @@ u32 xroce_frame_count(const struct sk_buff *skb)
 	return DIV_ROUND_UP(skb->len - first_offset(skb), skb_shinfo(skb)->gso_size);
 }
 
+u32 xroce_frame_len(const struct sk_buff *skb, u32 place)
+{
+	u32 size = skb_shinfo(skb)->gso_size;
+
+	return min_not_zero(size, skb->len - first_offset(skb) - place * size);
+}
+
 static const u8 *in_one_piece(const struct sk_buff *skb, u32 offset, u32 len, u8 *buffer)
 {
 	const struct skb_shared_info *info = skb_shinfo(skb);
@@ -172,8 +179,8 @@ static const u8 *in_one_piece(const struct sk_buff *skb, u32 offset, u32 len, u8
 int xroce_unframe(const struct sk_buff *skb, u32 place, struct xroce_bytes *bytes,
 		  u8 buffer[XROCE_MAX_FRAMED_LEN])
 {
-	u32 size = skb_shinfo(skb)->gso_size, offset = first_offset(skb) + place * size;
-	u32 len = min_not_zero(size, skb->len - offset);
+	u32 offset = first_offset(skb) + place * skb_shinfo(skb)->gso_size;
+	u32 len = xroce_frame_len(skb, place);
 	const u8 *data = NULL;
 
 	if (len >= XROCE_BTH_LEN + XROCE_ICRC_LEN && len <= XROCE_MAX_FRAMED_LEN)

@@ -79,6 +79,8 @@ struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
 
 /* The number of packets in a received IP packet or train, whose UDP header is linear. */
 u32 xroce_frame_count(const struct sk_buff *skb);
+/* The length of the one at @place, with its ICRC. */
+u32 xroce_frame_len(const struct sk_buff *skb, u32 place);
 
 /*
  * Finds the one at @place and checks its ICRC. If it is not in one piece, it is
