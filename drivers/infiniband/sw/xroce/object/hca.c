@@ -5,7 +5,7 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name)
 {
 	hca->name = name;
 	mutex_init(&hca->registry.lock);
-	xa_init_flags(&hca->registry.identities, XA_FLAGS_ALLOC1);
+	xa_init_flags(&hca->registry.identities, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	xroce_event_queue_init(&hca->events);
 	hca->counters = alloc_percpu(struct xroce_counters);
 	if (!hca->counters)
@@ -16,13 +16,16 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name)
 
 void xroce_hca_cleanup(struct xroce_hca *hca)
 {
+	unsigned long index = 0;
+
 	xroce_event_queue_flush(&hca->events);
 	free_percpu(hca->counters);
 	xroce_table_cleanup(&hca->ahs);
 	xroce_table_cleanup(&hca->mrs);
 	xroce_table_cleanup(&hca->srqs);
 	xroce_table_cleanup(&hca->qps);
-	WARN_ON(!xa_empty(&hca->registry.identities));
+	/* xa_empty() would count the nodes that a failed allocation leaves. */
+	WARN_ON(xa_find(&hca->registry.identities, &index, ULONG_MAX, XA_PRESENT));
 	xa_destroy(&hca->registry.identities);
 }
 

@@ -8,7 +8,7 @@
 int xroce_table_init(struct xroce_table *table)
 {
 	/* Address handles are made and destroyed with interrupts off. */
-	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ);
+	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
 	table->memos = __alloc_percpu(XROCE_MEMOS * sizeof(struct xroce_memo),
 				      __alignof__(struct xroce_memo));
 	return table->memos ? 0 : -ENOMEM;

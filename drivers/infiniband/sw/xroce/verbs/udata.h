@@ -17,7 +17,7 @@ static inline int xroce_udata_read(struct ib_udata *udata, void *request, size_t
 /* For a command that has no driver data yet. */
 static inline int xroce_udata_none(struct ib_udata *udata)
 {
-	return !udata || ib_is_udata_cleared(udata, 0, udata->inlen) ? 0 : -EOPNOTSUPP;
+	return !udata || check_zeroed_user(udata->inbuf, udata->inlen) > 0 ? 0 : -EOPNOTSUPP;
 }
 
 static inline int xroce_udata_write(struct ib_udata *udata, void *response, size_t size)
