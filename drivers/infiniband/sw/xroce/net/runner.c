@@ -8,7 +8,11 @@
 /* In packets; a turn without any counts as one. */
 #define RUN_BUDGET	256
 
+/* How far timers may get ahead of their share of a CPU, which is half. */
+#define TIMER_CREDIT	(2 * NSEC_PER_MSEC)
+
 static struct workqueue_struct *workqueue __read_mostly;
+static DEFINE_PER_CPU(u64, timers_paid_at);
 
 static void claim(struct xroce_runner *runner, struct xroce_run *run)
 {
@@ -157,7 +161,7 @@ enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroc
 	return verdict;
 }
 
-static void run_now(struct xroce_runner *runner, bool timer_fired)
+static void run_now(struct xroce_runner *runner, bool reset_timer)
 {
 	struct xroce_run run;
 
@@ -165,7 +169,7 @@ static void run_now(struct xroce_runner *runner, bool timer_fired)
 	rcu_read_lock();
 	xroce_run_begin(&run);
 	spin_lock(&runner->lock);
-	if (timer_fired)
+	if (reset_timer)
 		runner->timer_at = XROCE_NEVER;
 	if (!runner->stopped)
 		claim(runner, &run);
@@ -183,15 +187,25 @@ void xroce_runner_kick(struct xroce_runner *runner)
 		run_now(runner, false);
 }
 
+/* No process can preempt this softirq, and many QPs that keep retrying would never let it end. */
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
-	run_now(container_of(timer, struct xroce_runner, timer), true);
+	struct xroce_runner *runner = container_of(timer, struct xroce_runner, timer);
+	u64 *paid_at = this_cpu_ptr(&timers_paid_at);
+	u64 start = ktime_get_ns();
+
+	if (*paid_at > start + TIMER_CREDIT) {
+		queue_work(workqueue, &runner->work);
+	} else {
+		run_now(runner, true);
+		*paid_at = max(*paid_at, start) + 2 * (ktime_get_ns() - start);
+	}
 	return HRTIMER_NORESTART;
 }
 
 static void continue_work(struct work_struct *work)
 {
-	run_now(container_of(work, struct xroce_runner, work), false);
+	run_now(container_of(work, struct xroce_runner, work), true);
 }
 
 static bool visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
@@ -313,8 +327,9 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 
 int __init xroce_runners_init(void)
 {
-	/* Storage runs on this. */
-	workqueue = alloc_workqueue("xroce", WQ_MEM_RECLAIM | WQ_UNBOUND, 0);
+	/* Storage runs on this. No work sleeps, so more workers would only crowd processes out. */
+	workqueue = alloc_workqueue("xroce", WQ_MEM_RECLAIM | WQ_UNBOUND,
+				    min_t(int, num_possible_cpus(), WQ_MAX_ACTIVE));
 	return workqueue ? 0 : -ENOMEM;
 }
 
