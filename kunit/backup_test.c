@@ -14,15 +14,6 @@ static const struct pairing {
 
 KUNIT_ARRAY_PARAM_DESC(pairing, pairings, name);
 
-static void start(struct sim_host *host)
-{
-	struct xroce_flow flow = xroce_sim_flow(host->id, 2);
-
-	KUNIT_ASSERT_NOT_NULL(host->test, xroce_backup_home(&host->qp));
-	xroce_backup_start(&host->qp, &flow, 0);
-	host->needs_poll = true;
-}
-
 static void stop(struct sim_host *host)
 {
 	xroce_backup_stop(&host->qp);
@@ -53,9 +44,9 @@ static struct sim_link *backed_up(struct kunit *test)
 
 	xroce_sim_raise(link->a, xroce_sim_attr(link->a, 0), IB_QPS_RTS);
 	xroce_sim_raise(link->b, xroce_sim_attr(link->b, 0), pairing->b_state);
-	start(link->a);
+	xroce_sim_back_up(link->a);
 	KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
-	start(link->b);
+	xroce_sim_back_up(link->b);
 	expect_armed(link, 1);
 	KUNIT_EXPECT_EQ(test, xroce_sim_events(link->b, IB_EVENT_COMM_EST), 0);
 	return link;
@@ -104,6 +95,37 @@ static void a_path_that_is_not_armed_yet_is_tried_once(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, 3);
 }
 
+/* The scouts on the old path must not pass for a peer that is still there. */
+static void a_slower_peer_follows_two_quick_moves_in_time(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+	struct xroce_qp *qp = &link->a->qp;
+
+	qp->primary.timeout = 8;
+	qp->alternate.timeout = 8;
+	link->b->qp.primary.timeout = 14;
+	link->b->qp.alternate.timeout = 14;
+	xroce_migrate(qp, XROCE_CAUSE_COMMAND);
+	link->a->needs_poll = true;
+	expect_armed(link, 2);
+	xroce_migrate(qp, XROCE_CAUSE_COMMAND);
+	expect_write(link, IB_WC_SUCCESS);
+	expect_armed(link, 1);
+}
+
+/* Nor must those on the new path pass for a peer that has followed. */
+static void a_peer_that_is_scouting_follows_a_move(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
+	xroce_migration_enter(&link->b->qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
+	link->b->needs_poll = true;
+	link->cut[1] = true;
+	expect_write(link, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, 1);
+}
+
 static void either_end_disarms_both_while_its_spare_port_is_down(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
@@ -131,7 +153,7 @@ static void it_can_be_stopped_and_started_on_either_path(struct kunit *test)
 		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
 		expect_write(link, IB_WC_SUCCESS);
 		KUNIT_EXPECT_EQ(test, xroce_backup_home(&link->a->qp)->port, 1);
-		start(link->a);
+		xroce_sim_back_up(link->a);
 		expect_armed(link, port);
 		xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
 		link->a->needs_poll = true;
@@ -171,6 +193,8 @@ static const void *both_in_rts(const void *prev, char *desc)
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(it_arms_again_only_when_the_old_path_is_back, pairing_gen_params),
 	KUNIT_CASE_PARAM(a_path_that_is_not_armed_yet_is_tried_once, pairing_gen_params),
+	KUNIT_CASE_PARAM(a_slower_peer_follows_two_quick_moves_in_time, pairing_gen_params),
+	KUNIT_CASE_PARAM(a_peer_that_is_scouting_follows_a_move, pairing_gen_params),
 	KUNIT_CASE_PARAM(either_end_disarms_both_while_its_spare_port_is_down, pairing_gen_params),
 	KUNIT_CASE_PARAM(it_can_be_stopped_and_started_on_either_path, pairing_gen_params),
 	KUNIT_CASE_PARAM(the_programs_own_path_takes_over, both_in_rts),

@@ -4,6 +4,7 @@
 
 #include "host.h"
 #include "object/fast.h"
+#include "object/window.h"
 
 #define MAX_PIECES	12
 
@@ -60,6 +61,24 @@ struct xroce_mr *xroce_sim_fast_mr(struct sim_host *host, u32 capacity)
 	KUNIT_ASSERT_EQ(test, xroce_mr_publish(mr), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_mr, mr), 0);
 	return mr;
+}
+
+static void release_window(void *window)
+{
+	xroce_window_revoke(window);
+	kfree(window);
+}
+
+struct xroce_mr *xroce_sim_window(struct sim_host *host, enum ib_mw_type type)
+{
+	struct xroce_mr *window = kzalloc(sizeof(*window), GFP_KERNEL);
+	struct kunit *test = host->test;
+
+	KUNIT_ASSERT_NOT_NULL(test, window);
+	*window = (struct xroce_mr){ .hca = &host->hca, .pd = &host->pd, .window_type = type };
+	KUNIT_ASSERT_EQ(test, xroce_mr_publish(window), 0);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_window, window), 0);
+	return window;
 }
 
 void xroce_sim_dereg(struct sim_host *host, struct xroce_mr *mr)
@@ -248,13 +267,16 @@ int xroce_sim_mask(const struct sim_host *host, enum ib_qp_state state)
 
 	switch (state) {
 	case IB_QPS_INIT:
-		return IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS;
+		return IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_PORT |
+		       (host->qp.type == IB_QPT_UD ? IB_QP_QKEY : IB_QP_ACCESS_FLAGS);
 	case IB_QPS_RTR:
+		if (host->qp.type == IB_QPT_UD)
+			return IB_QP_STATE;
 		if (host->qp.type == IB_QPT_XRC_INI || host->qp.type == IB_QPT_UC)
 			return path;
 		return path | IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER;
 	case IB_QPS_RTS:
-		if (host->qp.type == IB_QPT_UC)
+		if (!xroce_qp_is_reliable(&host->qp))
 			return IB_QP_STATE | IB_QP_SQ_PSN;
 		if (host->qp.type == IB_QPT_XRC_TGT)
 			return sending;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "link.h"
+#include "object/names.h"
 
 #define MAX_DELAY	(40 * SIM_LATENCY)
 /* Far more than any test needs: the transport must be spinning. */
@@ -21,14 +22,14 @@ static struct sim_host *host_of(struct sim_link *link, int id)
 	return id ? link->b : link->a;
 }
 
-static u32 random_below(struct sim_link *link, u32 limit)
+u32 xroce_sim_below(struct sim_link *link, u32 limit)
 {
 	return reciprocal_scale(prandom_u32_state(&link->random), limit);
 }
 
-static bool chance(struct sim_link *link, u8 percent)
+bool xroce_sim_chance(struct sim_link *link, u8 percent)
 {
-	return percent && random_below(link, 100) < percent;
+	return percent && xroce_sim_below(link, 100) < percent;
 }
 
 static void launch(struct sim_link *link, const struct sk_buff *framed, int to, u8 port)
@@ -38,11 +39,11 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 
 	if (!skb)
 		return;
-	if (chance(link, link->faults.reorder))
-		arrival += random_below(link, MAX_DELAY);
+	if (xroce_sim_chance(link, link->faults.reorder))
+		arrival += xroce_sim_below(link, MAX_DELAY);
 	/* Past the IP header, which the IP stack would have checked. */
-	if (chance(link, link->faults.corrupt)) {
-		u32 bit = random_below(link, 8 * (skb->len - skb_transport_offset(skb)));
+	if (xroce_sim_chance(link, link->faults.corrupt)) {
+		u32 bit = xroce_sim_below(link, 8 * (skb->len - skb_transport_offset(skb)));
 
 		skb_transport_header(skb)[bit / 8] ^= BIT(bit % 8);
 	}
@@ -54,11 +55,24 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 	__skb_queue_after(&link->in_flight, before, skb);
 }
 
+static void narrate(const struct sim_link *link, const struct sim_host *host,
+		    const struct xroce_header *hdr, u8 port, const char *fate)
+{
+	const struct xroce_qp *qp = &host->qp;
+
+	if (link->verbose)
+		pr_info("%llu us %c/%u %s opcode=%#x psn=%u syndrome=%#x migreq=%u: %s %s on %u\n",
+			div_u64(link->now, NSEC_PER_USEC), 'a' + host->id, port, fate, hdr->opcode,
+			hdr->psn, hdr->syndrome, hdr->migreq, xroce_state_names[qp->state],
+			xroce_mig_state_names[qp->mig.state], qp->primary.flow.port);
+}
+
 static void transmit(struct sim_link *link, struct sim_host *host, const struct xroce_flow *flow,
 		     const struct xroce_draft *draft)
 {
 	struct xroce_packet pkt;
 	struct sk_buff *skb;
+	bool lost;
 
 	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, &draft->bytes), 0);
 	if (link->sent < SIM_LOG)
@@ -66,13 +80,16 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 	if (++link->sent == link->cut_at)
 		link->cut[1] = true;
 
-	if (link->cut[flow->port] || link->sent == link->drop_at || chance(link, link->faults.loss))
-		return;
-	skb = xroce_frame(draft, 1, flow, NULL);
+	lost = link->cut[flow->port] || link->sent == link->drop_at ||
+	       xroce_sim_chance(link, link->faults.loss);
+	narrate(link, host, &pkt.hdr, flow->port, lost ? "lost" : "sent");
+	skb = lost ? NULL : xroce_frame(draft, 1, flow, NULL);
 	if (!skb)
 		return;
+	if (link->tap)
+		link->tap(link, skb);
 	launch(link, skb, !host->id, flow->port);
-	if (chance(link, link->faults.duplicate))
+	if (xroce_sim_chance(link, link->faults.duplicate))
 		launch(link, skb, !host->id, flow->port);
 	consume_skb(skb);
 }
@@ -85,7 +102,7 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 
 	host->needs_poll = xroce_transport_poll(&host->qp, batch, link->now);
 	for (i = 0; i < batch->count; i++) {
-		refusing |= chance(link, link->faults.refuse);
+		refusing |= xroce_sim_chance(link, link->faults.refuse);
 		if (refusing)
 			xroce_transport_refused(&host->qp, batch->drafts[i].stamp, link->now);
 		else
@@ -97,6 +114,7 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, u8 port,
 				  struct sk_buff *skb)
 {
+	enum xroce_counter verdict;
 	struct xroce_bytes bytes;
 	struct xroce_flow flow;
 	struct xroce_packet pkt;
@@ -110,7 +128,9 @@ static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, 
 	flow.port = port;
 	pkt.flow = &flow;
 	host->needs_poll = true;
-	return xroce_transport_receive(&host->qp, &pkt, link->now);
+	verdict = xroce_transport_receive(&host->qp, &pkt, link->now);
+	narrate(link, host, &pkt.hdr, port, xroce_counter_names[verdict].name);
+	return verdict;
 }
 
 /* Does the next thing that is due by @end, if there is one. */
@@ -157,6 +177,8 @@ void xroce_sim_run(struct sim_link *link, u64 duration)
 		more = step(link, end);
 		rcu_read_unlock();
 		local_bh_enable();
+		if (link->observe)
+			link->observe(link);
 		cond_resched();
 	}
 	KUNIT_ASSERT_FALSE_MSG(link->test, more, "the transport does not come to rest");
@@ -185,13 +207,18 @@ struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool s
 	return link;
 }
 
+void xroce_sim_connect(struct sim_link *link, u32 psn)
+{
+	xroce_sim_raise(link->a, xroce_sim_attr(link->a, psn), IB_QPS_RTS);
+	xroce_sim_raise(link->b, xroce_sim_attr(link->b, psn), IB_QPS_RTS);
+	xroce_sim_settle(link);
+}
+
 struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u32 psn)
 {
 	struct sim_link *link = xroce_sim_link(test, type, false);
 
-	xroce_sim_raise(link->a, xroce_sim_attr(link->a, psn), IB_QPS_RTS);
-	xroce_sim_raise(link->b, xroce_sim_attr(link->b, psn), IB_QPS_RTS);
-	xroce_sim_settle(link);
+	xroce_sim_connect(link, psn);
 	return link;
 }
 
@@ -213,6 +240,15 @@ void xroce_sim_set_migration(struct sim_host *host, enum ib_mig_state state)
 	KUNIT_ASSERT_EQ(host->test, xroce_sim_modify(host, &attr, mask), 0);
 }
 
+void xroce_sim_back_up(struct sim_host *host)
+{
+	struct xroce_flow flow = xroce_sim_flow(host->id, 2);
+
+	KUNIT_ASSERT_NOT_NULL(host->test, xroce_backup_home(&host->qp));
+	xroce_backup_start(&host->qp, &flow, 0);
+	host->needs_poll = true;
+}
+
 void xroce_sim_arm(struct sim_link *link)
 {
 	xroce_sim_set_migration(link->a, IB_MIG_REARM);
@@ -231,18 +267,17 @@ void xroce_sim_post(struct sim_link *link, struct sim_send send)
 	xroce_sim_post_send(link->a, &send);
 }
 
-enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
-				    const struct xroce_header *hdr, const struct xroce_flow *flow)
+enum xroce_counter xroce_sim_inject_bytes(struct sim_link *link, struct sim_host *to,
+					  const void *bytes, u32 len, const struct xroce_flow *flow)
 {
 	struct xroce_flow usual = xroce_sim_flow(!to->id, 1);
+	struct xroce_draft draft = {};
 	enum xroce_counter verdict;
 	struct sk_buff *skb;
 
 	flow = flow ?: &usual;
-	memset(link->received, 0xee, hdr->payload_len);
-	xroce_batch_add(&link->batch, hdr, link->received);
-	skb = xroce_frame(link->batch.drafts, 1, flow, NULL);
-	xroce_batch_clear(&link->batch);
+	xroce_bytes_init(&draft.bytes, bytes, len);
+	skb = xroce_frame(&draft, 1, flow, NULL);
 	KUNIT_ASSERT_NOT_NULL(link->test, skb);
 
 	local_bh_disable();
@@ -252,6 +287,15 @@ enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
 	local_bh_enable();
 	consume_skb(skb);
 	return verdict;
+}
+
+enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
+				    const struct xroce_header *hdr, const struct xroce_flow *flow)
+{
+	u32 len = xroce_header_write(link->received, hdr);
+
+	memset(link->received + len, 0xee, hdr->payload_len);
+	return xroce_sim_inject_bytes(link, to, link->received, len + hdr->payload_len, flow);
 }
 
 int xroce_sim_count(const struct sim_link *link, u8 operation, u8 syndrome)

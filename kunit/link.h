@@ -38,7 +38,12 @@ struct sim_link {
 	bool cut[3];		/* by port */
 	u32 drop_at;		/* loses the packet with this number; the first is 1 */
 	u32 cut_at;		/* cuts port 1 just before the packet with this number */
+	bool verbose;		/* logs each packet */
+	bool may_fail;		/* the cuts may be more than a connection can survive */
 	void (*meddle)(struct sim_link *link);	/* runs after each packet's arrival */
+	void (*tap)(struct sim_link *link, const struct sk_buff *skb);	/* sees each that leaves */
+	void (*observe)(struct sim_link *link);	/* runs after each step, and may assert */
+	void *priv;		/* for those two */
 
 	struct xroce_batch batch;
 	u8 received[XROCE_MAX_FRAMED_LEN];
@@ -52,12 +57,19 @@ struct sim_link {
 struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool shared);
 /* The same in RTS, with xroce_sim_attr(). */
 struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u32 psn);
+/* Takes both hosts there. */
+void xroce_sim_connect(struct sim_link *link, u32 psn);
 void xroce_sim_link_destroy(struct sim_link *link);
 
 /* Asks for @state, and with IB_MIG_REARM loads port 2 as the alternate path if there is none. */
 void xroce_sim_set_migration(struct sim_host *host, enum ib_mig_state state);
+/* Starts what `xroce backup` does, with port 2. */
+void xroce_sim_back_up(struct sim_host *host);
 /* Arms both hosts, and forgets the packets that it took. */
 void xroce_sim_arm(struct sim_link *link);
+
+u32 xroce_sim_below(struct sim_link *link, u32 limit);
+bool xroce_sim_chance(struct sim_link *link, u8 percent);
 
 /* Lets time pass, but no more than until nothing is left to happen. */
 void xroce_sim_run(struct sim_link *link, u64 duration);
@@ -72,6 +84,10 @@ void xroce_sim_post(struct sim_link *link, struct sim_send send);
 /* Hands @to a packet that its peer did not make. Returns the verdict. */
 enum xroce_counter xroce_sim_inject(struct sim_link *link, struct sim_host *to,
 				    const struct xroce_header *hdr, const struct xroce_flow *flow);
+/* The same for any bytes, with a valid ICRC. They must be as long as a BTH. */
+enum xroce_counter xroce_sim_inject_bytes(struct sim_link *link, struct sim_host *to,
+					  const void *bytes, u32 len,
+					  const struct xroce_flow *flow);
 
 /* How many logged packets had this operation, and if it has an AETH, this syndrome. */
 int xroce_sim_count(const struct sim_link *link, u8 operation, u8 syndrome);

@@ -7,6 +7,7 @@
 #include <rdma/xroce.h>
 #include <uapi/rdma/xroce-abi.h>
 
+#include "net/device.h"
 #include "object/limits.h"
 #include "verbs/device.h"
 
@@ -98,15 +99,26 @@ static void connect_to_itself(struct kunit *test, struct ib_qp *qp)
 				0);
 }
 
-static int set_up(struct kunit *test)
+static void make_qp(struct kunit *test)
 {
-	struct kernel_user *user = kunit_kzalloc(test, sizeof(*user), GFP_KERNEL);
+	struct kernel_user *user = test->priv;
 	struct ib_qp_init_attr init = {
 		.qp_type = IB_QPT_RC,
+		.send_cq = user->cq,
+		.recv_cq = user->cq,
 		.cap = { 4, 4, 1, 1 },
 		.event_handler = on_event,
 		.qp_context = user,
 	};
+
+	user->qp = ib_create_qp(user->pd, &init);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, user->qp);
+	connect_to_itself(test, user->qp);
+}
+
+static int set_up(struct kunit *test)
+{
+	struct kernel_user *user = kunit_kzalloc(test, sizeof(*user), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, user);
 	test->priv = user;
@@ -124,11 +136,7 @@ static int set_up(struct kunit *test)
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, user->pd);
 	user->cq = ib_alloc_cq(user->ibdev, NULL, 16, 0, IB_POLL_SOFTIRQ);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, user->cq);
-	init.send_cq = user->cq;
-	init.recv_cq = user->cq;
-	user->qp = ib_create_qp(user->pd, &init);
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, user->qp);
-	connect_to_itself(test, user->qp);
+	make_qp(test);
 	return 0;
 }
 
@@ -214,6 +222,22 @@ static void a_kernel_user_resizes_an_armed_cq(struct kunit *test)
 	expect_message(test);
 }
 
+static void a_qp_gets_the_number_of_one_that_has_gone(struct kunit *test)
+{
+	struct kernel_user *user = test->priv;
+	u32 number = user->qp->qp_num;
+
+	KUNIT_ASSERT_EQ(test, post_message(user), 0);
+	expect_message(test);
+	KUNIT_ASSERT_EQ(test, ib_destroy_qp(user->qp), 0);
+	to_xroce_hca(user->ibdev)->qps.next = number;
+	make_qp(test);
+	KUNIT_EXPECT_EQ(test, user->qp->qp_num, number);
+	user->successes = 0;
+	KUNIT_ASSERT_EQ(test, post_message(user), 0);
+	expect_message(test);
+}
+
 static void arm(struct kunit *test)
 {
 	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
@@ -265,6 +289,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_SLOW(a_post_may_hold_the_handlers_lock_with_interrupts_off),
 	KUNIT_CASE_SLOW(no_handler_runs_inside_a_post),
 	KUNIT_CASE_SLOW(a_kernel_user_resizes_an_armed_cq),
+	KUNIT_CASE_SLOW(a_qp_gets_the_number_of_one_that_has_gone),
 	KUNIT_CASE_SLOW(a_kernel_user_arms_and_survives_its_port),
 	KUNIT_CASE_SLOW(a_post_does_not_wait_for_news_of_a_lost_carrier),
 	{}

@@ -16,11 +16,6 @@ struct fixture {
 	u32 key;		/* once bound */
 };
 
-static void release_window(void *window)
-{
-	xroce_window_revoke(window);
-}
-
 /* A window of b's, not yet bound. */
 static struct fixture set_up(struct kunit *test, enum ib_qp_type qp_type, enum ib_mw_type type)
 {
@@ -30,11 +25,7 @@ static struct fixture set_up(struct kunit *test, enum ib_qp_type qp_type, enum i
 	f.who = (struct xroce_accessor){ &b->hca, &b->pd, QPN, IB_ACCESS_REMOTE_WRITE };
 	f.region = xroce_sim_mr(b, &b->pd, START - LENGTH, 3 * LENGTH,
 				IB_ACCESS_LOCAL_WRITE | IB_ACCESS_MW_BIND);
-	f.window = kunit_kzalloc(test, sizeof(*f.window), GFP_KERNEL);
-	KUNIT_ASSERT_NOT_NULL(test, f.window);
-	*f.window = (struct xroce_mr){ .hca = &b->hca, .pd = &b->pd, .window_type = type };
-	KUNIT_ASSERT_EQ(test, xroce_mr_publish(f.window), 0);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_window, f.window), 0);
+	f.window = xroce_sim_window(b, type);
 
 	f.bind = (struct xroce_bind){
 		.addr = SIM_IOVA + START,

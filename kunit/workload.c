@@ -1,17 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/moduleparam.h>
-
 #include "workload.h"
-
-unsigned int xroce_sim_stride = 1;
-
-static int set_stride(const char *value, const struct kernel_param *param)
-{
-	return param_set_uint_minmax(value, param, 1, 100);
-}
-
-module_param_call(test_stride, set_stride, param_get_uint, &xroce_sim_stride, 0444);
-MODULE_PARM_DESC(test_stride, "The step through the KUnit suites' long series of runs (default 1)");
 
 /* Every request has bytes of its own, at the same offset in each of these quarters. */
 #define SOURCE		0
@@ -26,9 +14,16 @@ MODULE_PARM_DESC(test_stride, "The step through the KUnit suites' long series of
 struct plan {
 	struct sim_host *from, *to;
 	struct sim_send send[MAX_REQUESTS];
-	u32 place[MAX_REQUESTS];
+	u32 place[MAX_REQUESTS + 1];
 	int count;
 	u64 atomics;
+
+	/* How many requests have got so far. */
+	int landed;
+	int received;
+	int succeeded;
+	int completed;
+	bool recvs_failed;
 };
 
 static bool is_atomic(const struct sim_send *send)
@@ -89,6 +84,7 @@ static void make_plan(struct plan *plan, struct rnd_state *random)
 		/* The gap must stay zero. */
 		place += send->length + 1;
 	}
+	plan->place[i] = place;
 }
 
 static void post_recvs(const struct plan *plan, int first, int end)
@@ -101,44 +97,115 @@ static void post_recvs(const struct plan *plan, int first, int end)
 					    plan->send[i].length + 1);
 }
 
-static void check_request(struct kunit *test, const struct plan *plan, int i)
+/* Bytes are wiped once they have been seen, so a second delivery would leave a trace. */
+static void take_bytes(struct kunit *test, u8 *got, const void *want, u32 length, int id)
 {
-	const struct sim_send *send = &plan->send[i];
-	struct sim_host *from = plan->from, *to = plan->to;
-	const u8 *pushed = to->memory + PUSHED + plan->place[i];
-	const u8 *pulled = from->memory + PULLED + plan->place[i];
-	u64 original = send->swap - 1;
-	struct ib_wc wc;
-
-	if (!send->unsignaled)
-		xroce_sim_expect(from, &from->send_cq, i, IB_WC_SUCCESS);
-	if (needs_recv(send)) {
-		wc = xroce_sim_expect(to, &to->recv_cq, i, IB_WC_SUCCESS);
-		KUNIT_ASSERT_EQ(test, wc.byte_len, send->length);
-		KUNIT_ASSERT_EQ(test, !!(wc.wc_flags & IB_WC_WITH_IMM), send->opcode != IB_WR_SEND);
-		if (send->opcode != IB_WR_SEND)
-			KUNIT_ASSERT_EQ(test, be32_to_cpu(wc.ex.imm_data), i);
-	}
-
-	if (is_atomic(send))
-		KUNIT_ASSERT_MEMEQ(test, pulled, &original, sizeof(original));
-	else if (send->opcode == IB_WR_RDMA_READ)
-		KUNIT_ASSERT_EQ(test, memcmp(pulled, to->memory + send->remote, send->length), 0);
-	else
-		KUNIT_ASSERT_EQ(test, memcmp(pushed, from->memory + send->offset, send->length), 0);
-	KUNIT_ASSERT_EQ(test, pushed[send->length] | pulled[send->length], 0);
+	KUNIT_ASSERT_EQ_MSG(test, memcmp(got, want, length), 0, "the bytes of request %d", id);
+	memset(got, 0, length);
 }
 
-static void check_plan(struct kunit *test, const struct plan *plan)
+static void check_landed(struct kunit *test, struct plan *plan, int end)
 {
+	for (; plan->landed < end; plan->landed++) {
+		const struct sim_send *send = &plan->send[plan->landed];
+
+		if (send->opcode < IB_WR_RDMA_READ)
+			take_bytes(test, plan->to->memory + send->remote,
+				   plan->from->memory + send->offset, send->length, send->id);
+	}
+}
+
+static void skip_to_next_recv(struct plan *plan)
+{
+	while (plan->received < plan->count && !needs_recv(&plan->send[plan->received]))
+		plan->received++;
+}
+
+static void check_recv(struct sim_link *link, struct plan *plan, const struct ib_wc *wc)
+{
+	struct kunit *test = link->test;
+	const struct sim_send *send;
+
+	KUNIT_ASSERT_EQ(test, wc->wr_id, plan->received);
+	send = &plan->send[plan->received++];
+	skip_to_next_recv(plan);
+	plan->recvs_failed |= link->may_fail && wc->status;
+	KUNIT_ASSERT_EQ(test, wc->status, plan->recvs_failed ? IB_WC_WR_FLUSH_ERR : IB_WC_SUCCESS);
+	if (wc->status)
+		return;
+
+	KUNIT_ASSERT_EQ(test, wc->byte_len, send->length);
+	KUNIT_ASSERT_EQ(test, !!(wc->wc_flags & IB_WC_WITH_IMM), send->opcode != IB_WR_SEND);
+	if (send->opcode != IB_WR_SEND)
+		KUNIT_ASSERT_EQ(test, be32_to_cpu(wc->ex.imm_data), send->id);
+	check_landed(test, plan, send->id + 1);
+}
+
+static void check_success(struct kunit *test, struct plan *plan)
+{
+	const struct sim_send *send = &plan->send[plan->completed];
+	u8 *pulled = plan->from->memory + send->offset;
+	u64 original = send->swap - 1;
+
+	KUNIT_ASSERT_EQ(test, plan->succeeded++, plan->completed++);
+	KUNIT_ASSERT_GT(test, plan->received, send->id);
+	check_landed(test, plan, plan->completed);
+	if (is_atomic(send))
+		take_bytes(test, pulled, &original, sizeof(original), send->id);
+	else if (send->opcode == IB_WR_RDMA_READ)
+		take_bytes(test, pulled, plan->to->memory + send->remote, send->length, send->id);
+}
+
+static void check_send(struct sim_link *link, struct plan *plan, const struct ib_wc *wc)
+{
+	struct kunit *test = link->test;
+
+	KUNIT_ASSERT_LT(test, wc->wr_id, plan->count);
+	while (plan->completed < wc->wr_id && plan->send[plan->completed].unsignaled)
+		check_success(test, plan);
+	KUNIT_ASSERT_EQ(test, wc->wr_id, plan->completed);
+
+	if (link->may_fail && wc->status) {
+		KUNIT_ASSERT_EQ(test, wc->status, plan->completed++ == plan->succeeded ?
+						  IB_WC_RETRY_EXC_ERR : IB_WC_WR_FLUSH_ERR);
+		return;
+	}
+	KUNIT_ASSERT_EQ_MSG(test, wc->status, IB_WC_SUCCESS, "request %llu", wc->wr_id);
+	KUNIT_ASSERT_FALSE(test, plan->send[plan->completed].unsignaled);
+	check_success(test, plan);
+}
+
+static void check_completions(struct sim_link *link)
+{
+	struct plan *plan;
+	struct ib_wc wc;
+
+	for (plan = link->priv; plan->from; plan++) {
+		while (!xroce_sim_empty(&plan->to->recv_cq) &&
+		       xroce_cq_poll(&plan->to->recv_cq.ibcq, 1, &wc))
+			check_recv(link, plan, &wc);
+		while (!xroce_sim_empty(&plan->from->send_cq) &&
+		       xroce_cq_poll(&plan->from->send_cq.ibcq, 1, &wc))
+			check_send(link, plan, &wc);
+	}
+}
+
+/* A request that has failed may have been carried out, or part of it. */
+static void check_end(struct kunit *test, const struct plan *plan)
+{
+	u32 wiped = plan->succeeded == plan->count ? SIM_MEMORY / 4 : plan->place[plan->succeeded];
+	u64 counter = *(u64 *)(plan->to->memory + COUNTER), least = 0;
 	int i;
 
-	for (i = 0; i < plan->count; i++)
-		check_request(test, plan, i);
-	KUNIT_ASSERT_EQ(test, *(u64 *)(plan->to->memory + COUNTER), plan->atomics);
-	KUNIT_ASSERT_TRUE(test, xroce_sim_empty(&plan->from->send_cq));
-	KUNIT_ASSERT_TRUE(test, xroce_sim_empty(&plan->to->recv_cq));
-	KUNIT_ASSERT_EQ(test, plan->from->qp.state, IB_QPS_RTS);
+	KUNIT_ASSERT_EQ(test, plan->completed, plan->count);
+	KUNIT_ASSERT_EQ(test, plan->from->qp.state,
+			plan->succeeded == plan->count ? IB_QPS_RTS : IB_QPS_ERR);
+	KUNIT_ASSERT_NULL(test, memchr_inv(plan->to->memory + PUSHED, 0, wiped));
+	KUNIT_ASSERT_NULL(test, memchr_inv(plan->from->memory + PULLED, 0, wiped));
+	for (i = 0; i < plan->succeeded; i++)
+		least += is_atomic(&plan->send[i]);
+	KUNIT_ASSERT_GE(test, counter, least);
+	KUNIT_ASSERT_LE(test, counter, plan->atomics);
 }
 
 void xroce_sim_workload(struct sim_link *link, u64 seed, int count)
@@ -148,7 +215,7 @@ void xroce_sim_workload(struct sim_link *link, u64 seed, int count)
 	struct rnd_state random;
 	struct plan *plans;
 
-	plans = kunit_kcalloc(test, directions, sizeof(*plans), GFP_KERNEL);
+	plans = kunit_kcalloc(test, directions + 1, sizeof(*plans), GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, plans);
 	KUNIT_ASSERT_LE(test, count, MAX_REQUESTS);
 	prandom_seed_state(&random, seed);
@@ -159,8 +226,11 @@ void xroce_sim_workload(struct sim_link *link, u64 seed, int count)
 		plans[i].to = i ? link->a : link->b;
 		plans[i].count = count;
 		make_plan(&plans[i], &random);
+		skip_to_next_recv(&plans[i]);
 		post_recvs(&plans[i], 0, count / 2);
 	}
+	link->priv = plans;
+	link->observe = check_completions;
 	for (j = 0; j < count; j++) {
 		for (i = 0; i < directions; i++)
 			xroce_sim_post_send(plans[i].from, &plans[i].send[j]);
@@ -172,7 +242,8 @@ void xroce_sim_workload(struct sim_link *link, u64 seed, int count)
 		post_recvs(&plans[i], count / 2, count);
 	xroce_sim_settle(link);
 
+	link->observe = NULL;
 	for (i = 0; i < directions; i++)
-		check_plan(test, &plans[i]);
+		check_end(test, &plans[i]);
 	kunit_kfree(test, plans);
 }

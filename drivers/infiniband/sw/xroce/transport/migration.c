@@ -202,6 +202,10 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	bool armed = qp->mig.state == IB_MIG_ARMED;
 	const struct xroce_header *hdr = &pkt->hdr;
 
+	/* One end has moved and the other has not, so this is not the path that the peer is on. */
+	if (by_primary && xroce_backup_is_scout(qp, hdr))
+		return XROCE_RX_BACKUP_PROBE;
+
 	if (qp->mig.unconfirmed && by_primary) {
 		if (by_alternate ? !hdr->migreq : !is_settled(qp, now) && !peer_insists(qp, now))
 			return XROCE_RX_ACCEPTED;
@@ -228,6 +232,5 @@ u64 xroce_migration_deadline(const struct xroce_qp *qp)
 void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	if (now >= xroce_migration_deadline(qp))
-		xroce_probe_send(qp, &qp->mig.probe, xroce_qp_migreq(qp), MAX_PROBE_INTERVAL, batch,
-				 now);
+		xroce_probe_send(qp, &qp->mig.probe, false, MAX_PROBE_INTERVAL, batch, now);
 }

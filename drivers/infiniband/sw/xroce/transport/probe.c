@@ -3,7 +3,7 @@
 
 #define MIN_INTERVAL	NSEC_PER_MSEC
 
-bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool migreq, u32 max_interval,
+bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool scout, u32 max_interval,
 		      struct xroce_batch *batch, u64 now)
 {
 	struct xroce_header hdr;
@@ -19,7 +19,8 @@ bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool migre
 		hdr.syndrome = XROCE_ACK_NO_CREDITS;
 		hdr.msn = qp->resp.msn;
 	}
-	hdr.migreq = migreq;
+	hdr.migreq &= !scout;
+	hdr.solicited = scout;
 	xroce_batch_add(batch, &hdr, NULL);
 
 	probe->interval = clamp_t(u32, 2 * probe->interval, MIN_INTERVAL, max_interval);

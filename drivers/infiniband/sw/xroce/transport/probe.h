@@ -28,7 +28,7 @@ static inline u64 xroce_probe_deadline(const struct xroce_probe *probe)
 }
 
 /* Returns true if it added the packet. */
-bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool migreq, u32 max_interval,
+bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool scout, u32 max_interval,
 		      struct xroce_batch *batch, u64 now);
 
 #endif
