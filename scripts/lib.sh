@@ -42,14 +42,14 @@ step() {
 	done
 	trap - INT TERM
 	if ! wait "$pid"; then
-		tail -n 60 "$log" >&2
+		grep -vE '^  [A-Z]{2,} ' "$log" | tail -n 60 >&2
 		rm -f "$log"
 		die "failed: $title"
 	fi
 	rm -f "$log"
 }
 
-# kernel_release FLAVOUR: the release of the guest kernel, which is "stock" or "debug".
+# kernel_release FLAVOUR: the release of the guest kernel "stock", "debug" or "kcsan".
 kernel_release() {
 	cat "$CACHE/$1/release" 2>/dev/null || die "no $1 kernel yet: run scripts/setup $1"
 }
@@ -69,12 +69,33 @@ link_files() {
 		done
 }
 
+# copy_source TO: a tree of hard links to the kernel's source, to which the driver can be added.
+copy_source() {
+	[ ! "$1/Makefile" -ef "$CACHE/source/Makefile" ] || return 0
+	rm -rf "$1" "$1.new"
+	cp -al "$CACHE/source" "$1.new"
+	mv "$1.new" "$1"
+}
+
+# configure_kernel BUILD-FOLDER FRAGMENT MAKE-COMMAND...: tinyconfig and all of the fragment.
+configure_kernel() {
+	local lost
+
+	mkdir -p "$1"
+	"${@:3}" tinyconfig && cat "$2" >>"$1/.config" && "${@:3}" olddefconfig || return
+	if lost=$(grep '^CONFIG_' "$2" | grep -vxFf "$1/.config"); then
+		echo "the kernel's configuration did not take: $lost"
+		return 1
+	fi
+}
+
 # build_module FLAVOUR [MAKE-ARGUMENT...]: kbuild writes beside the sources, so each kernel gets
 # a folder of links to them. The debug build has the KUnit suites, and allows no warning.
 build_module() {
 	local flavour=$1 dir=$TOP/build/$1
 	shift
-	[ "$flavour" = stock ] || set -- CONFIG_RDMA_XROCE_KUNIT_TEST=y W=1 KCFLAGS=-Werror "$@"
+	[ "$flavour" != debug ] || set -- CONFIG_RDMA_XROCE_KUNIT_TEST=y W=1 KCFLAGS=-Werror "$@"
+	[[ $flavour != debug || -z ${XROCE_COVERAGE:-} ]] || set -- GCOV_PROFILE=y "$@"
 	link_files "$TOP" "$dir" Kbuild drivers include uapi kunit
 	find "$dir" -xtype l -delete
 	sub_make -C "$CACHE/$flavour/build" M="$dir" "$@" modules
@@ -83,7 +104,7 @@ build_module() {
 # Prints the lines of a kernel log that report a fault, and fails if there are none.
 kernel_warnings() {
 	grep -E -e 'WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call Trace:|INFO: (task|rcu|trying)' \
-		-e 'unregister_netdevice: waiting|ref_tracker:|new suspected memory leaks'
+		-e 'unregister_netdevice: waiting|ref_tracker: .*(users at|released)|new suspected memory leaks'
 }
 
 # Makes qemu-system-x86_64 mean the one that scripts/setup unpacked. It needs QEMU_FIRMWARE.

@@ -53,6 +53,15 @@ port_is() { [[ $(<"/sys/class/infiniband/$1/ports/$2/state") == *"$3" ]]; }
 
 counter() { echo $(($(<"/sys/class/infiniband/$1/ports/$2/hw_counters/$3"))); }
 
+mount_cgroups() {
+	mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup
+	echo +memory +rdma >/sys/fs/cgroup/cgroup.subtree_control
+}
+
+nothing_is_pinned() {
+	awk '/^nr_foll_pin_/ { pins += /acquired/ ? $2 : -$2 } END { exit pins != 0 }' /proc/vmstat
+}
+
 # kmemleak reports an object once it is five seconds old and two scans have found it unchanged.
 no_leaks() {
 	echo 3 >/proc/sys/vm/drop_caches
