@@ -22,7 +22,7 @@ EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard 
 MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy
 
 .PHONY: all module user programs libraries install install-module install-user load unload \
-	demo shell test test-full kunit kunit-tree lint bench clean
+	demo shell test test-full kunit kunit-tree lint bench soak fuzz coverage clean
 
 all: module user
 
@@ -55,8 +55,11 @@ $(HEADER): provider/xrocedv.h
 $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUILD)/libxroce.so.1
 	$(COMPILE) -I$(BUILD)/include -o $@ -Wl,--as-needed $(filter %.c %.so.1,$^) -libverbs -lrdmacm
 
-$(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) $(BUILD)/libxroce.so.1
-	$(COMPILE) -Iexamples -Iprovider -o $@ $(filter %.c %.so.1,$^) -libverbs -pthread
+# It borrows the provider's way of calling the kernel, for commands that the provider never makes.
+$(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) provider/command.c \
+		      provider/doorbell.c $(BUILD)/libxroce.so.1
+	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -Iexamples -Iprovider -o $@ \
+		$(filter %.c %.so.1,$^) -libverbs -pthread
 
 $(MEASURES): $(BUILD)/%: %.c $(wildcard examples/common.[ch]) | libraries
 	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) -libverbs
@@ -111,6 +114,15 @@ kunit:
 
 lint:
 	@scripts/test lint
+
+soak:
+	@scripts/simulate soak $(or $(SEED),1) $(or $(COUNT),100000)
+
+fuzz:
+	@scripts/simulate fuzz $(or $(SEED),1) $(or $(COUNT),200000)
+
+coverage:
+	@set -f; scripts/coverage $(T)
 
 kunit-tree:
 	@scripts/kunit-tree

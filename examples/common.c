@@ -87,7 +87,8 @@ struct ibv_qp_attr connection_attr(struct ibv_ah_attr path, uint32_t peer_qpn, u
 	};
 }
 
-void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state, int more)
+int try_to_advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state,
+		      int more)
 {
 	static const int required[] = {
 		[IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
@@ -103,8 +104,12 @@ void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state s
 	attr->qp_state = state;
 	if (qp->qp_type != IBV_QPT_UC)
 		more |= if_reliable[state];
-	must_succeed(ibv_modify_qp(qp, attr, IBV_QP_STATE | required[state] | more),
-		     "ibv_modify_qp");
+	return ibv_modify_qp(qp, attr, IBV_QP_STATE | required[state] | more);
+}
+
+void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state, int more)
+{
+	must_succeed(try_to_advance_qp(qp, attr, state, more), "ibv_modify_qp");
 }
 
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout)

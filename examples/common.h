@@ -32,6 +32,9 @@ struct ibv_ah_attr path_to(const struct address *from, const union ibv_gid *to);
 struct ibv_qp_attr connection_attr(struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout);
 /* Takes one step of that way, with the attributes that it requires and those in @more. */
 void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state, int more);
+/* The same, but it returns an errno. */
+int try_to_advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state,
+		      int more);
 /* Takes all three. */
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout);
 /* The QP is armed once its peer has done the same. */

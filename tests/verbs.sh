@@ -5,8 +5,3 @@
 for case in $("$VERBS"); do
 	eval "$case() { timeout 300 \"\$VERBS\" ${case#*_}; }"
 done
-
-slow_unloading_does_not_wait_for_a_process() {
-	untidy
-	timeout 300 "$VERBS" unloading_does_not_wait_for_a_process
-}

@@ -2,27 +2,8 @@
 # shellcheck shell=bash
 # Unmodified programs under `xroce backup`, through cuts of each link in turn.
 
-add_backups() {
-	xroce backup add xr_a "${1/@/2}" via "${2/@/2}" port 2
-	xroce backup add xr_b "${1/@/1}" via "${2/@/1}" port 2
-	afterwards xroce backup del xr_a "${1/@/2}"
-	afterwards xroce backup del xr_b "${1/@/1}"
-}
-
-# cut_KIND LINK and mend_KIND LINK
-cut_link() { ip -netns a link set "a$1" down; }
-mend_link() { ip -netns a link set "a$1" up; }
-cut_port() { xroce port "xr_b/$1" down; }
-mend_port() { xroce port "xr_b/$1" up; }
-cut_silently() { tc -netns a qdisc add dev "a$1" root netem loss 100%; }
-mend_silently() { tc -netns a qdisc delete dev "a$1" root; }
-
-wait_armed() {
-	xroce wait xr_a armed timeout 30
-	xroce wait xr_b armed timeout 30
-}
-
-flows_on() { until_true 30 accepted_more_than xr_b "$1" $(($(counter xr_b "$1" rx_accepted) + 200)); }
+# shellcheck source=tests/cuts.bash
+. tests/cuts.bash
 
 # cut_in_turn KIND...: starts with link 1, and leaves the last cut in place.
 cut_in_turn() {
@@ -81,7 +62,8 @@ rping_through() {
 	replies=$(disconnect_replies)
 	pkill -f '^rping -c'
 	until_true 3 grep -q 'DISCONNECT EVENT' /run/b.log || fail "$(logs)"
-	until_true 3 more_replies_than "$replies"
+	until_true 3 more_replies_than "$replies" ||
+		fail "$(logs; grep . /sys/class/infiniband/*/ports/*/cm_?x_msgs/dre?; xroce status)"
 	wait $server || true
 }
 

@@ -68,7 +68,31 @@ nvme_target() {
 }
 
 nvme_connect() { echo "transport=rdma,traddr=10.0.$1.2,trsvcid=4420,nqn=$NQN" >/dev/nvme-fabrics; }
-nvme_disconnect() { echo 1 | tee /sys/class/nvme/*/delete_controller >/dev/null; }
+nvme_disconnect() {
+	local file
+
+	for file in /sys/class/nvme/*/delete_controller; do
+		[ ! -e "$file" ] || echo 1 >"$file"
+	done
+}
+
+# under_nvme CABLE COMMAND...: it must not wait for the disk's reader, which then gets an error.
+under_nvme() {
+	nvme_target
+	nvme_connect "$1"
+	until_true 30 test -b /dev/nvme0n1
+	while dd if=/dev/nvme0n1 of=/dev/null bs=256k iflag=direct status=none; do :; done &
+	until_true 60 accepted_more_than xr_a "$1" 1000
+	timeout 120 "${@:2}"
+	nvme_disconnect
+	wait $!
+}
+
+slow_nvme_loses_its_device() { under_nvme 1 rdma link delete xr_a; }
+slow_nvme_loses_its_targets_device() { under_nvme 1 rdma link delete xr_b; }
+slow_nvme_loses_its_address() { under_nvme 1 ip address flush dev a1; }
+slow_nvme_loses_its_interface() { under_nvme 2 ip link delete a2; }
+slow_nvme_loses_the_module() { under_nvme 1 rmmod xroce; }
 
 test_nvme() {
 	nvme_target

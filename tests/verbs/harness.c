@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <poll.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -53,6 +54,20 @@ struct host open_host(char name)
 
 	host.address[1] = find_address(host.context, a ? "fd00:2::1" : "fd00:2::2");
 	return host;
+}
+
+struct ibv_mr *register_pieces(struct host *host)
+{
+	size_t length = 33UL * PIECE;
+	uint8_t *memory = mmap(NULL, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int fd = memfd_create("piece", 0);
+
+	EQUAL(ftruncate(fd, PIECE), 0);
+	for (size_t at = 0; at < length; at += PIECE)
+		CHECK(mmap(memory + at, PIECE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd,
+			   0) == memory + at);
+	host->memory = memory;
+	return ibv_reg_mr(host->pd, memory, length, IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS);
 }
 
 struct ibv_qp_ex *use_extended_qp(struct host *host, uint64_t operations)

@@ -28,7 +28,11 @@ void check_equal(long long got, long long want, const char *what, const char *fi
 /* For a verb that returns a pointer. */
 #define FAILS(call, err)	check_equal((call) ? 0 : errno, err, #call, __FILE__, __LINE__)
 
+#define COUNT(array)	(sizeof(array) / sizeof(*(array)))
+
+#define MIB		(1024 * 1024)
 #define MEMORY		(4 << 20)
+#define NO_SUCH_QP	0xabcdef
 #define ACK_TIMEOUT	14
 #define QKEY		0x1234
 #define QUIET		300	/* milliseconds without an event that must not come */
@@ -84,6 +88,10 @@ void transfer(struct host *from, struct host *to);
 /* Some of every reliable operation from a to b, all in flight at once, and checked. */
 void mixed_round(struct host *a, struct host *b);
 
+/* A region of over 2 GiB, in place of the host's memory: one piece of PIECE bytes, many times. */
+struct ibv_mr *register_pieces(struct host *host);
+#define PIECE	(63 << 20)
+
 /* These wait. Events of ports are passed over, unless @type is one. */
 struct ibv_wc expect_completion(struct host *host, uint64_t id, enum ibv_wc_status status);
 struct ibv_async_event expect_event(struct host *host, enum ibv_event_type type);
@@ -116,10 +124,18 @@ long long read_counter(const struct host *host, int port, const char *path);
 #define SILENCE(interface)	RUN("tc -netns a qdisc add dev " interface " root netem loss 100%%")
 #define MEND(interface)		RUN("tc -netns a qdisc delete dev " interface " root")
 
+/* Writes to a file of the kernel's. */
+__attribute__((format(printf, 2, 3))) void set_file(const char *path, const char *format, ...);
+/* The number after @label in such a file. */
+long long read_number(const char *path, const char *label);
+/* Of the kernel's log, in bytes. */
+int log_length(void);
+
 /* Between the processes of a test. */
 void tell(int fd, uint32_t value);
 uint32_t hear(int fd);
 /* Runs @function in a child. Each of the two gets one end of a socket pair. */
 int spawn(void (*function)(int parent, int domain), int domain, pid_t *pid);
+void expect_exit(pid_t pid);
 
 #endif

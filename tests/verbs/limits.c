@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The largest of everything, and what happens past it. */
 #include <signal.h>
-#include <sys/klog.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness.h"
-
-#define MIB		(1024 * 1024)
-#define SIZE_UNREAD	9
-#define CGROUPS		"/sys/fs/cgroup"
 
 static struct ibv_qp *try_qp(struct host *host, struct ibv_qp_cap cap)
 {
@@ -24,7 +18,7 @@ static struct ibv_qp *try_qp(struct host *host, struct ibv_qp_cap cap)
 TEST(past_a_limit_there_is_an_error_and_no_log_line)
 {
 	struct host a = open_host('a');
-	int logged = klogctl(SIZE_UNREAD, NULL, 0);
+	int logged = log_length();
 	struct ibv_device_attr attr;
 	union ibv_gid group = { .raw = { 0xff, 0x0e } };
 	struct ibv_srq_init_attr srq = { .attr = { 32769, 1, 0 } };
@@ -44,24 +38,7 @@ TEST(past_a_limit_there_is_an_error_and_no_log_line)
 	for (int i = 0; i <= attr.max_mcast_qp_attach; i++)
 		EQUAL(ibv_attach_mcast(create_qp(a.pd, a.cq, NULL, IBV_QPT_UD), &group, 0),
 		      i < attr.max_mcast_qp_attach ? 0 : ENOMEM);
-	EQUAL(klogctl(SIZE_UNREAD, NULL, 0), logged);
-}
-
-SLOW_TEST(queues_are_charged_to_the_callers_cgroup)
-{
-	struct host a = open_host('a');
-	struct ibv_cq *cq;
-
-	RUN("mount -t cgroup2 none " CGROUPS " && mkdir " CGROUPS "/small");
-	RUN("cd " CGROUPS " && echo +memory >cgroup.subtree_control && echo 24M >small/memory.max");
-	RUN("echo %d >" CGROUPS "/small/cgroup.procs", getpid());
-	cq = ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0);
-	CHECK(cq);
-	FAILS(ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0), ENOMEM);
-	EQUAL(ibv_destroy_cq(cq), 0);
-	CHECK(ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0));
-	RUN("echo %d >" CGROUPS "/cgroup.procs", getpid());
-	RUN("rmdir " CGROUPS "/small && umount " CGROUPS);
+	EQUAL(log_length(), logged);
 }
 
 TEST(long_the_largest_queues_can_be_filled)
@@ -128,23 +105,7 @@ TEST(long_a_device_has_more_than_65536_qps)
 		CHECK(!kill(pids[i], SIGKILL) && waitpid(pids[i], NULL, 0) == pids[i]);
 }
 
-/* The guest has too little memory for two such buffers, so each is one piece many times over. */
-#define PIECE	(63 * MIB)
 #define LONGEST	(2048U * MIB)
-
-static struct ibv_mr *register_pieces(struct host *host)
-{
-	size_t length = 33UL * PIECE;
-	uint8_t *memory = mmap(NULL, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	int fd = memfd_create("piece", 0);
-
-	EQUAL(ftruncate(fd, PIECE), 0);
-	for (size_t at = 0; at < length; at += PIECE)
-		CHECK(mmap(memory + at, PIECE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd,
-			   0) == memory + at);
-	host->memory = memory;
-	return ibv_reg_mr(host->pd, memory, length, IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS);
-}
 
 TEST(long_a_message_has_two_gib)
 {

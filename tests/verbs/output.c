@@ -4,10 +4,13 @@
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/klog.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness.h"
+
+#define SYSLOG_ACTION_SIZE_UNREAD	9
 
 const char *output_of(const char *format, ...)
 {
@@ -60,13 +63,38 @@ void check_match(bool wanted, const char *file, int line, const char *text, cons
 long long read_counter(const struct host *host, int port, const char *path)
 {
 	char name[2 * IBV_SYSFS_PATH_MAX];
-	long long value;
-	FILE *file;
 
 	snprintf(name, sizeof(name), "%s/ports/%d/%s", host->context->device->ibdev_path, port,
 		 path);
-	file = fopen(name, "r");
-	CHECK(file && fscanf(file, "%lld", &value) == 1);
+	return read_number(name, "");
+}
+
+void set_file(const char *path, const char *format, ...)
+{
+	FILE *file = fopen(path, "w");
+	va_list args;
+
+	must(file, path);
+	va_start(args, format);
+	vfprintf(file, format, args);
+	va_end(args);
+	must(!fclose(file), path);
+}
+
+long long read_number(const char *path, const char *label)
+{
+	FILE *file = fopen(path, "r");
+	char line[256];
+
+	must(file, path);
+	do
+		must(fgets(line, sizeof(line), file), label);
+	while (strncmp(line, label, strlen(label)));
 	fclose(file);
-	return value;
+	return atoll(line + strlen(label));
+}
+
+int log_length(void)
+{
+	return klogctl(SYSLOG_ACTION_SIZE_UNREAD, NULL, 0);
 }

@@ -55,3 +55,11 @@ int spawn(void (*function)(int parent, int domain), int domain, pid_t *pid)
 	close(fds[1]);
 	return fds[0];
 }
+
+void expect_exit(pid_t pid)
+{
+	int status;
+
+	EQUAL(waitpid(pid, &status, 0), pid);
+	EQUAL(status, 0);
+}

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "harness.h"
+#include "objects.h"
 
 static void post_empty(struct host *a, struct host *b, uint64_t id, enum ibv_wr_opcode opcode,
 		       unsigned int flags)
@@ -195,4 +196,30 @@ TEST(a_completion_has_the_time_when_it_was_made)
 	CHECK(before < ibv_wc_read_completion_ts(cq) && ibv_wc_read_completion_ts(cq) < after);
 	CHECK(labs(time(NULL) - (long)(ibv_wc_read_completion_wallclock_ns(cq) / 1000000000)) < 5);
 	ibv_end_poll(cq);
+}
+
+static void expect_blank(const struct xroce_ring *ring)
+{
+	const uint8_t *bytes = (const uint8_t *)ring->header;
+
+	for (size_t at = sizeof(*ring->header); at < ring->size; at++)
+		EQUAL(bytes[at], 0);
+	memset(ring->header + 1, 0xff, ring->size - sizeof(*ring->header));
+}
+
+TEST(a_new_ring_shows_nothing_of_an_old_one)
+{
+	struct host a = open_host('a');
+
+	for (int round = 0; round < 8; round++) {
+		a.cq = ibv_create_cq(a.context, 100, NULL, NULL, 0);
+		a.qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_RC);
+		expect_blank(&((struct xroce_cq *)a.cq)->ring);
+		EQUAL(ibv_resize_cq(a.cq, 300), 0);
+		expect_blank(&((struct xroce_cq *)a.cq)->ring);
+		expect_blank(&((struct xroce_qp *)a.qp)->sq);
+		expect_blank(&((struct xroce_qp *)a.qp)->rq);
+		EQUAL(ibv_destroy_qp(a.qp), 0);
+		EQUAL(ibv_destroy_cq(a.cq), 0);
+	}
 }

@@ -7,14 +7,6 @@
 
 #include "harness.h"
 
-static void expect_exit(pid_t pid)
-{
-	int status;
-
-	EQUAL(waitpid(pid, &status, 0), pid);
-	EQUAL(status, 0);
-}
-
 static struct host open_shared(int domain, uint32_t target)
 {
 	struct host b = open_host('b');
