@@ -134,6 +134,8 @@ TEST(a_user_cannot_pin_more_than_its_limit)
 
 static void leave_group(void)
 {
+	/* The kernel does not survive a group that goes with its limit set: see docs/safety.md. */
+	set_file(GROUP "/rdma.max", "xr_a hca_object=max");
 	set_file(GROUP "/../cgroup.procs", "%d", getpid());
 	EQUAL(rmdir(GROUP), 0);
 }
