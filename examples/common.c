@@ -112,12 +112,17 @@ void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state s
 	must_succeed(try_to_advance_qp(qp, attr, state, more), "ibv_modify_qp");
 }
 
+void bring_up_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state last)
+{
+	for (enum ibv_qp_state state = IBV_QPS_INIT; state <= last; state++)
+		advance_qp(qp, attr, state, 0);
+}
+
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout)
 {
 	struct ibv_qp_attr attr = connection_attr(path, peer_qpn, timeout);
 
-	for (enum ibv_qp_state state = IBV_QPS_INIT; state <= IBV_QPS_RTS; state++)
-		advance_qp(qp, &attr, state, 0);
+	bring_up_qp(qp, &attr, IBV_QPS_RTS);
 }
 
 void load_alternate_path(struct ibv_qp *qp, struct ibv_ah_attr path, uint8_t timeout)

@@ -35,6 +35,8 @@ void advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state s
 /* The same, but it returns an errno. */
 int try_to_advance_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state,
 		      int more);
+/* Takes those from RESET to @last. */
+void bring_up_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state last);
 /* Takes all three. */
 void connect_qp(struct ibv_qp *qp, struct ibv_ah_attr path, uint32_t peer_qpn, uint8_t timeout);
 /* The QP is armed once its peer has done the same. */

@@ -133,8 +133,7 @@ static void make_target(struct host *host)
 static int go_back(struct ibv_qp *qp, struct ibv_qp_attr *attr, enum ibv_qp_state state)
 {
 	set_state(qp, IBV_QPS_RESET);
-	for (enum ibv_qp_state next = IBV_QPS_INIT; next < state; next++)
-		advance_qp(qp, attr, next, 0);
+	bring_up_qp(qp, attr, state - 1);
 	return 0;
 }
 

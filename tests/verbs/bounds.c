@@ -50,7 +50,7 @@ SLOW_TEST(one_request_to_read_two_gib_holds_nobody_up)
 	b.mr = register_pieces(&b);
 	CHECK(b.mr);
 	connect_to_nobody(&b);
-	request = read_request(&b, 0, 2048U * MIB);
+	request = read_request(&b, 2048U * MIB);
 	send_packet(&request);
 	bear(NULL, &b, "hw_counters/tx_sent");
 
@@ -61,7 +61,7 @@ SLOW_TEST(one_request_to_read_two_gib_holds_nobody_up)
 
 static void repeat_a_read(const struct host *host)
 {
-	struct bytes request = read_request(host, 0, MIB);
+	struct bytes request = read_request(host, MIB);
 
 	for (int i = 0; i < 700; i++)
 		send_packet(&request);

@@ -72,8 +72,7 @@ static void raise_qp(struct host *host, enum ibv_qp_state state)
 	if (host->qp->qp_type == IBV_QPT_UD)
 		start_datagram_qp(host->qp, 1);
 	else
-		for (enum ibv_qp_state next = IBV_QPS_INIT; next <= last; next++)
-			advance_qp(host->qp, &attr, next, 0);
+		bring_up_qp(host->qp, &attr, last);
 	for (int i = 0; state > IBV_QPS_RESET && i < 4; i++)
 		EQUAL(post_recv(host, i, sge_at(host, 0, OPEN)), 0);
 	if (state == IBV_QPS_RESET || state == IBV_QPS_ERR ||

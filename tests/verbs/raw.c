@@ -34,9 +34,9 @@ struct bytes base_header(uint8_t opcode, uint32_t qpn, uint32_t psn)
 	return packet;
 }
 
-struct bytes read_request(const struct host *to, uint32_t psn, uint32_t length)
+struct bytes read_request(const struct host *to, uint32_t length)
 {
-	struct bytes packet = base_header(OPCODE_READ, to->qp->qp_num, psn);
+	struct bytes packet = base_header(OPCODE_READ, to->qp->qp_num, 0);
 
 	append_number(&packet, (uintptr_t)to->memory, 8);
 	append_number(&packet, to->mr->rkey, 4);

@@ -17,7 +17,7 @@ struct bytes {
 /* In network order. */
 void append_number(struct bytes *bytes, uint64_t value, int size);
 struct bytes base_header(uint8_t opcode, uint32_t qpn, uint32_t psn);
-struct bytes read_request(const struct host *to, uint32_t psn, uint32_t length);
+struct bytes read_request(const struct host *to, uint32_t length);
 int socket_on_a(int type, int protocol);
 /* From a's first address to b's, with a valid ICRC. */
 void send_packet(const struct bytes *packet);
