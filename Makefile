@@ -4,25 +4,39 @@
 VERSION := 0.1.0
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-PREFIX ?= /usr
+PREFIX ?= $(or $(RDMA_PREFIX),/usr)
 BUILD ?= build
 CFLAGS ?= -O2 -g
 ROUNDS ?= 5
 
 override KDIR := $(abspath $(KDIR))
 RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' $(KDIR)/include/generated/utsrelease.h)
-LIBDIR ?= $(shell pkg-config --variable=libdir libibverbs)
-RDMA_CORE = $(shell pkg-config --modversion libibverbs | cut -d. -f3)
-# The name under which libibverbs looks for the provider; provider/private.h has the same number.
-PLUGIN := libxroce-rdmav34.so
+
+# RDMA_PREFIX is a conda environment, or another prefix with an rdma-core of its own.
+ifdef RDMA_PREFIX
+VERBS_CONFIG := PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$(RDMA_PREFIX)/lib/pkgconfig:$(RDMA_PREFIX)/lib64/pkgconfig
+RUNPATH = -Wl,-rpath,$(LIBDIR)
+endif
+VERBS_CONFIG += pkg-config --silence-errors
+VERBS = $(shell $(VERBS_CONFIG) --cflags --libs libibverbs) $(RUNPATH)
+LIBDIR ?= $(shell $(VERBS_CONFIG) --variable=libdir libibverbs)
+RDMA_CORE = $(shell $(VERBS_CONFIG) --modversion libibverbs | cut -d. -f3)
+DRIVER_FILE = $(RDMA_PREFIX)/etc/libibverbs.d/xroce.driver
+# Each name under which some release of libibverbs looks for the provider. After an upgrade, the
+# provider is then still found, and can say that it must be rebuilt.
+PLUGINS := $(patsubst %,libxroce-rdmav%.so,\
+	$(shell sed -n 's/.*define VERBS_PRIVATE_ABI "\(.*\)"/\1/p' provider/private.h))
+DIRECT_VERBS = $(shell grep -o 'xrocedv_[a-z_]*' provider/libxroce.map)
+MANDIR = $(DESTDIR)$(PREFIX)/share/man
 
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 HEADER := $(BUILD)/include/infiniband/xrocedv.h
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
 MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy
 
-.PHONY: all module user programs libraries install install-module install-user load unload \
-	demo shell test test-full kunit kunit-tree lint bench soak fuzz coverage clean
+.PHONY: all module user provider programs FORCE install install-module install-user \
+	install-provider load unload demo shell test test-full kunit kunit-tree lint bench soak \
+	fuzz coverage clean
 
 all: module user
 
@@ -31,21 +45,26 @@ module:
 		"(Debian: linux-headers-$$(uname -r)), set KDIR, or try 'make demo'." >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
-user: $(BUILD)/libxroce.so.1 $(BUILD)/xroce
+user: provider $(BUILD)/xroce
+provider: $(BUILD)/libxroce.so.1
 programs: $(EXAMPLES) $(BUILD)/tests/verbs $(MEASURES)
 
-libraries:
-	@pkg-config --exists libibverbs libmnl || { echo "Install pkg-config and the headers of" \
-		"libibverbs and libmnl (Debian: libibverbs-dev libmnl-dev)." >&2; exit 1; }
+# It changes, and so rebuilds what uses libibverbs, when that is another one.
+$(BUILD)/libibverbs: FORCE
+	@$(VERBS_CONFIG) --exists libibverbs || { echo "Install pkg-config and the headers of" \
+		"libibverbs (Debian: libibverbs-dev)$(if $(RDMA_PREFIX), in $(RDMA_PREFIX))." >&2; exit 1; }
 	@mkdir -p $(BUILD)/examples $(BUILD)/tests
+	@echo $(RDMA_CORE) $(LIBDIR) | cmp -s - $@ || echo $(RDMA_CORE) $(LIBDIR) >$@
 
-$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*.map uapi/rdma/*.h) | libraries
+$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*.map uapi/rdma/*.h) $(BUILD)/libibverbs
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -fPIC -shared -Wl,-soname,$(@F) -Wl,-z,defs \
-		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) \
-		$$(pkg-config --cflags --libs libibverbs) -ldl -pthread
-	ln -sf $(@F) $(BUILD)/$(PLUGIN)
+		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) $(VERBS) -ldl -pthread
+	for name in $(PLUGINS); do ln -sf $(@F) $(BUILD)/$$name; done
 
-$(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h) | libraries
+$(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h)
+	@pkg-config --exists libmnl || { echo "Install pkg-config and the headers of libmnl" \
+		"(Debian: libmnl-dev)." >&2; exit 1; }
+	@mkdir -p $(BUILD)
 	$(COMPILE) -DXROCE_VERSION='"$(VERSION)"' -o $@ $(filter %.c,$^) \
 		$$(pkg-config --cflags --libs libmnl)
 
@@ -53,18 +72,18 @@ $(HEADER): provider/xrocedv.h
 	install -D -m 644 $< $@
 
 $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUILD)/libxroce.so.1
-	$(COMPILE) -I$(BUILD)/include -o $@ -Wl,--as-needed $(filter %.c %.so.1,$^) -libverbs -lrdmacm
+	$(COMPILE) -I$(BUILD)/include -o $@ -Wl,--as-needed $(filter %.c %.so.1,$^) $(VERBS) -lrdmacm
 
 # It borrows the provider's way of calling the kernel, for commands that the provider never makes.
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) provider/command.c \
 		      provider/doorbell.c $(BUILD)/libxroce.so.1
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -Iexamples -Iprovider -o $@ \
-		$(filter %.c %.so.1,$^) -libverbs -pthread
+		$(filter %.c %.so.1,$^) $(VERBS) -pthread
 
-$(MEASURES): $(BUILD)/%: %.c $(wildcard examples/common.[ch]) | libraries
-	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) -libverbs
+$(MEASURES): $(BUILD)/%: %.c $(wildcard examples/common.[ch]) $(BUILD)/libibverbs
+	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) $(VERBS)
 
-$(BUILD)/tests/mpi: tests/mpi.c | libraries
+$(BUILD)/tests/mpi: tests/mpi.c | $(BUILD)/libibverbs
 	$(COMPILE) -o $@ $< $$(pkg-config --cflags --libs ompi-c)
 
 install: install-module install-user
@@ -73,17 +92,21 @@ install-module: module
 	install -D -m 644 xroce.ko $(DESTDIR)/lib/modules/$(RELEASE)/updates/xroce.ko
 	$(if $(DESTDIR),,/sbin/depmod $(RELEASE))
 
-install-user: user
+install-user: user install-provider
 	install -D $(BUILD)/xroce $(DESTDIR)$(PREFIX)/bin/xroce
-	install -D -m 644 tools/xroce.8 $(DESTDIR)$(PREFIX)/share/man/man8/xroce.8
+	install -D -m 644 tools/xroce.8 $(MANDIR)/man8/xroce.8
 	install -D -m 644 tools/completion.bash \
 		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/xroce
+
+install-provider: provider
 	install -D -m 644 $(BUILD)/libxroce.so.1 $(DESTDIR)$(LIBDIR)/libxroce.so.1
 	install -D -m 644 provider/xrocedv.h $(DESTDIR)$(PREFIX)/include/infiniband/xrocedv.h
-	install -d $(addprefix $(DESTDIR),$(LIBDIR)/libibverbs $(LIBDIR)/pkgconfig /etc/libibverbs.d)
+	install -D -m 644 provider/xrocedv.3 $(MANDIR)/man3/xrocedv.3
+	for name in $(DIRECT_VERBS); do ln -sf xrocedv.3 $(MANDIR)/man3/$$name.3; done
+	install -d $(addprefix $(DESTDIR),$(LIBDIR)/libibverbs $(LIBDIR)/pkgconfig $(dir $(DRIVER_FILE)))
 	ln -sf libxroce.so.1 $(DESTDIR)$(LIBDIR)/libxroce.so
-	ln -sf ../libxroce.so.1 $(DESTDIR)$(LIBDIR)/libibverbs/$(PLUGIN)
-	echo 'driver xroce' >$(DESTDIR)/etc/libibverbs.d/xroce.driver
+	for name in $(PLUGINS); do ln -sf ../libxroce.so.1 $(DESTDIR)$(LIBDIR)/libibverbs/$$name; done
+	echo 'driver xroce' >$(DESTDIR)$(DRIVER_FILE)
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
 		provider/libxroce.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/libxroce.pc
 

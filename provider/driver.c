@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Introduces the provider to libibverbs, and opens devices. */
-#include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "doorbell.h"
 #include "xrocedv.h"
@@ -14,7 +11,7 @@ static void free_context(struct ibv_context *context)
 	struct verbs_context *verbs = verbs_get_ctx(context);
 
 	xroce_end_burst();
-	verbs_uninit_context(verbs);
+	verbs_private.uninit_context(verbs);
 	free(verbs);
 }
 
@@ -31,20 +28,21 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 	int err;
 
 	(void)data;
-	verbs = _verbs_init_and_alloc_context(device, fd, sizeof(*verbs), NULL, XROCE_DRIVER_ID);
+	verbs = verbs_private.init_and_alloc_context(device, fd, sizeof(*verbs), NULL,
+						     XROCE_DRIVER_ID);
 	if (!verbs)
 		return NULL;
 	err = COMMAND(&verbs->context, IB_USER_VERBS_CMD_GET_CONTEXT, BUFFER(req),
 		      .out = BUFFER(resp));
 	if (err) {
-		verbs_uninit_context(verbs);
+		verbs_private.uninit_context(verbs);
 		return xroce_fail(verbs, err);
 	}
 
 	verbs->context.async_fd = resp.async_fd;
 	verbs->context.num_comp_vectors = resp.num_comp_vectors;
 	for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++)
-		verbs_set_ops(verbs, ops[i]);
+		verbs_private.set_ops(verbs, ops[i]);
 	return verbs;
 }
 
@@ -79,32 +77,12 @@ bool xrocedv_is_supported(struct ibv_device *device)
 	return ((struct verbs_device *)device)->ops == &device_ops;
 }
 
-/* The library tells its release only in its file's name: libibverbs.so.1.14.44.0 is 44. */
-static long loaded_release(void)
-{
-	char path[PATH_MAX], *dot;
-	Dl_info info;
-
-	if (!dladdr((void *)verbs_set_ops, &info) || !realpath(info.dli_fname, path))
-		return 0;
-	dot = strrchr(path, '.');
-	if (!dot)
-		return 0;
-	*dot = '\0';
-	dot = strrchr(path, '.');
-	return dot ? strtol(dot + 1, NULL, 10) : 0;
-}
-
 static __attribute__((constructor)) void register_provider(void)
 {
-	long release = loaded_release();
+	const char *fault = xroce_check_library();
 
-	if (release == XROCE_RDMA_CORE)
-		verbs_register_driver(&device_ops);
-	else if (release)
-		fprintf(stderr,
-			"xroce: built for rdma-core %d, but libibverbs is %ld: rebuild it\n",
-			XROCE_RDMA_CORE, release);
+	if (fault)
+		fprintf(stderr, "xroce: %s\n", fault);
 	else
-		fprintf(stderr, "xroce: not loaded: the name of libibverbs' file has no release\n");
+		verbs_private.register_driver(&device_ops);
 }

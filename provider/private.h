@@ -9,10 +9,21 @@
 
 #include <infiniband/verbs.h>
 
-#if XROCE_RDMA_CORE >= 44 && XROCE_RDMA_CORE <= 56
-#define verbs_register_driver verbs_register_driver_34
+#if XROCE_RDMA_CORE < 44 || XROCE_RDMA_CORE > 65
+#error "xroce's provider knows rdma-core 44 to 65; this libibverbs is another release"
+#endif
+
+/* The number in the names of private symbols, and of providers' files. */
+#if XROCE_RDMA_CORE < 57
+#define VERBS_PRIVATE_ABI "34"
+#elif XROCE_RDMA_CORE < 59
+#define VERBS_PRIVATE_ABI "57"
+#elif XROCE_RDMA_CORE < 64
+#define VERBS_PRIVATE_ABI "59"
+#elif XROCE_RDMA_CORE < 65
+#define VERBS_PRIVATE_ABI "64"
 #else
-#error "xroce's provider knows rdma-core 44 to 56; this libibverbs is another release"
+#define VERBS_PRIVATE_ABI "65"
 #endif
 
 enum { VERBS_MATCH_DRIVER_ID = 3 };
@@ -64,9 +75,15 @@ struct verbs_qp {
 	void *xrcd;
 };
 
+/* As the length of an array: the operation takes no room before that release. */
+#define SINCE(release) (XROCE_RDMA_CORE >= (release))
+
 /* In the library's order. It supplies "not supported" for each NULL. */
 struct verbs_context_ops {
-	void *advise_mr, *alloc_dm;
+	void *advise_mr;
+	void *alloc_buf[SINCE(64)];
+	void *alloc_dm;
+	void *alloc_dmah[SINCE(59)];
 	struct ibv_mw *(*alloc_mw)(struct ibv_pd *pd, enum ibv_mw_type type);
 	void *alloc_null_mr, *alloc_parent_domain;
 	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
@@ -76,6 +93,7 @@ struct verbs_context_ops {
 	int (*close_xrcd)(struct ibv_xrcd *xrcd);
 	void *cq_event;
 	struct ibv_ah *(*create_ah)(struct ibv_pd *pd, struct ibv_ah_attr *attr);
+	void *create_comp_cntr[SINCE(65)];
 	void *create_counters;
 	struct ibv_cq *(*create_cq)(struct ibv_context *context, int cqe,
 				    struct ibv_comp_channel *channel, int vector);
@@ -90,11 +108,13 @@ struct verbs_context_ops {
 	struct ibv_srq *(*create_srq_ex)(struct ibv_context *context,
 					 struct ibv_srq_init_attr_ex *attr);
 	void *create_wq;
+	void *dealloc_dmah[SINCE(59)];
 	int (*dealloc_mw)(struct ibv_mw *mw);
 	int (*dealloc_pd)(struct ibv_pd *pd);
 	void *dealloc_td;
 	int (*dereg_mr)(struct verbs_mr *mr);
 	int (*destroy_ah)(struct ibv_ah *ah);
+	void *destroy_comp_cntr[SINCE(65)];
 	void *destroy_counters;
 	int (*destroy_cq)(struct ibv_cq *cq);
 	void *destroy_flow, *destroy_flow_action;
@@ -103,10 +123,15 @@ struct verbs_context_ops {
 	int (*destroy_srq)(struct ibv_srq *srq);
 	void *destroy_wq;
 	int (*detach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
+	void *dm_export_dmabuf_fd[SINCE(62)];
+	void *free_buf[SINCE(64)];
 	void (*free_context)(struct ibv_context *context);
 	void *free_dm;
 	int (*get_srq_num)(struct ibv_srq *srq, uint32_t *number);
-	void *import_dm, *import_mr, *import_pd, *modify_cq, *modify_flow_action_esp;
+	void *import_dm, *import_mr, *import_pd;
+	void *inc_comp_cntr[SINCE(65)];
+	void *inc_err_comp_cntr[SINCE(65)];
+	void *modify_cq, *modify_flow_action_esp;
 	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
 	void *modify_qp_rate_limit;
 	int (*modify_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask);
@@ -118,34 +143,51 @@ struct verbs_context_ops {
 	int (*post_send)(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad);
 	void *post_srq_ops;
 	int (*post_srq_recv)(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
+	void *qp_attach_comp_cntr[SINCE(65)];
+	void *query_comp_cntr_caps[SINCE(65)];
 	int (*query_device_ex)(struct ibv_context *context,
 			       const struct ibv_query_device_ex_input *input,
 			       struct ibv_device_attr_ex *attr, size_t size);
 	void *query_ece;
 	int (*query_port)(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
+	void *query_port_speed[SINCE(62)];
 	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 			struct ibv_qp_init_attr *init);
 	void *query_qp_data_in_order;
 	int (*query_rt_values)(struct ibv_context *context, struct ibv_values_ex *values);
 	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
-	void *read_counters, *reg_dm_mr, *reg_dmabuf_mr;
+	void *read_comp_cntr[SINCE(65)];
+	void *read_counters;
+	void *read_err_comp_cntr[SINCE(65)];
+	void *reg_dm_mr, *reg_dmabuf_mr;
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
 				 int access);
+	void *reg_mr_ex[SINCE(59)];
 	int (*req_notify_cq)(struct ibv_cq *cq, int solicited_only);
 	int (*rereg_mr)(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *addr,
 			size_t length, int access);
 	int (*resize_cq)(struct ibv_cq *cq, int cqe);
-	void *set_ece, *unimport_dm, *unimport_mr, *unimport_pd;
+	void *set_comp_cntr[SINCE(65)];
+	void *set_ece;
+	void *set_err_comp_cntr[SINCE(65)];
+	void *unimport_dm, *unimport_mr, *unimport_pd;
 };
 
-_Static_assert(sizeof(struct verbs_context_ops) == 76 * sizeof(void *), "a slot is missing");
+/*
+ * Its private functions. They are looked up rather than linked, so that another
+ * release still loads the provider, which can then say what is wrong.
+ */
+extern struct verbs_private {
+	void (*register_driver)(const struct verbs_device_ops *ops);
+	/* Takes over @fd, also when it fails. */
+	void *(*init_and_alloc_context)(struct ibv_device *device, int fd, size_t size,
+					struct verbs_context *offset, uint32_t driver_id);
+	/* Adds to the operations that are already set. */
+	void (*set_ops)(struct verbs_context *context, const struct verbs_context_ops *ops);
+	void (*uninit_context)(struct verbs_context *context);
+} verbs_private;
 
-void verbs_register_driver(const struct verbs_device_ops *ops);
-/* Takes over @fd, also when it fails. */
-void *_verbs_init_and_alloc_context(struct ibv_device *device, int fd, size_t size,
-				    struct verbs_context *offset, uint32_t driver_id);
-/* Adds to the operations that are already set. */
-void verbs_set_ops(struct verbs_context *context, const struct verbs_context_ops *ops);
-void verbs_uninit_context(struct verbs_context *context);
+/* Fills those in and returns NULL, or says why the library will not do. `xroce doctor` asks too. */
+const char *xroce_check_library(void);
 
 #endif

@@ -46,6 +46,19 @@ slow_the_programs_that_only_look() {
 	kill $!
 }
 
+# A copy of the library, named as the next release would be.
+test_another_release_of_libibverbs_gets_a_message() {
+	local library folder release
+
+	library=$(realpath "$(ldd "$VERBS" | awk '/libibverbs/ { print $3 }')")
+	release=$(cut -d . -f 5 <<<"${library##*/}")
+	folder=$(mktemp -d)
+	cp "$library" "$folder/libibverbs.so.1.14.$((release + 1)).0"
+	ln -s "$folder"/* "$folder/libibverbs.so.1"
+	LD_LIBRARY_PATH=$folder refuses "built for rdma-core $release, but .* $((release + 1)): rebuild" \
+		ibv_devinfo -d xr_a
+}
+
 test_multicast_by_rdma_cm() {
 	on b timeout 60 stdbuf -oL mckey -m 239.1.2.3 -b 10.0.1.2 >/run/receiver &
 	until_true 30 grep -q 'receiving data' /run/receiver
