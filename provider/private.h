@@ -173,6 +173,10 @@ struct verbs_context_ops {
 	void *unimport_dm, *unimport_mr, *unimport_pd;
 };
 
+_Static_assert(sizeof(struct verbs_context_ops) / sizeof(void *) ==
+	       76 + 3 * SINCE(59) + 2 * SINCE(62) + 2 * SINCE(64) + 10 * SINCE(65),
+	       "a slot is missing");
+
 /*
  * Its private functions. They are looked up rather than linked, so that another
  * release still loads the provider, which can then say what is wrong.
@@ -187,7 +191,7 @@ extern struct verbs_private {
 	void (*uninit_context)(struct verbs_context *context);
 } verbs_private;
 
-/* Fills those in and returns NULL, or says why the library will not do. `xroce doctor` asks too. */
+/* Fills those in and returns NULL, or says why the library will not do. */
 const char *xroce_check_library(void);
 
 #endif
