@@ -48,15 +48,14 @@ slow_the_programs_that_only_look() {
 
 # A copy of the library, named as the next release would be.
 test_another_release_of_libibverbs_gets_a_message() {
-	local library folder release
+	local library copy release
 
 	library=$(realpath "$(ldd "$VERBS" | awk '/libibverbs/ { print $3 }')")
 	release=$(cut -d . -f 5 <<<"${library##*/}")
-	folder=$(mktemp -d)
-	cp "$library" "$folder/libibverbs.so.1.14.$((release + 1)).0"
-	ln -s "$folder"/* "$folder/libibverbs.so.1"
-	LD_LIBRARY_PATH=$folder refuses "built for rdma-core $release, but .* $((release + 1)): rebuild" \
-		ibv_devinfo -d xr_a
+	copy=/run/libibverbs.so.1.14.$((release + 1)).0
+	cp "$library" "$copy"
+	refuses "built for rdma-core $release, but .* $((release + 1)): rebuild" \
+		env LD_PRELOAD="$copy" ibv_devinfo -d xr_a
 }
 
 test_multicast_by_rdma_cm() {
