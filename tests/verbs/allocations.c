@@ -266,13 +266,16 @@ TEST(traffic_survives_a_share_of_failed_allocations)
 {
 	struct host a, b;
 	long long starved;
+	int round = 0;
 
 	connect_hosts(&a, &b, IBV_QPT_RC);
 	starved = COUNTED(&a, "tx_no_memory");
 	atexit(stop_faults);
-	allow_faults(false, 10);
-	for (int round = 0; round < 3; round++)
+	/* A packet is lost only when two allocations in a row fail, which not every round sees. */
+	do {
+		CHECK(++round < 50);
+		allow_faults(false, 10);
 		mixed_round(&a, &b);
-	stop_faults();
-	CHECK(COUNTED(&a, "tx_no_memory") > starved);
+		stop_faults();
+	} while (round < 3 || COUNTED(&a, "tx_no_memory") == starved);
 }
