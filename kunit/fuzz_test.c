@@ -16,11 +16,32 @@ static unsigned int fuzz_count;
 module_param(fuzz_count, uint, 0444);
 MODULE_PARM_DESC(fuzz_count, "How many scripts it makes (default 280 / test_stride)");
 
+/* As a failure prints them. These found the bugs that tests/planted puts into the checks. */
 static const struct finding {
 	const char *name;
-	const char *script;
+	const char *lines[16];
 } findings[] = {
-	{ "nothing happens", "00" },
+	{ "a write to a read-only region", {
+		"c49681f22a09545ca8da5a7031018bbb3233aab1af46678b499aa25252f982b9ec27085361f8b903",
+		"4972fc9031285dda824182fe70057826a1018224099ddca5c406a1a4adc60cf96fec5e3e58a4c6e3",
+		"50f908",
+	} },
+	{ "an access just past a region", {
+		"c42ba13ac913ba619daba8664d484182b170057826a10124c82975ea6dcf4bb660f75b97b7c6f927",
+		"92b9bc13b71654ee78fd97475250f286e79df638f74bd29bbdaa32984f10f0cd5e7f887872a4736f",
+		"6bccc71bd511aae480424a93010b82c90f348ce35fc5634aef0d9d8acd5801ff0e21e415e01dc465",
+		"e3341b6ad8c5dc3e126753be6bc83c71ed8a0f4a3aae503752aa7bdf3f8a2fb4b3740582b7a64267",
+		"a7eb78c981c10dbcf2e6c87a038c0ca08d9daa8ca216626ef70b6ed1620d8431595a12540e00d4c8",
+		"b3cce7588f282193479fe93e1c92cbc208c2ee507e4b2deb287a0767f145a85eade3c9735514f379",
+		"f6d7fa1002981ba2b31f6ada89c56e3a152998a370de1d262af0d886c28dbdcf2e3f68ffd86ef213",
+		"b09d5f1650eb710b496cf97bbab254cd63491126f875df10b5c256a142ff83b962f48c45b9b2427f",
+		"86fa716a1803ee6f72cba790e0922affcef993f69f3f35f7edaa2359ad9e7ece2861298580b9d6cf",
+		"17cad2a76ff649fc9b612d97aedf8ff86be1a4b92b9866e0c982bd5dc6d3fe466df352999d1e454f",
+		"57b3865faf7ab4db949c770be9b1628f920b2a2b115787",
+	} },
+	{ "an SRQ of another domain", {
+		"c49681f22a09545ca8da5a7031018bbb3633aab15dda824182fe70057826a10182a4c6e350f908",
+	} },
 };
 
 KUNIT_ARRAY_PARAM_DESC(finding, findings, name);
@@ -39,10 +60,16 @@ static void run_script(struct kunit *test)
 
 static void what_was_found_stays_mended(struct kunit *test)
 {
-	const char *hex = ((const struct finding *)test->param_value)->script;
+	const struct finding *finding = test->param_value;
+	const char * const *line;
 
-	script.len = strlen(hex) / 2;
-	KUNIT_ASSERT_EQ(test, hex2bin(script.bytes, hex, script.len), 0);
+	script.len = 0;
+	for (line = finding->lines; *line; line++) {
+		u32 len = strlen(*line) / 2;
+
+		KUNIT_ASSERT_EQ(test, hex2bin(script.bytes + script.len, *line, len), 0);
+		script.len += len;
+	}
 	run_script(test);
 }
 
