@@ -4,7 +4,11 @@
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=${XROCE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/xroce}
-export TOP CACHE PATH=$PATH:/usr/sbin:/sbin
+# The guests' kernel series, and the flavour that "stock" stands for: KSERIES chooses another.
+SERIES=6.12
+STOCK=stock
+[ "${KSERIES:-$SERIES}" = $SERIES ] || STOCK=stock-$KSERIES
+export TOP CACHE STOCK PATH=$PATH:/usr/sbin:/sbin
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -49,9 +53,9 @@ step() {
 	rm -f "$log"
 }
 
-# kernel_release FLAVOUR: the release of the guest kernel "stock", "debug" or "kcsan".
+# kernel_release FLAVOUR: the release of the guest kernel $STOCK, "debug" or "kcsan".
 kernel_release() {
-	cat "$CACHE/$1/release" 2>/dev/null || die "no $1 kernel yet: run scripts/setup $1"
+	cat "$CACHE/$1/release" 2>/dev/null || die "no $1 kernel yet: run scripts/setup ${1%%-*}"
 }
 
 # A make of its own, whatever the make that started this script was told.
