@@ -66,7 +66,7 @@ link_files() {
 	local from=$1 to=$2 folder file
 	shift 2
 	(cd "$from" && find "$@" -type f ! -name '*.mod.c' \
-		\( -name '*.[ch]' -o -name Makefile -o -name 'K*' \) -printf '%h\0%p\0') |
+		\( -name '*.[ch]' -o -name 'Makefile*' -o -name 'K*' \) -printf '%h\0%p\0') |
 		while IFS= read -rd '' folder && IFS= read -rd '' file; do
 			[ "$to/$file" -ef "$from/$file" ] ||
 				{ mkdir -p "$to/$folder" && ln -sf "$from/$file" "$to/$file"; }

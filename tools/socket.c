@@ -42,6 +42,16 @@ void socket_send(struct mnl_socket *socket)
 		fail("%s", strerror(errno));
 }
 
+/* On Linux 6.1, the driver pads its messages. */
+static const char *trim(char *text)
+{
+	size_t len = strlen(text);
+
+	while (len && text[len - 1] == ' ')
+		text[--len] = '\0';
+	return text;
+}
+
 /* An acknowledgment and the end of a dump both start with the error. */
 static struct verdict read_verdict(const struct nlmsghdr *msg)
 {
@@ -53,7 +63,7 @@ static struct verdict read_verdict(const struct nlmsghdr *msg)
 		return verdict;
 	mnl_attr_for_each(attr, msg, offset)
 		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG)
-			verdict.message = mnl_attr_get_str(attr);
+			verdict.message = trim(mnl_attr_get_payload(attr));
 	return verdict;
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "compat.h"
 #include "net/receive.h"
 #include "net/transmit.h"
 
@@ -63,8 +64,7 @@ void xroce_delay_init(struct xroce_delay_line *line)
 {
 	spin_lock_init(&line->lock);
 	INIT_LIST_HEAD(&line->packets);
-	hrtimer_init(&line->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
-	line->timer.function = release_due;
+	hrtimer_setup(&line->timer, release_due, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 }
 
 void xroce_delay_cleanup(struct xroce_delay_line *line)

@@ -36,12 +36,18 @@ struct xroce_tallies {
 struct xroce_dev {
 	struct ib_device ibdev;
 	struct xroce_hca hca;
+	struct list_head link;
 	struct xroce_port ports[XROCE_MAX_PORTS];
 	u32 num_groups;		/* under RTNL */
 	struct xroce_faults faults;
 	struct xroce_delay_line delayed;
 	struct xroce_tallies tallies;
 };
+
+void xroce_dev_list(struct xroce_dev *dev);
+void xroce_dev_unlist(struct xroce_dev *dev);
+/* Finds a listed device while it is registered. The caller ends with ib_device_put(). */
+struct xroce_dev *xroce_dev_get(const char *name);
 
 static inline struct xroce_dev *to_xroce_dev(struct ib_device *ibdev)
 {

@@ -47,7 +47,7 @@ static int address_event(struct net_device *netdev, unsigned long event)
 		return NOTIFY_DONE;
 	if (event == NETDEV_DOWN)
 		atomic_inc(&port->addresses_lost);
-	queue_work(system_unbound_wq, &port->rescan);
+	queue_work(system_dfl_wq, &port->rescan);
 	ib_device_put(&port->dev->ibdev);
 	return NOTIFY_OK;
 }

@@ -171,6 +171,15 @@ void xroce_port_cleanup(struct xroce_port *port)
 	cancel_work_sync(&port->rescan);
 }
 
+static void remove_device(struct xroce_dev *dev)
+{
+	if (!ib_device_try_get(&dev->ibdev))
+		return;
+	/* Not here: unregistering takes RTNL. */
+	ib_unregister_device_queued(&dev->ibdev);
+	ib_device_put(&dev->ibdev);
+}
+
 void xroce_dev_remove_if_bare(struct xroce_dev *dev)
 {
 	u32 num;
@@ -178,11 +187,7 @@ void xroce_dev_remove_if_bare(struct xroce_dev *dev)
 	rdma_for_each_port(&dev->ibdev, num)
 		if (rtnl_dereference(xroce_dev_port(dev, num)->netdev))
 			return;
-	if (!ib_device_try_get(&dev->ibdev))
-		return;
-	/* Not here: unregistering takes RTNL. */
-	ib_unregister_device_queued(&dev->ibdev);
-	ib_device_put(&dev->ibdev);
+	remove_device(dev);
 }
 
 static int netdev_event(struct notifier_block *block, unsigned long event, void *info)
@@ -212,7 +217,11 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 		break;
 	case NETDEV_UNREGISTER:
 		detach(port);
-		xroce_dev_remove_if_bare(port->dev);
+		/* Its GIDs would keep lo, and so its namespace, from going. */
+		if (!CORE_DROPS_GIDS && netdev->flags & IFF_LOOPBACK)
+			remove_device(port->dev);
+		else
+			xroce_dev_remove_if_bare(port->dev);
 		break;
 	}
 	return NOTIFY_OK;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/hash.h>
 #include <net/ip6_fib.h>
-#include <net/ipv6_stubs.h>
 #include <net/route.h>
 #include <rdma/ib_cache.h>
 
@@ -65,7 +64,7 @@ static struct dst_entry *lookup_ipv6(struct net *net, struct xroce_flow *flow)
 
 	if (!ipv6_mod_enabled())
 		return NULL;
-	dst = ipv6_stub->ipv6_dst_lookup_flow(net, NULL, &key, NULL);
+	dst = ip6_dst_lookup_flow(net, NULL, &key, NULL);
 	flow->saddr = key.saddr;
 	return IS_ERR(dst) ? NULL : dst;
 }

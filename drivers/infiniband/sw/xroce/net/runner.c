@@ -295,8 +295,7 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 	spin_lock_init(&runner->lock);
 	runner->dev = to_xroce_dev(ibqp->device);
 	runner->timer_at = XROCE_NEVER;
-	hrtimer_init(&runner->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
-	runner->timer.function = timer_expired;
+	hrtimer_setup(&runner->timer, timer_expired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 	INIT_WORK(&runner->work, continue_work);
 
 	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <net/udp_tunnel.h>
 
+#include "compat.h"
 #include "net/receive.h"
 #include "net/socket.h"
 #include "net/train.h"
@@ -21,17 +22,17 @@ static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 
 	if (err)
 		return err;
-	setup_udp_tunnel_sock(net, socket->sock, &tunnel);
+	setup_udp_tunnel_sock(net, socket->sock->sk, &tunnel);
 	err = xroce_trains_admit(&socket->trains, socket->sock->sk);
 	if (err)
-		udp_tunnel_sock_release(socket->sock);
+		udp_tunnel_sock_release(socket->sock->sk);
 	return err;
 }
 
 static void close_socket(struct xroce_socket *socket)
 {
 	xroce_trains_refuse(&socket->trains);
-	udp_tunnel_sock_release(socket->sock);
+	udp_tunnel_sock_release(socket->sock->sk);
 }
 
 int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,

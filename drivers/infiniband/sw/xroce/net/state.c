@@ -57,7 +57,7 @@ void xroce_port_update_state(struct xroce_port *port)
 				port->changes & 1 ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
 				xroce_port_cause(port));
 	xroce_runners_visit(port->dev, tell_qp, &live);
-	queue_work(system_unbound_wq, &port->announce);
+	queue_work(system_dfl_wq, &port->announce);
 }
 
 /*

@@ -3,6 +3,7 @@
 #include <net/ip.h>
 #include <net/ip6_route.h>
 
+#include "compat.h"
 #include "net/tentative.h"
 
 bool xroce_peer_is_unresolved(struct dst_entry *dst, const struct xroce_flow *flow)
@@ -20,7 +21,7 @@ bool xroce_peer_is_unresolved(struct dst_entry *dst, const struct xroce_flow *fl
 	} else if (IS_ENABLED(CONFIG_IPV6)) {
 		if (dst_rt6_info(dst)->rt6i_flags & RTF_GATEWAY)
 			return false;
-		neighbour = __ipv6_neigh_lookup_noref_stub(dst->dev, &flow->daddr);
+		neighbour = __ipv6_neigh_lookup_noref(dst->dev, &flow->daddr);
 	}
 	return !neighbour || !(READ_ONCE(neighbour->nud_state) & NUD_VALID);
 }

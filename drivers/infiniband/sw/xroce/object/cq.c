@@ -10,7 +10,7 @@
  * wake, and never on two CPUs at once. A kernel user that posts under a lock
  * which its handler takes has bottom halves off, so the handler waits for it.
  */
-static void notify(struct work_struct *work)
+static void notify(struct bh_work *work)
 {
 	struct ib_cq *ibcq = &container_of(work, struct xroce_cq, notify)->ibcq;
 
@@ -22,7 +22,7 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 {
 	spin_lock_init(&cq->lock);
 	cq->user = user;
-	INIT_WORK(&cq->notify, notify);
+	init_bh_work(&cq->notify, notify);
 	xroce_identity_init(&cq->identity, XROCE_RES_CQ, &cq->ibcq.res);
 	xroce_event_source_init(&cq->events, &hca->events, &cq->identity);
 	cq->events.cq = &cq->ibcq;
@@ -32,7 +32,7 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 
 void xroce_cq_cleanup(struct xroce_cq *cq)
 {
-	cancel_work_sync(&cq->notify);
+	cancel_bh_work_sync(&cq->notify);
 	xroce_event_source_cleanup(&cq->events);
 	xroce_ring_cleanup(&cq->ring);
 }
@@ -137,7 +137,7 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 	if (wake == XROCE_WAKE_ALWAYS ||
 	    (wake == XROCE_WAKE_SOLICITED && (solicited || wc->status != IB_WC_SUCCESS))) {
 		WRITE_ONCE(ring->header->wake, XROCE_WAKE_NEVER);
-		queue_work(system_bh_wq, &cq->notify);
+		queue_bh_work(&cq->notify);
 	}
 	spin_unlock(&cq->lock);
 	return 0;

@@ -14,7 +14,7 @@ struct xroce_cq {
 	const struct ib_ucontext *context;	/* NULL for a kernel user */
 	bool user;
 	bool timestamps;
-	struct work_struct notify;
+	struct bh_work notify;
 	struct xroce_identity identity;
 	struct xroce_event_source events;
 	struct xroce_listener listener;	/* if this is in use, nothing else is */

@@ -3,6 +3,7 @@
 #ifndef XROCE_OBJECT_HCA_H
 #define XROCE_OBJECT_HCA_H
 
+#include "compat.h"
 #include "object/counter.h"
 #include "object/event.h"
 #include "object/identity.h"

@@ -2,6 +2,7 @@
 #include <linux/mm.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "object/limits.h"
 #include "object/ring.h"
 

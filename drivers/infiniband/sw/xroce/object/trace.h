@@ -13,6 +13,9 @@
 #include "wire/frame.h"
 #include "wire/packet.h"
 
+/* Unlike __assign_str(), this is the same in every kernel, and safe while a device is renamed. */
+#define assign_text(field, text)	strscpy(__get_str(field), text, __get_dynamic_array_len(field))
+
 DECLARE_EVENT_CLASS(xroce_packet,
 		    TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
 			     struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
@@ -26,8 +29,8 @@ DECLARE_EVENT_CLASS(xroce_packet,
 				     __field(u32, len)
 				     __field(u8, port)
 				     __field(u8, opcode)),
-		    TP_fast_assign(__assign_str(device);
-				   __assign_str(fate);
+		    TP_fast_assign(assign_text(device, hca->name);
+				   assign_text(fate, xroce_counter_names[fate].name);
 				   memcpy(__entry->saddr, &flow->saddr, sizeof(flow->saddr));
 				   memcpy(__entry->daddr, &flow->daddr, sizeof(flow->daddr));
 				   __entry->qpn = qpn;
@@ -60,8 +63,8 @@ TRACE_EVENT(xroce_completion,
 			     __field(u32, len)
 			     __field(u64, wr_id)
 			     __field(u8, opcode)),
-	    TP_fast_assign(__assign_str(device);
-			   __assign_str(status);
+	    TP_fast_assign(assign_text(device, hca->name);
+			   assign_text(status, ib_wc_status_msg(wc->status));
 			   __entry->cqn = cq->res.id;
 			   __entry->qpn = wc->qp->qp_num;
 			   __entry->len = wc->byte_len;
@@ -81,10 +84,10 @@ DECLARE_EVENT_CLASS(xroce_change,
 				     __string(to, names[report->to])
 				     __string(cause, xroce_cause_names[report->cause])
 				     __field(u32, qpn)),
-		    TP_fast_assign(__assign_str(device);
-				   __assign_str(from);
-				   __assign_str(to);
-				   __assign_str(cause);
+		    TP_fast_assign(assign_text(device, hca->name);
+				   assign_text(from, names[report->from]);
+				   assign_text(to, names[report->to]);
+				   assign_text(cause, xroce_cause_names[report->cause]);
 				   __entry->qpn = qpn;),
 		    TP_printk("%s qp=%u from=%s to=%s cause=%s", __get_str(device), __entry->qpn,
 			      __get_str(from), __get_str(to), __get_str(cause)));
@@ -107,8 +110,8 @@ TRACE_EVENT(xroce_migration,
 			     __field(u32, qpn)
 			     __field(u8, from)
 			     __field(u8, to)),
-	    TP_fast_assign(__assign_str(device);
-			   __assign_str(cause);
+	    TP_fast_assign(assign_text(device, hca->name);
+			   assign_text(cause, xroce_cause_names[report->cause]);
 			   __entry->qpn = qpn;
 			   __entry->from = report->from;
 			   __entry->to = report->to;),
@@ -123,9 +126,9 @@ TRACE_EVENT(xroce_event,
 			     __string(event, xroce_event_names[report->event])
 			     __string(cause, xroce_cause_names[report->cause])
 			     __field(u32, number)),
-	    TP_fast_assign(__assign_str(device);
-			   __assign_str(event);
-			   __assign_str(cause);
+	    TP_fast_assign(assign_text(device, hca->name);
+			   assign_text(event, xroce_event_names[report->event]);
+			   assign_text(cause, xroce_cause_names[report->cause]);
 			   __entry->number = number;),
 	    TP_printk("%s %s number=%u cause=%s", __get_str(device), __get_str(event),
 		      __entry->number, __get_str(cause)));

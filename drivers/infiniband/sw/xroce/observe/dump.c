@@ -75,12 +75,12 @@ static int fill_mr_raw(struct sk_buff *msg, struct ib_mr *mr)
 	return fill(msg, mr->device, &mr->res, "mrn");
 }
 
-static int fill_srq(struct sk_buff *msg, struct ib_srq *srq)
+static int __maybe_unused fill_srq(struct sk_buff *msg, struct ib_srq *srq)
 {
 	return fill(msg, srq->device, &srq->res, NULL);
 }
 
-static int fill_srq_raw(struct sk_buff *msg, struct ib_srq *srq)
+static int __maybe_unused fill_srq_raw(struct sk_buff *msg, struct ib_srq *srq)
 {
 	return fill(msg, srq->device, &srq->res, "srqn");
 }
@@ -92,6 +92,6 @@ const struct ib_device_ops xroce_dump_ops = {
 	.fill_res_cq_entry_raw = fill_cq_raw,
 	.fill_res_mr_entry = fill_mr,
 	.fill_res_mr_entry_raw = fill_mr_raw,
-	.fill_res_srq_entry = fill_srq,
-	.fill_res_srq_entry_raw = fill_srq_raw,
+	IF_SRQ_DETAILS(.fill_res_srq_entry = fill_srq,
+		       .fill_res_srq_entry_raw = fill_srq_raw)
 };

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <uapi/rdma/xroce-abi.h>
-
 #include "observe/command.h"
 #include "observe/netlink.h"
 
@@ -91,17 +89,17 @@ static int do_add(struct sk_buff *skb, struct genl_info *info)
 
 struct xroce_dev *xroce_genl_device(const struct genl_info *info)
 {
-	struct ib_device *ibdev;
+	struct xroce_dev *dev;
 	const char *name;
 
 	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_DEVICE))
 		return NULL;
 	name = nla_data(info->attrs[XROCE_A_DEVICE]);
-	ibdev = ib_device_get_by_name(name, XROCE_DRIVER_ID);
-	if (ibdev && rdma_dev_access_netns(ibdev, genl_info_net(info)))
-		return to_xroce_dev(ibdev);
-	if (ibdev)
-		ib_device_put(ibdev);
+	dev = xroce_dev_get(name);
+	if (dev && rdma_dev_access_netns(&dev->ibdev, genl_info_net(info)))
+		return dev;
+	if (dev)
+		ib_device_put(&dev->ibdev);
 	GENL_SET_ERR_MSG_FMT(info, "there is no xroce device named %.40s", name);
 	return NULL;
 }

@@ -65,8 +65,13 @@ static int add_tally(struct xroce_tallies *tallies, struct rdma_counter *counter
 	return err;
 }
 
+/* The core calls this without looking whether there is one. */
+static void __maybe_unused init_counter(struct rdma_counter *counter)
+{
+}
+
 /* A new counter has the ID 0. */
-static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp)
+static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp IF_COUNTER_PORT(u32 port))
 {
 	struct xroce_tallies *tallies = &to_xroce_dev(ibqp->device)->tallies;
 	int err;
@@ -82,7 +87,7 @@ static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp)
 	return 0;
 }
 
-static int unbind_qp(struct ib_qp *ibqp)
+static int unbind_qp(struct ib_qp *ibqp IF_COUNTER_PORT(u32 port))
 {
 	guard(mutex)(&to_xroce_dev(ibqp->device)->tallies.lock);
 	if (!ibqp->counter)
@@ -115,4 +120,7 @@ const struct ib_device_ops xroce_stats_ops = {
 	.counter_unbind_qp = unbind_qp,
 	.counter_update_stats = update_counter_stats,
 	.get_hw_stats = get_port_stats,
+
+	IF_COUNTER_INIT(.counter_init = init_counter,
+			.size_rdma_counter = sizeof(struct rdma_counter))
 };

@@ -106,7 +106,7 @@ static void describe_port(struct dump *dump, const struct xroce_port *port)
 	xroce_put_number(details, "mtu", READ_ONCE(port->dev->hca.mtu[port->num - 1]));
 	/* Like `rdma link`, this names only interfaces of the reader's namespace. */
 	if (netdev && net_eq(dev_net(netdev), genl_info_net(dump->info))) {
-		strscpy(name, netdev->name);
+		strscpy(name, netdev->name, sizeof(name));
 		xroce_put_text(details, "interface", name);
 	}
 }

@@ -70,7 +70,7 @@ static int put_report(struct sk_buff *msg, const struct watcher *watcher,
 	struct xroce_details details;
 	char name[IB_DEVICE_NAME_MAX];
 
-	strscpy(name, dev->ibdev.name);
+	strscpy(name, dev->ibdev.name, sizeof(name));
 	if (nla_put_string(msg, XROCE_A_DEVICE, name) ||
 	    nla_put_u64_64bit(msg, XROCE_A_TIME, ktime_get_real_ns(), XROCE_A_PAD) ||
 	    put_object(msg, watcher, report))

@@ -28,9 +28,9 @@ static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata
 }
 
 static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
-		     struct uverbs_attr_bundle *attrs)
+		     struct create_cq_attrs *attrs)
 {
-	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
+	struct ib_udata *udata = create_cq_udata(attrs);
 	struct xroce_hca *hca = to_xroce_hca(ibcq->device);
 	struct xroce_cq *cq = to_xroce_cq(ibcq);
 	struct xroce_create_cq req = {};
@@ -58,7 +58,7 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	return err;
 }
 
-static int resize_cq(struct ib_cq *ibcq, int entries, struct ib_udata *udata)
+static int resize_cq(struct ib_cq *ibcq, cqe_count entries, struct ib_udata *udata)
 {
 	struct xroce_cq *cq = to_xroce_cq(ibcq);
 	struct xroce_ring *spare;
@@ -93,7 +93,7 @@ const struct ib_device_ops xroce_cq_ops = {
 	.destroy_cq = destroy_cq,
 	.poll_cq = xroce_cq_poll,
 	.req_notify_cq = xroce_cq_arm,
-	.resize_cq = resize_cq,
+	.resize_user_cq = resize_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, xroce_cq, ibcq),
 };

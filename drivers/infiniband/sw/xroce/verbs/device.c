@@ -95,6 +95,7 @@ static void dealloc_driver(struct ib_device *ibdev)
 	struct xroce_dev *dev = to_xroce_dev(ibdev);
 	u32 num;
 
+	xroce_dev_unlist(dev);
 	xroce_watch_end(dev);
 	xroce_backup_del_all(dev);
 	rdma_for_each_port(ibdev, num)
@@ -130,7 +131,7 @@ static void describe(struct ib_device *ibdev, const struct net_device *netdev, u
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->phys_port_cnt = ports;
 	ibdev->num_comp_vectors = num_possible_cpus();
-	strscpy(ibdev->node_desc, "xroce");
+	strscpy(ibdev->node_desc, "xroce", sizeof(ibdev->node_desc));
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, netdev->dev_addr);
 	/* In exclusive mode, the core would hide the device from the namespace that made it. */
 	if (!rdma_dev_access_netns(ibdev, dev_net(netdev)))
@@ -204,6 +205,7 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	xroce_faults_init(&dev->faults);
 	xroce_delay_init(&dev->delayed);
 	xroce_tallies_init(&dev->tallies);
+	xroce_dev_list(dev);
 
 	err = xroce_hca_init(&dev->hca, dev->ibdev.name) ?: attach_ports(dev, netdevs, extack) ?:
 	      register_device(dev, name, extack);

@@ -77,8 +77,7 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 	if (!mr->length || mr->iova + (mr->length - 1) < mr->iova ||
 	    offset_in_page(start ^ mr->iova))
 		return -EINVAL;
-	umem = ib_umem_get(ibdev, start, mr->length, mr->access);
-
+	umem = ib_umem_get_va(ibdev, start, mr->length, mr->access);
 	if (IS_ERR(umem))
 		return PTR_ERR(umem);
 	mr->umem = umem;
@@ -91,8 +90,8 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 	return 0;
 }
 
-static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
-				 struct ib_udata *udata)
+static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova,
+				 int access IF_DMAH(struct ib_dmah *dmah), struct ib_udata *udata)
 {
 	struct xroce_mr *mr;
 

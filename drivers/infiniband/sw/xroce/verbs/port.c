@@ -71,6 +71,12 @@ static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
 	return 0;
 }
 
+/* This keeps the core from raising port events of its own, beside those of net/state.c. */
+static void __maybe_unused report_port_event(struct ib_device *ibdev, struct net_device *netdev,
+					     unsigned long event)
+{
+}
+
 const struct ib_device_ops xroce_port_ops = {
 	.add_gid = xroce_add_gid,
 	.del_gid = xroce_del_gid,
@@ -78,4 +84,5 @@ const struct ib_device_ops xroce_port_ops = {
 	.get_port_immutable = get_port_immutable,
 	.query_pkey = query_pkey,
 	.query_port = query_port,
+	IF_REPORT_PORT_EVENT(.report_port_event = report_port_event)
 };

@@ -3,8 +3,8 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
-#include <linux/unaligned.h>
 
+#include "compat.h"
 #include "wire/bulk.h"
 
 #define FOLD_WORDS	5

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/unaligned.h>
 #include <net/dsfield.h>
 #include <net/ip.h>
 #include <net/ip6_checksum.h>
 #include <net/udp.h>
 
+#include "compat.h"
 #include "wire/frame.h"
 
 #define HEADROOM	(NET_SKB_PAD + XROCE_MAX_OUTER_LEN)

@@ -2,8 +2,8 @@
 #include <linux/bitfield.h>
 #include <linux/errno.h>
 #include <linux/time64.h>
-#include <linux/unaligned.h>
 
+#include "compat.h"
 #include "wire/header.h"
 
 #define BTH0_OPCODE	GENMASK(31, 24)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "compat.h"
 #include "wire/opcode.h"
 
 static const u32 operations[XROCE_OPERATION_MASK + 1] = {
