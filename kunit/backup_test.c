@@ -185,6 +185,23 @@ static void the_programs_own_path_takes_over(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, path_events(link->a) + path_events(link->b), 2);
 }
 
+static void a_refused_scout_acknowledges_nothing(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_link(test, IB_QPT_XRC_INI, false);
+
+	xroce_sim_raise(link->a, xroce_sim_attr(link->a, 0), IB_QPS_RTS);
+	xroce_sim_raise(link->b, xroce_sim_attr(link->b, 0), IB_QPS_RTR);
+	link->faults.refuse = 100;
+	xroce_sim_back_up(link->b);
+	xroce_sim_run(link, SIM_LATENCY);
+	link->faults.refuse = 0;
+	xroce_sim_run(link, 10 * NSEC_PER_MSEC);
+
+	KUNIT_ASSERT_GT(test, link->sent, 1);
+	for (int i = 0; i < min(link->sent, SIM_LOG); i++)
+		KUNIT_EXPECT_EQ(test, link->log[i].hdr.psn, XROCE_24_BITS);
+}
+
 static const void *both_in_rts(const void *prev, char *desc)
 {
 	return prev ? NULL : pairing_gen_params(NULL, desc);
@@ -198,6 +215,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(either_end_disarms_both_while_its_spare_port_is_down, pairing_gen_params),
 	KUNIT_CASE_PARAM(it_can_be_stopped_and_started_on_either_path, pairing_gen_params),
 	KUNIT_CASE_PARAM(the_programs_own_path_takes_over, both_in_rts),
+	KUNIT_CASE(a_refused_scout_acknowledges_nothing),
 	{}
 };
 

@@ -82,7 +82,7 @@ void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 or
 
 void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq)
 {
-	qp->replies.syndrome = XROCE_ACK_NO_CREDITS;
+	qp->replies.nak = 0;
 	qp->replies.ack_pending |= ackreq;
 }
 
@@ -96,7 +96,7 @@ void xroce_reply_ack(struct xroce_qp *qp)
 void xroce_reply_nak(struct xroce_qp *qp, u8 syndrome)
 {
 	qp->resp.nak_sent = true;
-	qp->replies.syndrome = syndrome;
+	qp->replies.nak = syndrome;
 	qp->replies.ack_pending = true;
 }
 
@@ -231,9 +231,9 @@ void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 		return;
 
 	/* An ACK names the last packet that was accepted, a NAK the first that was not. */
-	response_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE,
-			qp->resp.psn - (replies->syndrome == XROCE_ACK_NO_CREDITS), qp->resp.msn);
-	hdr.syndrome = replies->syndrome;
+	response_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE, qp->resp.psn - !replies->nak,
+			qp->resp.msn);
+	hdr.syndrome = replies->nak ?: XROCE_ACK_NO_CREDITS;
 	xroce_batch_add(batch, &hdr, NULL);
 	replies->ack_pending = false;
 }

@@ -39,7 +39,7 @@ struct xroce_replies {
 	u32 count;		/* ever added; the next goes in slot[count % size] */
 	DECLARE_BITMAP(pending, XROCE_MAX_RD_ATOMIC);	/* the slots with packets to make */
 	bool ack_pending;
-	u8 syndrome;		/* of the pending ACK or NAK, or else of the last */
+	u8 nak;			/* the syndrome, if the pending or else last one is a NAK */
 };
 
 /* Enough for a max_dest_rd_atomic of @depth, to be kfree()d. May sleep. */
