@@ -28,6 +28,8 @@ PLUGINS := $(patsubst %,libxroce-rdmav%.so,\
 	$(shell sed -n 's/.*define VERBS_PRIVATE_ABI "\(.*\)"/\1/p' provider/private.h))
 DIRECT_VERBS = $(shell grep -o 'xrocedv_[a-z_]*' provider/libxroce.map)
 MANDIR = $(DESTDIR)$(PREFIX)/share/man
+COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/xroce
+UNIT = $(DESTDIR)$(PREFIX)/lib/systemd/system/xroce@.service
 
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 HEADER := $(BUILD)/include/infiniband/xrocedv.h
@@ -35,8 +37,8 @@ EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard 
 MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy
 
 .PHONY: all module user provider programs FORCE install install-module install-user \
-	install-provider load unload demo shell test test-full kunit kunit-tree lint bench soak \
-	fuzz coverage clean
+	install-provider uninstall uninstall-module uninstall-user uninstall-provider deb load \
+	unload demo shell test test-full kunit kunit-tree lint bench soak fuzz coverage clean
 
 all: module user
 
@@ -66,7 +68,7 @@ $(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h)
 		"(Debian: libmnl-dev)." >&2; exit 1; }
 	@mkdir -p $(BUILD)
 	$(COMPILE) -DXROCE_VERSION='"$(VERSION)"' -o $@ $(filter %.c,$^) \
-		$$(pkg-config --cflags --libs libmnl)
+		$$(pkg-config --cflags --libs libmnl) -ldl
 
 $(HEADER): provider/xrocedv.h
 	install -D -m 644 $< $@
@@ -95,8 +97,8 @@ install-module: module
 install-user: user install-provider
 	install -D $(BUILD)/xroce $(DESTDIR)$(PREFIX)/bin/xroce
 	install -D -m 644 tools/xroce.8 $(MANDIR)/man8/xroce.8
-	install -D -m 644 tools/completion.bash \
-		$(DESTDIR)$(PREFIX)/share/bash-completion/completions/xroce
+	install -D -m 644 tools/completion.bash $(COMPLETION)
+	install -D -m 644 tools/xroce@.service $(UNIT)
 
 install-provider: provider
 	install -D -m 644 $(BUILD)/libxroce.so.1 $(DESTDIR)$(LIBDIR)/libxroce.so.1
@@ -109,6 +111,30 @@ install-provider: provider
 	echo 'driver xroce' >$(DESTDIR)$(DRIVER_FILE)
 	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
 		provider/libxroce.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/libxroce.pc
+
+# Removes files, and then their folders if those are empty.
+remove = rm -f $(1) && { rmdir $(sort $(dir $(1))) 2>/dev/null || true; }
+
+uninstall: uninstall-module uninstall-user
+
+# For every kernel.
+uninstall-module:
+	set -e; for file in $(wildcard $(DESTDIR)/lib/modules/*/updates/xroce.ko); do \
+		rm $$file; rmdir --ignore-fail-on-non-empty $${file%/*}; \
+		$(if $(DESTDIR),,/sbin/depmod $$(basename $${file%/updates/*});) done
+
+uninstall-user: uninstall-provider
+	$(call remove,$(DESTDIR)$(PREFIX)/bin/xroce $(MANDIR)/man8/xroce.8 $(COMPLETION) $(UNIT))
+
+uninstall-provider:
+	@test -n "$(LIBDIR)" || { echo "Without the headers of libibverbs, set LIBDIR." >&2; exit 1; }
+	$(call remove,$(addprefix $(DESTDIR),$(DRIVER_FILE) $(PREFIX)/include/infiniband/xrocedv.h \
+		$(addprefix $(LIBDIR)/,libxroce.so libxroce.so.1 pkgconfig/libxroce.pc \
+			$(PLUGINS:%=libibverbs/%))) \
+		$(patsubst %,$(MANDIR)/man3/%.3,xrocedv $(DIRECT_VERBS)))
+
+deb:
+	@scripts/deb $(VERSION)
 
 load: all
 	@scripts/load "$(NETDEV)" "$(or $(NAME),xr0)"

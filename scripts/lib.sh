@@ -115,8 +115,18 @@ kernel_warnings() {
 use_cached_qemu() {
 	local tools=$CACHE/tools
 
-	# shellcheck disable=SC2034 # For the caller.
 	QEMU_FIRMWARE=(-L "$tools/usr/share/qemu" -L "$tools/usr/share/seabios")
 	export PATH=$tools/usr/bin:$PATH QEMU_MODULE_DIR=$tools/usr/lib/x86_64-linux-gnu/qemu
 	export LD_LIBRARY_PATH=$tools/usr/lib/x86_64-linux-gnu:$tools/lib/x86_64-linux-gnu
 }
+
+# qemu SECONDS ARGUMENT...: a machine with two CPUs, and no device but those named.
+qemu() (
+	machine=(-accel 'tcg,thread=multi' -cpu 'max,la57=off')
+	if grep -qwE 'vmx|svm' /proc/cpuinfo && [ -w /dev/kvm ]; then
+		machine=(-accel kvm -cpu host)
+	fi
+	use_cached_qemu
+	exec timeout --foreground -k 5 "$1" qemu-system-x86_64 "${QEMU_FIRMWARE[@]}" "${machine[@]}" \
+		-smp 2 -nodefaults -display none -no-reboot "${@:2}"
+)

@@ -87,3 +87,12 @@ bootstrap() {
 	apt-config dump --no-empty Acquire::{Check-Valid-Until,Check-Date,http::Proxy} |
 		as_root tee "$dir/etc/apt/apt.conf.d/90host"
 }
+
+# enter DIR COMMAND...: runs a command in such a system. The mounts end with their namespace.
+enter() {
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	as_root unshare --mount sh -ec 'mount --bind "$0" "$0"
+		mount --rbind /dev "$0/dev"
+		mount -t proc proc "$0/proc"
+		exec chroot "$0" env -i HOME=/root PATH=/usr/bin:/bin TERM="${TERM:-dumb}" "$@"' "$@"
+}

@@ -2,6 +2,15 @@
 # shellcheck shell=bash
 # The cases of tests/verbs/, one process each.
 
+verbs_case() {
+	local status=0
+
+	timeout 300 "$VERBS" "$1" >/run/said || status=$?
+	[ "$status" != 77 ] || skip "$(</run/said)"
+	cat /run/said
+	return "$status"
+}
+
 for case in $("$VERBS"); do
-	eval "$case() { timeout 300 \"\$VERBS\" ${case#*_}; }"
+	eval "$case() { verbs_case ${case#*_}; }"
 done

@@ -16,5 +16,6 @@ void command_backup(void);
 void command_status(void);
 void command_watch(void);
 void command_inject(void);
+void command_doctor(void);
 
 #endif

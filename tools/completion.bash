@@ -29,8 +29,8 @@ _xroce_choices() {
 
 	shift
 	case "$*" in
-	'') echo status watch inject add port migrate wait backup help ;;
-	help) echo status watch inject add port migrate wait backup ;;
+	'') echo status watch inject add port migrate wait backup doctor help ;;
+	help) echo status watch inject add port migrate wait backup doctor ;;
 	'inject clear '*' qp') _xroce_numbers "$xroce" "$3" lqpn ;;
 	*' qp') _xroce_numbers "$xroce" "$2" lqpn ;;
 	*' cq') _xroce_numbers "$xroce" "$2" cqn ;;

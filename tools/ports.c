@@ -5,6 +5,7 @@
 #include "args.h"
 #include "commands.h"
 #include "netlink.h"
+#include "system.h"
 
 void command_add(void)
 {
@@ -12,6 +13,8 @@ void command_add(void)
 
 	if (!args_left())
 		args_fail("add needs a name and at least one interface");
+	if (!exists("/sys/module/xroce"))
+		output_of("modprobe xroce");
 	request_begin(XROCE_CMD_ADD);
 	request_put_string(XROCE_A_DEVICE, device);
 	while (args_left())

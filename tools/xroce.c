@@ -48,6 +48,9 @@ static const struct command {
 	  "xroce backup show [DEVICE]\n",
 	  "gives every reliable connection to PEER a second path, to the peer's\n"
 	  "other ADDRESS. Do it on both hosts.\n" },
+	{ "doctor", command_doctor,
+	  "xroce doctor\n",
+	  "says why a device is missing or will not connect, and how to mend it.\n" },
 };
 
 #define END_OF_COMMANDS (commands + sizeof(commands) / sizeof(commands[0]))

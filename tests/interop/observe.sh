@@ -223,7 +223,7 @@ completes() {
 slow_the_manual_and_completion_are_installed() {
 	local command
 
-	for command in status watch inject add port migrate wait backup; do
+	for command in status watch inject add port migrate wait backup doctor; do
 		matches "$(xroce "$command" --help)" "^Usage: xroce $command "
 		grep -qF "\\fB$command" /usr/share/man/man8/xroce.8
 	done

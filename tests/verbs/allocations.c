@@ -16,6 +16,7 @@ static int faults;
 
 static void allow_faults(bool sleeping_too, int percent)
 {
+	skip_unless(!access(SLAB, F_OK), "this kernel cannot make allocations fail");
 	set_file(SLAB "verbose", "0");
 	set_file(PAGES "verbose", "0");
 	set_file(PAGES "min-order", "0");

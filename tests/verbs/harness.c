@@ -8,6 +8,7 @@
 #include "harness.h"
 
 #define MAX_TESTS	256
+#define EXIT_SKIPPED	77
 
 static struct {
 	const char *kind;
@@ -22,6 +23,14 @@ void register_test(const char *kind, const char *name, void (*function)(void))
 	tests[num_tests].kind = kind;
 	tests[num_tests].name = name;
 	tests[num_tests++].function = function;
+}
+
+void skip_unless(bool condition, const char *reason)
+{
+	if (condition)
+		return;
+	puts(reason);
+	exit(EXIT_SKIPPED);
 }
 
 void check_equal(long long got, long long want, const char *what, const char *file, int line)

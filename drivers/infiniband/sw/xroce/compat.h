@@ -17,7 +17,7 @@
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
 
-#if __has_include(<linux/unaligned.h>)
+#ifdef HAVE_LINUX_UNALIGNED
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>
@@ -80,7 +80,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* From when IPv6 could be a module. */
-#if __has_include(<net/ipv6_stubs.h>)
+#ifdef HAVE_IPV6_STUBS
 #define ip6_dst_lookup_flow		ipv6_stub->ipv6_dst_lookup_flow
 #define __ipv6_neigh_lookup_noref	__ipv6_neigh_lookup_noref_stub
 #endif
@@ -92,16 +92,16 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 
 /* Netlink */
 
-#ifndef nla_for_each_attr_type
-#define nla_for_each_attr_type(attr, type, head, len, left) \
-	nla_for_each_attr(attr, head, len, left) if (nla_type(attr) == (type))
-#endif
-
 #ifndef HAVE_GENL_INFO_DUMP
 #undef GENL_REQ_ATTR_CHECK
-#define GENL_REQ_ATTR_CHECK(info, type)	NL_REQ_ATTR_CHECK((info)->extack, NULL, (info)->attrs, type)
+#define GENL_REQ_ATTR_CHECK(info, type)	lacks_attr(info, type)
 #define genl_info_net(info)		read_pnet(&(info)->_net)
 #define genl_info_dump(cb)		describe_dump(&(struct genl_info){}, cb)
+
+static inline bool lacks_attr(const struct genl_info *info, int type)
+{
+	return NL_REQ_ATTR_CHECK(info->extack, NULL, info->attrs, type);
+}
 
 static inline struct genl_info *describe_dump(struct genl_info *info, struct netlink_callback *cb)
 {
@@ -182,7 +182,10 @@ static inline __printf(2, 3) void format_extack(struct netlink_ext_ack *extack,
 #endif
 
 #ifndef HAVE_RESCAN_PORT
-#define rdma_roce_rescan_port(ibdev, num)	rdma_roce_rescan_device(ibdev)
+static inline void rdma_roce_rescan_port(struct ib_device *ibdev, u32 num)
+{
+	rdma_roce_rescan_device(ibdev);
+}
 #endif
 
 #ifdef HAVE_DEL_NETDEV_GIDS
@@ -217,13 +220,13 @@ static inline void roce_del_all_netdev_gids(struct ib_device *ibdev, u32 num,
 #endif
 
 #ifdef HAVE_COUNTER_PORT
-#define IF_COUNTER_PORT(...)		, __VA_ARGS__
+#define IF_COUNTER_PORT(...)		__VA_ARGS__
 #else
 #define IF_COUNTER_PORT(...)
 #endif
 
 #ifdef HAVE_DMAH
-#define IF_DMAH(...)			, __VA_ARGS__
+#define IF_DMAH(...)			__VA_ARGS__
 #else
 #define IF_DMAH(...)
 #endif

@@ -82,3 +82,4 @@ module_exit(xroce_exit);
 MODULE_DESCRIPTION("Software RoCE v2 with XRC and automatic path migration");
 MODULE_LICENSE("Dual BSD/GPL");
 MODULE_ALIAS_RDMA_LINK("xroce");
+MODULE_SOFTDEP("post: rdma_ucm");

@@ -14,7 +14,8 @@
 #include "wire/packet.h"
 
 /* Unlike __assign_str(), this is the same in every kernel, and safe while a device is renamed. */
-#define assign_text(field, text)	strscpy(__get_str(field), text, __get_dynamic_array_len(field))
+#define assign_text(field, text) \
+	strscpy(__get_str(field), text, (__entry->__data_loc_##field >> 16))
 
 DECLARE_EVENT_CLASS(xroce_packet,
 		    TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,

@@ -53,8 +53,9 @@ static int get_netdevs(struct genl_info *info, struct net_device **netdevs, unsi
 	const struct nlattr *attr;
 	int left;
 
-	nla_for_each_attr_type(attr, XROCE_A_INTERFACE, genlmsg_data(info->genlhdr),
-			       genlmsg_len(info->genlhdr), left) {
+	nla_for_each_attr(attr, genlmsg_data(info->genlhdr), genlmsg_len(info->genlhdr), left) {
+		if (nla_type(attr) != XROCE_A_INTERFACE)
+			continue;
 		if (*count == XROCE_MAX_PORTS) {
 			GENL_SET_ERR_MSG_FMT(info, "a device has at most %d ports",
 					     XROCE_MAX_PORTS);

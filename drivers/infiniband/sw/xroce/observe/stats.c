@@ -71,7 +71,7 @@ static void __maybe_unused init_counter(struct rdma_counter *counter)
 }
 
 /* A new counter has the ID 0. */
-static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp IF_COUNTER_PORT(u32 port))
+static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 {
 	struct xroce_tallies *tallies = &to_xroce_dev(ibqp->device)->tallies;
 	int err;
@@ -87,7 +87,7 @@ static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp IF_COUNTER_P
 	return 0;
 }
 
-static int unbind_qp(struct ib_qp *ibqp IF_COUNTER_PORT(u32 port))
+static int unbind_qp(struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 {
 	guard(mutex)(&to_xroce_dev(ibqp->device)->tallies.lock);
 	if (!ibqp->counter)

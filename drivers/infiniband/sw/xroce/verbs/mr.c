@@ -91,7 +91,7 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 }
 
 static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova,
-				 int access IF_DMAH(struct ib_dmah *dmah), struct ib_udata *udata)
+				 int access IF_DMAH(, struct ib_dmah *dmah), struct ib_udata *udata)
 {
 	struct xroce_mr *mr;
 

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Asks this machine's files and programs. What these return stays until the program ends. */
+#ifndef XROCE_TOOLS_SYSTEM_H
+#define XROCE_TOOLS_SYSTEM_H
+
+#include <stdbool.h>
+
+__attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
+/* As one word for the shell. */
+const char *quote(const char *word);
+
+bool exists(const char *path);
+/* Without a last newline, and empty if there is no such file or program. */
+char *read_file(const char *path);
+char *output_of(const char *command);
+
+#endif
