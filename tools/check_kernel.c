@@ -41,7 +41,8 @@ static bool check_core(void)
 		finding("vendor-core",
 			format("%s replaces the kernel's RDMA core, for which xroce is built.",
 			       path),
-			format("echo search built-in | sudo install -Dm644 /dev/stdin %s && %s",
+			format("echo search %s | sudo install -Dm644 /dev/stdin %s && %s",
+			       "built-in updates extra weak-updates",
 			       "/etc/depmod.d/00-xroce.conf", "sudo depmod  # and reboot"));
 		return false;
 	}

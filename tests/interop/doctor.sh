@@ -30,7 +30,7 @@ test_ports() {
 	mends a port 'a2 is down'
 	ip -netns a address flush dev a2 scope global
 	mends a address 'xr_a/2: a2 has no address'
-	ip -netns a link set a2 mtu 600
+	ip -netns a link set a2 mtu 700
 	mends a mtu 'its MTU is 512'
 }
 
