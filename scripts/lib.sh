@@ -12,9 +12,11 @@ export TOP CACHE STOCK PATH=$PATH:/usr/sbin:/sbin
 
 say() { printf '==> %s\n' "$*" >&2; }
 
+DIE_STATUS=1
+
 die() {
 	printf '%s: %s\n' "${0##*/}" "$*" >&2
-	exit 1
+	exit "$DIE_STATUS"
 }
 
 as_root() {

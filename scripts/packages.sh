@@ -68,6 +68,13 @@ unpack() {
 	rm -rf "$debs"
 }
 
+# adopt_headers DIR PACKAGE: makes DIR/build of the kernel headers that were unpacked there. They
+# name their two halves by absolute paths.
+adopt_headers() {
+	sed -i "s|\([ =]\)/usr/src/|\1$1/usr/src/|" "$1/usr/src/$2/Makefile"
+	ln -s "usr/src/$2" "$1/build"
+}
+
 # would_install ARGUMENT...: what apt-get install would, as PACKAGE=VERSION.
 would_install() {
 	private_apt apt-get install -s --no-install-recommends "$@" |

@@ -44,16 +44,21 @@ static const struct dialect dialects[] = {
 	  "^:(INPUT|OUTPUT) DROP|^-A (INPUT|OUTPUT) -j (DROP|REJECT)", fix_iptables },
 };
 
-static bool matches(const char *line, const char *pattern)
-{
-	regex_t regex;
-	bool found;
+struct patterns {
+	regex_t accepts;
+	regex_t drops;
+	regex_t drops_the_rest;
+};
 
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB))
+static void compile(regex_t *regex, const char *pattern)
+{
+	if (regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB))
 		fail("out of memory");
-	found = !regexec(&regex, line, 0, NULL, 0);
-	regfree(&regex);
-	return found;
+}
+
+static bool matches(const char *line, const regex_t *regex)
+{
+	return !regexec(regex, line, 0, NULL, 0);
 }
 
 /* What one table's rules come to. */
@@ -77,18 +82,19 @@ static void end_table(const struct dialect *dialect, struct table *table)
 			dialect->fix(table->name, chain));
 }
 
-static void read_rule(const struct dialect *dialect, struct table *table, const char *line)
+static void read_rule(const struct dialect *dialect, const struct patterns *patterns,
+		      struct table *table, const char *line)
 {
 	char chain[sizeof(table->chain)];
 
 	/* iptables gives a chain's policy in a line of its own kind. */
 	if (sscanf(line, *line == ':' ? ":%255s" : dialect->chain, chain) == 1)
 		snprintf(table->chain, sizeof(table->chain), "%s", chain);
-	if (matches(line, dialect->accepts))
+	if (matches(line, &patterns->accepts))
 		table->accepts = true;
-	else if (!table->accepts && !table->drops && matches(line, dialect->drops))
+	else if (!table->accepts && !table->drops && matches(line, &patterns->drops))
 		table->drops = format("%s", table->chain);
-	else if (!table->drops_the_rest && matches(line, dialect->drops_the_rest))
+	else if (!table->drops_the_rest && matches(line, &patterns->drops_the_rest))
 		table->drops_the_rest = format("%s", table->chain);
 }
 
@@ -96,8 +102,12 @@ static void read_rule(const struct dialect *dialect, struct table *table, const 
 static bool check_rules(const struct dialect *dialect)
 {
 	char *lines = output_of(dialect->list), *line, name[256];
+	struct patterns patterns;
 	struct table table = {};
 
+	compile(&patterns.accepts, dialect->accepts);
+	compile(&patterns.drops, dialect->drops);
+	compile(&patterns.drops_the_rest, dialect->drops_the_rest);
 	while ((line = strsep(&lines, "\n"))) {
 		if (sscanf(line, dialect->table, name) == 1) {
 			end_table(dialect, &table);
@@ -105,7 +115,7 @@ static bool check_rules(const struct dialect *dialect)
 			snprintf(table.name, sizeof(table.name), "%.*s",
 				 (int)strlen(name) - (name[strlen(name) - 1] == ' '), name);
 		} else {
-			read_rule(dialect, &table, line);
+			read_rule(dialect, &patterns, &table, line);
 		}
 	}
 	end_table(dialect, &table);

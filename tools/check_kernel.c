@@ -5,11 +5,6 @@
 
 #include "doctor.h"
 
-static bool is_loaded(const char *module)
-{
-	return exists(format("/sys/module/%s", module));
-}
-
 static const char *module_field(const char *module, const char *field)
 {
 	return output_of(format("modinfo -F %s %s", field, module));

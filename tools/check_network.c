@@ -151,7 +151,7 @@ void check_udp_port(void)
 {
 	if (!is_bound("/proc/net/udp") && !is_bound("/proc/net/udp6"))
 		return;
-	if (exists("/sys/module/rdma_rxe"))
+	if (is_loaded("rdma_rxe"))
 		finding("udp-port", "rxe holds UDP port 4791.", "sudo rmmod rdma_rxe");
 	else
 		finding("udp-port", "Something else holds UDP port 4791.",

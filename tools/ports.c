@@ -13,7 +13,7 @@ void command_add(void)
 
 	if (!args_left())
 		args_fail("add needs a name and at least one interface");
-	if (!exists("/sys/module/xroce"))
+	if (!is_loaded("xroce"))
 		output_of("modprobe xroce");
 	request_begin(XROCE_CMD_ADD);
 	request_put_string(XROCE_A_DEVICE, device);

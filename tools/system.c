@@ -37,6 +37,11 @@ bool exists(const char *path)
 	return !access(path, F_OK);
 }
 
+bool is_loaded(const char *module)
+{
+	return exists(format("/sys/module/%s", module));
+}
+
 static char *read_all(FILE *file, int (*close)(FILE *file))
 {
 	size_t room = 0;

@@ -10,6 +10,7 @@ __attribute__((format(printf, 1, 2))) char *format(const char *pattern, ...);
 const char *quote(const char *word);
 
 bool exists(const char *path);
+bool is_loaded(const char *module);
 /* Without a last newline, and empty if there is no such file or program. */
 char *read_file(const char *path);
 char *output_of(const char *command);
