@@ -148,21 +148,6 @@ static int do_on_device(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
-/* A dump may name a device, which must then exist. */
-static int start_dump(struct netlink_callback *cb)
-{
-	const struct genl_info *info = genl_info_dump(cb);
-	struct xroce_dev *dev;
-
-	if (!info->attrs[XROCE_A_DEVICE])
-		return 0;
-	dev = xroce_genl_device(info);
-	if (!dev)
-		return -ENODEV;
-	ib_device_put(&dev->ibdev);
-	return 0;
-}
-
 static const struct genl_ops commands[] = {
 	{ .cmd = XROCE_CMD_ADD, .doit = do_add, .flags = GENL_ADMIN_PERM },
 	{ .cmd = XROCE_CMD_PORT_SET, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
@@ -171,7 +156,7 @@ static const struct genl_ops commands[] = {
 	{ .cmd = XROCE_CMD_ARMED_GET, .doit = do_on_device },
 	{ .cmd = XROCE_CMD_BACKUP_ADD, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
 	{ .cmd = XROCE_CMD_BACKUP_DEL, .doit = do_on_device, .flags = GENL_ADMIN_PERM },
-	{ .cmd = XROCE_CMD_BACKUP_GET, .start = start_dump, .dumpit = xroce_genl_backup_dump },
+	{ .cmd = XROCE_CMD_BACKUP_GET, .dumpit = xroce_genl_backup_dump },
 	{ .cmd = XROCE_CMD_STATUS_GET, .dumpit = xroce_genl_status_dump },
 	{ .cmd = XROCE_CMD_WATCH, .doit = xroce_genl_watch },
 	{ .cmd = XROCE_CMD_FAULT_ADD, .doit = do_on_device, .flags = GENL_ADMIN_PERM },

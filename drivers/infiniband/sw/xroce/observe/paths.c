@@ -167,9 +167,17 @@ static int put_rule(const struct xroce_backup_rule *rule, void *arg)
 	return 0;
 }
 
+/* It may name a device, which must then exist. */
 int xroce_genl_backup_dump(struct sk_buff *msg, struct netlink_callback *cb)
 {
 	struct dump dump = { msg, genl_info_dump(cb) };
 
+	if (dump.info->attrs[XROCE_A_DEVICE]) {
+		struct xroce_dev *dev = xroce_genl_device(dump.info);
+
+		if (!dev)
+			return -ENODEV;
+		ib_device_put(&dev->ibdev);
+	}
 	return xroce_backup_for_each(&cb->args[0], put_rule, &dump) ? msg->len : 0;
 }
