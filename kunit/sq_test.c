@@ -99,11 +99,49 @@ static void a_watch_goes_on_while_requests_complete(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, wake_at(sq, 1 + 2 * XROCE_WATCH_NS), XROCE_WAKE_ALWAYS);
 }
 
+/* An inline write, an atomic on what that wrote, and a write with too much inline data. */
+static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	struct sim_host *a = link->a, *b = link->b;
+	u64 words[] = { 7, 40 }, *remote = (u64 *)b->memory;
+	struct ib_sge pieces[] = {
+		{ (uintptr_t)&words[1], 8 }, { (uintptr_t)&words[0], 8 },
+		{ (uintptr_t)a->memory, XROCE_MAX_INLINE },
+	}, result = { SIM_IOVA, 8, a->key };
+	struct ib_rdma_wr write = {
+		.wr = { .sg_list = pieces, .num_sge = 2, .opcode = IB_WR_RDMA_WRITE,
+			.send_flags = IB_SEND_INLINE },
+		.remote_addr = SIM_IOVA, .rkey = b->key,
+	}, large = write;
+	struct ib_atomic_wr swap = {
+		.wr = { .next = &large.wr, .wr_id = 1, .sg_list = &result, .num_sge = 1,
+			.opcode = IB_WR_ATOMIC_CMP_AND_SWP, .send_flags = IB_SEND_SIGNALED },
+		.remote_addr = SIM_IOVA, .rkey = b->key, .compare_add = 40, .swap = 42,
+	};
+	const struct ib_send_wr *bad = NULL;
+
+	write.wr.next = &swap.wr;
+	large.wr.sg_list++;
+	xroce_sq_allow_kernel_requests(&a->qp.sq);
+	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, NULL), -EINVAL);
+	KUNIT_EXPECT_TRUE(test, bad == &large.wr);
+	memset(words, 0, sizeof(words));
+	a->needs_poll = true;
+	xroce_sim_settle(link);
+
+	xroce_sim_expect(a, &a->send_cq, 1, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, *(u64 *)a->memory, 40);
+	KUNIT_EXPECT_EQ(test, remote[0], 42);
+	KUNIT_EXPECT_EQ(test, remote[1], 7);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(requests_are_repeated_from_copies_that_have_moved),
 	KUNIT_CASE(only_a_queue_that_stays_empty_is_trimmed),
 	KUNIT_CASE(a_watch_lasts_as_long_as_was_promised),
 	KUNIT_CASE(a_watch_goes_on_while_requests_complete),
+	KUNIT_CASE(a_kernel_users_list_is_posted_up_to_its_bad_request),
 	{}
 };
 

@@ -110,7 +110,7 @@ build_module() {
 # Prints the lines of a kernel log that report a fault, and fails if there are none.
 kernel_warnings() {
 	grep -E -e 'WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call Trace:|INFO: (task|rcu|trying)' \
-		-e 'unregister_netdevice: waiting|ref_tracker: .*(users at|released)|new suspected memory leaks'
+		-e 'unregister_netdevice: waiting|ref_tracker: .*(users at|released)'
 }
 
 # Makes qemu-system-x86_64 mean the one that scripts/setup unpacked. It needs QEMU_FIRMWARE.

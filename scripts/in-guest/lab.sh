@@ -63,13 +63,15 @@ nothing_is_pinned() {
 }
 
 # kmemleak reports an object once it is five seconds old and two scans have found it unchanged.
-no_leaks() {
+leaks() {
 	echo 3 >/proc/sys/vm/drop_caches
 	sleep 5
 	echo scan >/sys/kernel/debug/kmemleak
 	echo scan >/sys/kernel/debug/kmemleak
-	! grep . /sys/kernel/debug/kmemleak
+	cat /sys/kernel/debug/kmemleak
 }
+
+no_leaks() { [ -e /sys/kernel/debug/kmemleak ] && ! leaks | grep .; }
 
 # One interface in the initial namespace, with the address 10.0.0.1 and nothing behind it.
 make_interface() {

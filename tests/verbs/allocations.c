@@ -126,7 +126,7 @@ static void make_target(struct host *host)
 	MAKE(host->srq, ibv_create_srq_ex(host->context, &srq), ibv_destroy_srq)
 	REPEAT(ibv_modify_srq(host->srq, &larger, IBV_SRQ_MAX_WR))
 	EQUAL(ibv_get_srq_num(host->srq, &host->srqn), 0);
-	make_qp(host, IBV_QPT_XRC_RECV);
+	host->qp = create_xrc_target(host->xrcd);
 	MAKE(handle, open_xrc_target(host->xrcd, host->qp->qp_num), ibv_destroy_qp)
 	EQUAL(ibv_destroy_qp(handle), 0);
 }
@@ -190,6 +190,20 @@ TEST(each_allocation_fails_on_the_way_to_rc)
 SLOW_TEST(each_allocation_fails_on_the_way_to_xrc)
 {
 	connect_in_turn(IBV_QPT_XRC_SEND);
+}
+
+/* tests/verbs.sh looks at what this leaves. */
+SLOW_TEST(each_allocation_of_an_xrc_target_fails)
+{
+	struct host a = open_host('a'), b = open_host('b');
+
+	become_target(&b, fileno(tmpfile()));
+	a.qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_XRC_SEND);
+	allow_faults(true, 0);
+	make_qp(&b, IBV_QPT_XRC_RECV);
+	connect_qps(&a, &b, ACK_TIMEOUT);
+	mixed_round(&a, &b);
+	CHECK(faults > 3);
 }
 
 SLOW_TEST(each_allocation_of_the_other_verbs_fails)

@@ -110,8 +110,12 @@ SLOW_TEST(endless_rnr_on_many_qps_holds_nobody_up)
 		EQUAL(post_send(&a, &b, wr, 0), 0);
 	}
 	bear(wait_a_second, &b, "hw_counters/rx_no_buffer");
-	for (int cpu = 0; cpu < 2; cpu++)
-		CHECK(loops_in_a_second(cpu) > calm / 10);
+	for (int cpu = 0; cpu < 2; cpu++) {
+		long loops = loops_in_a_second(cpu);
+
+		printf("a process gets %ld%% of CPU %d\n", 100 * loops / calm, cpu);
+		CHECK(loops > calm / 10);
+	}
 }
 
 TEST(a_user_cannot_pin_more_than_its_limit)

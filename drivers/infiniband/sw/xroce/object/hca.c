@@ -16,7 +16,8 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name)
 
 void xroce_hca_cleanup(struct xroce_hca *hca)
 {
-	unsigned long index = 0;
+	struct xroce_identity *identity;
+	unsigned long index;
 
 	xroce_event_queue_flush(&hca->events);
 	free_percpu(hca->counters);
@@ -24,8 +25,9 @@ void xroce_hca_cleanup(struct xroce_hca *hca)
 	xroce_table_cleanup(&hca->mrs);
 	xroce_table_cleanup(&hca->srqs);
 	xroce_table_cleanup(&hca->qps);
-	/* xa_empty() would count the nodes that a failed allocation leaves. */
-	WARN_ON(xa_find(&hca->registry.identities, &index, ULONG_MAX, XA_PRESENT));
+	/* The core never frees an XRC domain in which it had no memory for a target's handle. */
+	xa_for_each(&hca->registry.identities, index, identity)
+		WARN_ON(identity->kind != XROCE_RES_XRCD);
 	xa_destroy(&hca->registry.identities);
 }
 
