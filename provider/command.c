@@ -80,6 +80,17 @@ int xroce_execute(struct ibv_context *context, const struct xroce_command *comma
 	return submit(context, &request);
 }
 
+/* Not by xroce_execute(): newer kernels mistake the number of that command for a descriptor. */
+int xroce_get_context(struct ibv_context *context)
+{
+	union request request;
+
+	begin(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT);
+	add_output(&request, UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS,
+		   (struct xroce_buffer)BUFFER(context->num_comp_vectors));
+	return submit(context, &request);
+}
+
 int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
 		  struct xroce_buffer out)
 {

@@ -28,6 +28,9 @@ int xroce_execute(struct ibv_context *context, const struct xroce_command *comma
 /* The arguments after @context initialise a struct xroce_command. */
 #define COMMAND(context, ...) xroce_execute(context, &(struct xroce_command){ __VA_ARGS__ })
 
+/* libibverbs goes on to open the file for events. */
+int xroce_get_context(struct ibv_context *context);
+
 /* Any command that destroys an object. @out is its response, if it has one. */
 int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
 		  struct xroce_buffer out);

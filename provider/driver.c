@@ -22,8 +22,6 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 		&own_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops, &xroce_poll_ops,
 		&xroce_srq_ops, &xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
 	};
-	struct ib_uverbs_get_context_resp resp;
-	struct ib_uverbs_get_context req = {};
 	struct verbs_context *verbs;
 	int err;
 
@@ -32,15 +30,12 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 						     XROCE_DRIVER_ID);
 	if (!verbs)
 		return NULL;
-	err = COMMAND(&verbs->context, IB_USER_VERBS_CMD_GET_CONTEXT, BUFFER(req),
-		      .out = BUFFER(resp));
+	err = xroce_get_context(&verbs->context);
 	if (err) {
 		verbs_private.uninit_context(verbs);
 		return xroce_fail(verbs, err);
 	}
 
-	verbs->context.async_fd = resp.async_fd;
-	verbs->context.num_comp_vectors = resp.num_comp_vectors;
 	for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++)
 		verbs_private.set_ops(verbs, ops[i]);
 	return verbs;

@@ -30,7 +30,11 @@ static int create_listener(struct ibv_context *context, struct xroce_listener *l
 			   struct ibv_qp *qp, int fd)
 {
 	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
-	struct ib_uverbs_create_cq req = { .user_handle = (uintptr_t)qp, .comp_channel = fd };
+	struct ib_uverbs_create_cq req = {
+		.user_handle = (uintptr_t)qp,
+		.cqe = 1,	/* the core may refuse 0 */
+		.comp_channel = fd,
+	};
 	struct ib_uverbs_create_cq_resp resp;
 	int err;
 
