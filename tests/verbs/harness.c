@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -31,6 +32,14 @@ void skip_unless(bool condition, const char *reason)
 		return;
 	puts(reason);
 	exit(EXIT_SKIPPED);
+}
+
+bool kernel_since(const char *version)
+{
+	struct utsname names;
+
+	EQUAL(uname(&names), 0);
+	return strverscmp(names.release, version) >= 0;
 }
 
 void check_equal(long long got, long long want, const char *what, const char *file, int line)

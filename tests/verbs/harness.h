@@ -22,6 +22,7 @@ void register_test(const char *kind, const char *name, void (*function)(void));
 	static void test_##name(void)
 
 void skip_unless(bool condition, const char *reason);
+bool kernel_since(const char *version);
 void check_equal(long long got, long long want, const char *what, const char *file, int line);
 
 #define EQUAL(got, want)	check_equal(got, want, #got, __FILE__, __LINE__)

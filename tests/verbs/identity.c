@@ -37,7 +37,6 @@ TEST(numbers_and_labels_tell_a_programs_objects_apart)
 	EQUAL(xrocedv_set_qp_label(host.qp, "to rank 3"), 0);
 	EQUAL(xrocedv_set_cq_label(host.cq, "done"), 0);
 	EQUAL(xrocedv_set_mr_label(host.mr, "C:\\heap"), 0);
-	EQUAL(xrocedv_set_srq_label(host.srq, "0123456789012345678901234567890"), 0);
 
 	text = dump("pd");
 	MATCHES(text, "xr_a\",\"pdn\":%u,[^}]*\"users\":3,\"ctxn\":%u,", pdn, ctxn);
@@ -49,8 +48,6 @@ TEST(numbers_and_labels_tell_a_programs_objects_apart)
 	text = dump("mr");
 	MATCHES(text, "\"mrn\":%u,[^}]*\"C:..heap\",\"drv_pd-label\":\"first\"",
 		NUMBER(mrn, host.mr));
-	text = dump("srq");
-	MATCHES(text, "\"srqn\":%u,[^}]*label\":\"[0-9]{31}\"", NUMBER(srqn, host.srq));
 	text = dump("qp");
 	MATCHES(text, "\"lqpn\":%u,[^}]*label\":\"to rank 3\"", host.qp->qp_num);
 
@@ -62,6 +59,16 @@ TEST(numbers_and_labels_tell_a_programs_objects_apart)
 
 	text = XROCE("--json --details status");
 	LACKS(text, "%u|%x", host.mr->rkey, host.mr->rkey);
+}
+
+TEST(an_srq_is_listed_with_its_label)
+{
+	struct host host = open_host('a');
+
+	skip_unless(kernel_since("6.7"), "this kernel asks no driver about its SRQs");
+	use_plain_srq(&host);
+	EQUAL(xrocedv_set_srq_label(host.srq, "0123456789012345678901234567890"), 0);
+	MATCHES(dump("srq"), "\"srqn\":%u,[^}]*label\":\"[0-9]{31}\"", NUMBER(srqn, host.srq));
 }
 
 TEST(a_label_is_plain_text_or_nothing_changes)

@@ -57,7 +57,9 @@ TEST(bad_registrations_are_refused)
 
 	FAILS(ibv_reg_mr(a.pd, a.memory, 0, 0), EINVAL);
 	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_REMOTE_WRITE), EINVAL);
-	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_ON_DEMAND), EOPNOTSUPP);
+	/* The core refuses this one. */
+	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_ON_DEMAND),
+	      kernel_since("6.2") ? EOPNOTSUPP : EINVAL);
 	FAILS(ibv_reg_mr(a.pd, (void *)4096, 8, 0), EFAULT);
 	FAILS(ibv_reg_mr(a.pd, (void *)constant, 8, IBV_ACCESS_LOCAL_WRITE), EFAULT);
 	CHECK(ibv_reg_mr(a.pd, (void *)constant, 8, IBV_ACCESS_REMOTE_READ));
