@@ -76,10 +76,12 @@ SLOW_TEST(a_flood_of_duplicates_holds_nobody_up)
 	bear(repeat_a_read, &b, "hw_counters/rx_duplicate");
 }
 
-static void wait_a_second(const struct host *host)
+static void wait_for_retries(const struct host *host)
 {
-	(void)host;
-	sleep(1);
+	long long goal = read_counter(host, 1, "hw_counters/rx_no_buffer") + 600;
+
+	for (int i = 0; i < 20 && read_counter(host, 1, "hw_counters/rx_no_buffer") < goal; i++)
+		sleep(1);
 }
 
 static long loops_in_a_second(int cpu)
@@ -110,7 +112,7 @@ SLOW_TEST(endless_rnr_on_many_qps_holds_nobody_up)
 		a.qp = senders[i];
 		EQUAL(post_send(&a, &b, wr, 0), 0);
 	}
-	bear(wait_a_second, &b, "hw_counters/rx_no_buffer");
+	bear(wait_for_retries, &b, "hw_counters/rx_no_buffer");
 	for (int cpu = 0; cpu < 2; cpu++) {
 		long loops = loops_in_a_second(cpu);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/delay.h>
 #include <linux/rcupdate_wait.h>
 
 #include "net/runner.h"
@@ -8,11 +9,13 @@
 /* In packets; a turn without any counts as one. */
 #define RUN_BUDGET	256
 
-/* How far timers may get ahead of their share of a CPU, which is half. */
-#define TIMER_CREDIT	(2 * NSEC_PER_MSEC)
+/* How far timers and RNR retries may get ahead of their shares. Each share is half of a CPU. */
+#define CREDIT		(2 * NSEC_PER_MSEC)
 
 static struct workqueue_struct *workqueue __read_mostly;
+static struct workqueue_struct *rnr_workqueue __read_mostly;
 static DEFINE_PER_CPU(u64, timers_paid_at);
+static u64 rnr_paid_at;
 
 static void claim(struct xroce_runner *runner, struct xroce_run *run)
 {
@@ -187,20 +190,40 @@ void xroce_runner_kick(struct xroce_runner *runner)
 		run_now(runner, false);
 }
 
+static void run_and_pay(struct xroce_runner *runner, u64 *paid_at, u64 start)
+{
+	run_now(runner, true);
+	*paid_at = max(*paid_at, start) + 2 * (ktime_get_ns() - start);
+}
+
 /* No process can preempt this softirq, and many QPs that keep retrying would never let it end. */
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
 	struct xroce_runner *runner = container_of(timer, struct xroce_runner, timer);
 	u64 *paid_at = this_cpu_ptr(&timers_paid_at);
-	u64 start = ktime_get_ns();
+	u64 now = ktime_get_ns();
 
-	if (*paid_at > start + TIMER_CREDIT) {
+	/* Any of the three runs the QP, so a stale answer does no harm. */
+	if (data_race(runner->qp.req.rnr_until))
+		queue_work(rnr_workqueue, &runner->rnr_work);
+	else if (*paid_at > now + CREDIT)
 		queue_work(workqueue, &runner->work);
-	} else {
-		run_now(runner, true);
-		*paid_at = max(*paid_at, start) + 2 * (ktime_get_ns() - start);
-	}
+	else
+		run_and_pay(runner, paid_at, now);
 	return HRTIMER_NORESTART;
+}
+
+/* These retries may never end, and the process that could end them needs a CPU to do so. */
+static void retry_after_rnr(struct work_struct *work)
+{
+	u64 now = ktime_get_ns();
+
+	if (rnr_paid_at > now + CREDIT) {
+		fsleep(div_u64(min_t(u64, rnr_paid_at - now, 10 * CREDIT), NSEC_PER_USEC));
+		now = ktime_get_ns();
+		rnr_paid_at = now;
+	}
+	run_and_pay(container_of(work, struct xroce_runner, rnr_work), &rnr_paid_at, now);
 }
 
 static void continue_work(struct work_struct *work)
@@ -297,6 +320,7 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 	runner->timer_at = XROCE_NEVER;
 	hrtimer_setup(&runner->timer, timer_expired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 	INIT_WORK(&runner->work, continue_work);
+	INIT_WORK(&runner->rnr_work, retry_after_rnr);
 
 	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);
 	if (err)
@@ -319,6 +343,7 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 	xroce_runner_stop(runner);
 	hrtimer_cancel(&runner->timer);
 	cancel_work_sync(&runner->work);
+	cancel_work_sync(&runner->rnr_work);
 	xroce_faults_clear(&runner->dev->faults, 0, xroce_runner_qpn(runner));
 	xroce_qp_cleanup(&runner->qp);
 	kfree_rcu(runner, rcu);
@@ -329,10 +354,18 @@ int __init xroce_runners_init(void)
 	/* Storage runs on this. No work sleeps, so more workers would only crowd processes out. */
 	workqueue = alloc_workqueue("xroce", WQ_MEM_RECLAIM | WQ_UNBOUND,
 				    min_t(int, num_possible_cpus(), WQ_MAX_ACTIVE));
-	return workqueue ? 0 : -ENOMEM;
+	if (!workqueue)
+		return -ENOMEM;
+	rnr_workqueue = alloc_ordered_workqueue("xroce_rnr", WQ_MEM_RECLAIM);
+	if (!rnr_workqueue) {
+		destroy_workqueue(workqueue);
+		return -ENOMEM;
+	}
+	return 0;
 }
 
 void xroce_runners_exit(void)
 {
+	destroy_workqueue(rnr_workqueue);
 	destroy_workqueue(workqueue);
 }

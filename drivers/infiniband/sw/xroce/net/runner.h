@@ -32,6 +32,7 @@ struct xroce_runner {
 
 	struct hrtimer timer;
 	struct work_struct work;
+	struct work_struct rnr_work;
 	struct xroce_dev *dev;
 	u32 number;
 	struct rcu_head rcu;
