@@ -19,6 +19,7 @@ slow_unsuitable_interfaces_are_refused() {
 	refuses 'No such device' rdma link add xr0 type xroce netdev nope
 	refuses 'there is no interface named nope' xroce add xr0 eth0 nope
 
+	modprobe tun
 	ip tuntap add tun0 mode tun
 	link_refused tun0 'not supported' 'tun0 is not an Ethernet interface'
 	ip link delete tun0
@@ -39,7 +40,7 @@ slow_what_is_taken_is_refused() {
 	refuses 'File exists' rdma link add xr_a type xroce netdev eth0
 
 	# None of that has kept the UDP port, so rxe can take it.
-	modprobe rdma_rxe
+	rdma link add rxe0 type rxe netdev eth0-peer
 	link_refused eth0 'Address already in use' 'UDP port 4791 is in use'
 	rmmod rdma_rxe
 	rdma link add xr0 type xroce netdev eth0

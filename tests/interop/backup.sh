@@ -9,14 +9,14 @@
 cut_in_turn() {
 	local kind link=1 mend=:
 
-	flows_on 1
+	flows_on 1 || fail "$(logs)"
 	for kind; do
 		$mend
 		wait_armed
 		"cut_$kind" $link
 		mend="mend_$kind $link"
 		link=$((3 - link))
-		flows_on $link
+		flows_on $link || fail "$(logs)"
 	done
 	afterwards eval "$mend"
 	afterwards until_true 20 hosts_settled

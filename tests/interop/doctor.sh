@@ -64,7 +64,7 @@ slow_firewall() {
 slow_no_device_and_a_taken_port() {
 	untidy
 	make_interface
-	modprobe rdma_rxe
+	rdma link add rxe0 type rxe netdev eth0-peer
 	refuses '^! rxe holds UDP port 4791' xroce doctor
 	refuses '^ +sudo rmmod rdma_rxe$' xroce doctor
 	rmmod rdma_rxe

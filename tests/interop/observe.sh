@@ -74,6 +74,8 @@ slow_a_slow_watcher_is_told_how_much_it_lost() {
 	local kept lost
 
 	untidy
+	afterwards sysctl -qw "net.core.rmem_max=$(</proc/sys/net/core/rmem_max)"
+	sysctl -qw net.core.rmem_max=212992
 	watch setpriv --reuid 1000 xroce --json watch xr_a
 	kill -STOP "$watcher"
 	# Each of them changes its state three times.
@@ -95,9 +97,10 @@ slow_a_slow_watcher_is_told_how_much_it_lost() {
 }
 
 slow_a_cm_id_stands_beside_its_qp_and_the_path_in_use() {
-	local status
+	local status before
 
 	untidy
+	before=$(counter xr_b 2 rx_accepted)
 	on a xroce backup add xr_a 10.0.1.2 via '[FD00:2:0::0002%a2]' port 2
 	on b xroce backup add xr_b ::ffff:10.0.1.1 via fd00:2::1 port 2
 	[ "$(xroce -j backup show xr_a | json 'it[0]["via"], it[0]["port"]')" = 'fd00:2::2 2' ]
@@ -106,7 +109,7 @@ slow_a_cm_id_stands_beside_its_qp_and_the_path_in_use() {
 	on a rping -c -a 10.0.1.2 &
 	xroce wait xr_a armed timeout 60
 	xroce inject xr_a/1 cut after 100
-	until_true 60 accepted_more_than xr_b 2 200
+	until_true 60 accepted_more_than xr_b 2 $((before + 200))
 	status=$(xroce status xr_a | grep -A7 'RC RTS')
 	matches "$status" 'path +port 2  fd00:2::1 -> fd00:2::2'
 	matches "$status" '^          cm_id [0-9]+  CONNECT  10.0.1.1:[0-9]+ -> 10.0.1.2:7174  now by port 2'
@@ -224,7 +227,7 @@ slow_the_manual_and_completion_are_installed() {
 	local command
 
 	for command in status watch inject add port migrate wait backup doctor; do
-		matches "$(xroce "$command" --help)" "^Usage: xroce $command "
+		matches "$(xroce "$command" --help)" "^Usage: xroce $command( |$)"
 		grep -qF "\\fB$command" /usr/share/man/man8/xroce.8
 	done
 	# shellcheck source=tools/completion.bash

@@ -4,11 +4,14 @@
 
 # measures OPTIONS PROGRAM...
 measures() {
-	local options=$1 program
+	local options=$1 program output
 	shift
 	for program; do
 		echo "$program $options"
-		matches "$(across "$program" "$options")" '^ [0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+ '
+		output=$(across "$program" "$options")
+		# perftest's timing of the CPU's clock can fail in an emulator, after the traffic.
+		[[ $output != *' inf '* ]] || output=$(across "$program" "$options")
+		matches "$output" '^ [0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+ '
 	done
 }
 

@@ -56,6 +56,8 @@ slow_all_that_passes_on_rxe_passes() {
 	run_suite xroce
 	run_suite rxe
 	rmmod rdma_rxe
-	(($(passed_on rxe | wc -l) >= 80))
 	[ -z "$(comm -23 <(passed_on rxe) <(passed_on xroce) | tee /dev/stderr)" ]
+	[[ $(dmesg) != *python3*segfault* ]] || grep -q '^Ran ' /out/rdma-core.rxe.log ||
+		skip "this release's suite crashes on rxe"
+	(($(passed_on rxe | wc -l) >= 80))
 }
