@@ -7,10 +7,13 @@ devices_are() { [ "$(devices)" = "$1" ]; }
 
 # link_refused INTERFACE ERRNO-TEXT CAUSE: by both commands.
 link_refused() {
+	local before
+
+	before=$(devices)
 	refuses "$2" rdma link add xr0 type xroce netdev "$1"
 	matches "$(dmesg)" "xroce: cannot add a link on $1: .*$3"
 	refuses "^xroce: .*$3" xroce add xr0 "$1"
-	devices_are 'xr_a xr_b'
+	devices_are "$before"
 }
 
 slow_unsuitable_interfaces_are_refused() {

@@ -94,6 +94,40 @@ static long loops_in_a_second(int cpu)
 	return loops;
 }
 
+static void expect_a_share_of_each_cpu(long calm)
+{
+	for (int cpu = 0; cpu < 2; cpu++) {
+		long loops = loops_in_a_second(cpu);
+
+		printf("a process gets %ld%% of CPU %d\n", 100 * loops / calm, cpu);
+		CHECK(loops > calm / 10);
+	}
+}
+
+/* Each ACK lets more data go, so this could run on in the receive softirq to its end. */
+SLOW_TEST(a_long_write_leaves_a_share_of_each_cpu)
+{
+	struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE, .num_sge = 1 };
+	struct host a = open_host('a'), b = open_host('b');
+	long calm = loops_in_a_second(0);
+	struct ibv_sge sge;
+	long long sent;
+
+	a.mr = register_pieces(&a);
+	b.mr = register_pieces(&b);
+	CHECK(a.mr && b.mr);
+	create_qps(&a, &b, IBV_QPT_RC);
+	connect_qps(&a, &b, ACK_TIMEOUT + 4);
+	sge = sge_at(&a, 0, 2048U * MIB);
+	wr.sg_list = &sge;
+	for (int i = 0; i < 16; i++)
+		EQUAL(post_send(&a, &b, wr, 0), 0);
+	expect_a_share_of_each_cpu(calm);
+	sent = read_counter(&a, 1, "hw_counters/tx_sent");
+	sleep(1);
+	CHECK(read_counter(&a, 1, "hw_counters/tx_sent") > sent);
+}
+
 SLOW_TEST(endless_rnr_on_many_qps_holds_nobody_up)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND };
@@ -113,12 +147,7 @@ SLOW_TEST(endless_rnr_on_many_qps_holds_nobody_up)
 		EQUAL(post_send(&a, &b, wr, 0), 0);
 	}
 	bear(wait_for_retries, &b, "hw_counters/rx_no_buffer");
-	for (int cpu = 0; cpu < 2; cpu++) {
-		long loops = loops_in_a_second(cpu);
-
-		printf("a process gets %ld%% of CPU %d\n", 100 * loops / calm, cpu);
-		CHECK(loops > calm / 10);
-	}
+	expect_a_share_of_each_cpu(calm);
 }
 
 TEST(a_user_cannot_pin_more_than_its_limit)

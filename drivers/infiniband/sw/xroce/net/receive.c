@@ -217,7 +217,7 @@ int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 	xroce_frame_flow(skb, &flow);
 	flow.ifindex = xroce_flow_is_ipv4(&flow) ? IPCB(skb)->iif : IP6CB(skb)->iif;
 
-	xroce_run_begin(&run);
+	xroce_run_begin_receiving(&run);
 	if (xroce_address_is_unicast(&flow.daddr)) {
 		in.port = xroce_address_find(net, &flow);
 		ours = is_attached(in.port);

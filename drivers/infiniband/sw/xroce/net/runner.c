@@ -9,12 +9,16 @@
 /* In packets; a turn without any counts as one. */
 #define RUN_BUDGET	256
 
-/* How far timers and RNR retries may get ahead of their shares. Each share is half of a CPU. */
+/*
+ * How far timers and RNR retries may get ahead of their shares, which are half of a CPU,
+ * and how long the receive softirq may keep a task waiting.
+ */
 #define CREDIT		(2 * NSEC_PER_MSEC)
 
 static struct workqueue_struct *workqueue __read_mostly;
 static struct workqueue_struct *rnr_workqueue __read_mostly;
 static DEFINE_PER_CPU(u64, timers_paid_at);
+static DEFINE_PER_CPU(u64, awaited_since);
 static u64 rnr_paid_at;
 
 static void claim(struct xroce_runner *runner, struct xroce_run *run)
@@ -95,6 +99,23 @@ void xroce_run_begin(struct xroce_run *run)
 	INIT_LIST_HEAD(&run->runners);
 	run->now = ktime_get_ns();
 	run->budget = RUN_BUDGET;
+}
+
+/*
+ * Within one host, each ACK releases data that brings the next ACK, and the receive softirq
+ * might never end. Once a task has waited long enough for this CPU, the workqueue sends instead.
+ */
+void xroce_run_begin_receiving(struct xroce_run *run)
+{
+	u64 *since = this_cpu_ptr(&awaited_since);
+
+	xroce_run_begin(run);
+	if (!need_resched())
+		*since = 0;
+	else if (!*since)
+		*since = run->now;
+	else if (run->now - *since > CREDIT)
+		run->budget = 0;
 }
 
 void xroce_run_finish(struct xroce_run *run)

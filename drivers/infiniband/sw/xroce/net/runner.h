@@ -92,6 +92,7 @@ void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg)
 
 /* The rest needs bottom halves off, and RCU. */
 void xroce_run_begin(struct xroce_run *run);
+void xroce_run_begin_receiving(struct xroce_run *run);
 void xroce_run_finish(struct xroce_run *run);
 struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn);
 enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
