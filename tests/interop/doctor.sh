@@ -58,6 +58,26 @@ slow_firewall() {
 	mends b firewall 'drops UDP port 4791, in the chain c of inet t'
 	on b nft "flush ruleset; $chain policy drop; }; add rule inet t c meta l4proto != udp accept"
 	mends b firewall 'has no rule that lets through UDP port 4791'
+	on b nft "flush ruleset; $chain }; add chain inet t aside; add rule inet t aside drop"
+	healthy b
+	on b nft 'add rule inet t c meta l4proto != udp accept; add rule inet t c counter reject'
+	mends b firewall 'has no rule that lets through UDP port 4791, in the chain c of'
+	across ibv_rc_pingpong -g 0 -n 10
+}
+
+slow_iptables() {
+	local program
+
+	untidy
+	for program in ip{,6}tables{,-legacy}; do
+		on b sh -ec "$program -P FORWARD DROP; $program -A INPUT -p udp --dport 47910 -j DROP"
+		healthy b
+		on b "$program" -A INPUT -p udp -m multiport --dports 53,4791 -j DROP
+		mends b firewall 'drops UDP port 4791, in the chain INPUT of filter'
+		matches "$fix" "^$program -t filter "
+		on b sh -ec "$program -F; $program -A INPUT ! -p udp -j ACCEPT; $program -A INPUT -j REJECT"
+		mends b firewall 'has no rule that lets through UDP port 4791'
+	done
 	across ibv_rc_pingpong -g 0 -n 10
 }
 
