@@ -22,7 +22,7 @@ make_system() {
 	bootstrap "$CODENAME" "$ROOT" make
 	apt_in_system update
 	apt_in_system install --no-install-recommends systemd-sysv udev linux-{image,headers}-amd64 \
-		iproute2 procps gcc libibverbs-dev librdmacm-dev ibverbs-utils "$@"
+		iproute2 procps gcc libc6-dev libibverbs-dev librdmacm-dev ibverbs-utils "$@"
 	RELEASE=$(ls "$ROOT/lib/modules")
 	as_root install -t "$ROOT/root" "$TOP/tests/packages/in-guest" "$TOP/scripts/in-guest/lab.sh"
 	enter "$ROOT" sh -c '/root/in-guest files >/root/files'
