@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <arpa/inet.h>
+#include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +15,8 @@
 
 void must(bool ok, const char *what)
 {
-	if (ok)
-		return;
-	fprintf(stderr, "%s: %s: %s\n", program_invocation_short_name, what, strerror(errno));
-	exit(EXIT_FAILURE);
+	if (!ok)
+		err(EXIT_FAILURE, "%s", what);
 }
 
 void must_succeed(int err, const char *what)
