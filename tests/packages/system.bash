@@ -46,6 +46,7 @@ try_system() {
 		[Service]
 		ExecStart=/root/in-guest
 		StandardOutput=kmsg
+		SyslogLevel=notice
 	EOF
 	as_root mke2fs -q -t ext4 -d "$ROOT" "$ROOT.image" 4G
 	as_root chown "$(id -u)" "$ROOT.image"

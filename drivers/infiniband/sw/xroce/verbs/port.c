@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/ethtool.h>
+#include <linux/rtnetlink.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
 #include "net/address.h"
 #include "verbs/port.h"
 
-/* Returns whether the interface can tell its speed. */
-static bool query_link(struct xroce_port *port, struct ib_port_attr *attr)
+static void query_link(struct xroce_port *port, struct ib_port_attr *attr)
 {
 	struct net_device *netdev;
 
@@ -21,7 +21,20 @@ static bool query_link(struct xroce_port *port, struct ib_port_attr *attr)
 	} else if (netdev && netif_running(netdev) && !READ_ONCE(port->disabled)) {
 		attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
 	}
-	return netdev && netdev->ethtool_ops->get_link_ksettings;
+}
+
+static bool knows_speed(struct xroce_port *port)
+{
+	struct ethtool_link_ksettings link;
+	struct net_device *netdev;
+	bool known;
+
+	rtnl_lock();
+	netdev = rtnl_dereference(port->netdev);
+	known = netdev && !__ethtool_get_link_ksettings(netdev, &link) &&
+		link.base.speed != (u32)SPEED_UNKNOWN;
+	rtnl_unlock();
+	return known;
 }
 
 static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *attr)
@@ -39,9 +52,10 @@ static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *att
 	attr->max_vl_num = 1;
 	attr->bad_pkey_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_PKEY);
 	attr->qkey_viol_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_QKEY);
+	query_link(xroce_dev_port(dev, num), attr);
 
-	/* Asking an interface that cannot tell would put a line in the log for each query. */
-	if (!query_link(xroce_dev_port(dev, num), attr) ||
+	/* For an interface that cannot tell, the core would log a line at each query. */
+	if (!knows_speed(xroce_dev_port(dev, num)) ||
 	    ib_get_eth_speed(ibdev, num, &attr->active_speed, &attr->active_width)) {
 		attr->active_speed = IB_SPEED_SDR;
 		attr->active_width = IB_WIDTH_1X;
