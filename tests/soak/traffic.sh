@@ -31,6 +31,7 @@ kill_worker() {
 	wait "${workers[$1]}" 2>/dev/null || status=$?
 	[ $status = 137 ]
 	rounds=$((rounds + $(rounds_of "$1")))
+	rm "/run/worker$1" # its page is charged to the group
 }
 
 dump() {
