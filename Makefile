@@ -124,7 +124,8 @@ uninstall-module:
 		$(if $(DESTDIR),,/sbin/depmod $$(basename $${file%/updates/*});) done
 
 uninstall-user: uninstall-provider
-	$(call remove,$(DESTDIR)$(PREFIX)/bin/xroce $(MANDIR)/man8/xroce.8 $(COMPLETION) $(UNIT))
+	rm -f $(DESTDIR)$(PREFIX)/bin/xroce
+	$(call remove,$(MANDIR)/man8/xroce.8 $(COMPLETION) $(UNIT))
 
 uninstall-provider:
 	@test -n "$(LIBDIR)" || { echo "Without the headers of libibverbs, set LIBDIR." >&2; exit 1; }
