@@ -15,6 +15,8 @@
  */
 #define CREDIT		(2 * NSEC_PER_MSEC)
 
+/* A runner takes about a KiB, which kmalloc() would round up to two. */
+static struct kmem_cache *cache __read_mostly;
 static struct workqueue_struct *workqueue __read_mostly;
 static struct workqueue_struct *rnr_workqueue __read_mostly;
 static DEFINE_PER_CPU(u64, timers_paid_at);
@@ -330,7 +332,7 @@ static int publish(struct xroce_runner *runner, struct ib_qp *ibqp)
 struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 					 struct xroce_srq *srq)
 {
-	struct xroce_runner *runner = kzalloc(sizeof(*runner), GFP_KERNEL_ACCOUNT);
+	struct xroce_runner *runner = kmem_cache_zalloc(cache, GFP_KERNEL);
 	int err;
 
 	if (!runner)
@@ -354,8 +356,13 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 err_qp:
 	xroce_qp_cleanup(&runner->qp);
 err_free:
-	kfree(runner);
+	kmem_cache_free(cache, runner);
 	return ERR_PTR(err);
+}
+
+static void free_runner(struct rcu_head *rcu)
+{
+	kmem_cache_free(cache, container_of(rcu, struct xroce_runner, rcu));
 }
 
 void xroce_runner_destroy(struct xroce_runner *runner)
@@ -367,26 +374,35 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 	cancel_work_sync(&runner->rnr_work);
 	xroce_faults_clear(&runner->dev->faults, 0, xroce_runner_qpn(runner));
 	xroce_qp_cleanup(&runner->qp);
-	kfree_rcu(runner, rcu);
+	call_rcu(&runner->rcu, free_runner);
 }
 
 int __init xroce_runners_init(void)
 {
+	cache = KMEM_CACHE(xroce_runner, SLAB_ACCOUNT | SLAB_HWCACHE_ALIGN);
+	if (!cache)
+		return -ENOMEM;
 	/* Storage runs on this. No work sleeps, so more workers would only crowd processes out. */
 	workqueue = alloc_workqueue("xroce", WQ_MEM_RECLAIM | WQ_UNBOUND,
 				    min_t(int, num_possible_cpus(), WQ_MAX_ACTIVE));
 	if (!workqueue)
-		return -ENOMEM;
+		goto err_cache;
 	rnr_workqueue = alloc_ordered_workqueue("xroce_rnr", WQ_MEM_RECLAIM);
-	if (!rnr_workqueue) {
-		destroy_workqueue(workqueue);
-		return -ENOMEM;
-	}
+	if (!rnr_workqueue)
+		goto err_workqueue;
 	return 0;
+
+err_workqueue:
+	destroy_workqueue(workqueue);
+err_cache:
+	kmem_cache_destroy(cache);
+	return -ENOMEM;
 }
 
 void xroce_runners_exit(void)
 {
 	destroy_workqueue(rnr_workqueue);
 	destroy_workqueue(workqueue);
+	rcu_barrier();
+	kmem_cache_destroy(cache);
 }
