@@ -29,12 +29,22 @@ slow_link_local_addresses() {
 	matches "$(across ibv_rc_pingpong -i 2 -g 0 -c -n 5)" 'remote address:.*fe80::'
 }
 
-slow_lo() {
-	local pingpong
-
+make_device_on_lo() {
 	ip netns add c
 	ip -netns c link set lo up
 	on c rdma link add xr0 type xroce netdev lo
+	afterwards ip netns delete c
+	afterwards until_true 30 test ! -e /sys/class/infiniband/xr0
+}
+
+needs_gids_of_lo_dropped() {
+	grep -qw roce_del_all_netdev_gids /proc/kallsyms || skip "this kernel keeps the GIDs of lo"
+}
+
+slow_lo() {
+	local pingpong
+
+	make_device_on_lo
 	pingpong="ibv_rc_pingpong -d xr0 -c -n 5 -g $(gid xr0 1 127.0.0.1)"
 	pair c "$pingpong" c "$pingpong 127.0.0.1"
 
@@ -42,14 +52,20 @@ slow_lo() {
 	until_true 20 has_gid xr0 1 fd00:9::1
 	pingpong="ibv_ud_pingpong -d xr0 -c -n 5 -s 4096 -g $(gid xr0 1 fd00:9::1)"
 	pair c "$pingpong" c "$pingpong 127.0.0.1"
+}
+
+slow_lo_loses_an_address() {
+	needs_gids_of_lo_dropped
+	make_device_on_lo
+	ip -netns c address add fd00:9::1/64 dev lo
+	until_true 20 has_gid xr0 1 fd00:9::1
 	ip -netns c address delete fd00:9::1/64 dev lo
 	until_true 20 lacks_gid xr0 1 fd00:9::1
 	until_true 20 has_gid xr0 1 127.0.0.1
-	ip netns delete c
-	until_true 30 test ! -e /sys/class/infiniband/xr0
 }
 
 slow_lo_leaves_a_device_that_stays() {
+	needs_gids_of_lo_dropped
 	ip netns add c
 	ip -netns c link set lo up
 	make_interface

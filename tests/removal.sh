@@ -39,9 +39,13 @@ test_the_module_is_unloaded() { endure gone rmmod xroce; }
 slow_the_device_is_deleted() { endure gone rdma link delete xr_a; }
 slow_the_namespace_is_deleted() { endure gone ip netns delete a; }
 slow_the_interface_is_deleted() { endure stays ip -netns a link delete a1; }
-slow_the_interface_is_renamed() { endure stays ip -netns a link set a1 name other; }
 slow_the_interface_is_moved() { endure stays ip -netns a link set a1 netns b; }
 slow_the_address_is_deleted() { endure stays ip -netns a address flush dev a1; }
+
+slow_the_interface_is_renamed() {
+	kernel_since 6.2 || skip "this kernel renames no interface that is up"
+	endure stays ip -netns a link set a1 name other
+}
 
 slow_the_process_is_stopped_and_the_device_deleted() {
 	start_victim

@@ -70,9 +70,14 @@ slow_every_transport() {
 	done
 	perftest_both_ways 'ib_write_bw -n 100 -c UC'
 	perftest_both_ways 'ib_read_bw -n 200 -R'
-	timeout 60 "$VERBS" long_atomic_writes_to_and_from_rxe
 	both_ways 'return status 0' udaddy 'udaddy -s SERVER'
 	both_ways 'return status 0' ucmatose 'ucmatose -s SERVER'
+}
+
+slow_atomic_writes() {
+	kernel_since 6.2 || skip "this kernel's rxe has no atomic writes"
+	meet_rxe
+	timeout 60 "$VERBS" long_atomic_writes_to_and_from_rxe
 }
 
 slow_rc_and_rdma_cm_recover_from_loss() {
