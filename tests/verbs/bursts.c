@@ -68,7 +68,7 @@ TEST(a_burst_is_not_overtaken_by_a_command)
 	struct host a, b;
 
 	connect_hosts(&a, &b, IBV_QPT_RC);
-	for (int round = 0; round < ROUNDS; round++) {
+	for (int round = 0; round < 10 * ROUNDS; round++) {
 		post_burst(&a, &b, 8);
 		set_state(a.qp, IBV_QPS_SQD);
 		expect_burst(&a, &b, 8);

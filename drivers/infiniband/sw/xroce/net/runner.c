@@ -74,6 +74,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 	u32 i;
 
 	spin_lock(&runner->lock);
+	runner->turns++;
 	leave_dead_port(runner);
 	xroce_ring_update_watch(&runner->qp.sq.ring, run->now);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
@@ -213,6 +214,26 @@ void xroce_runner_kick(struct xroce_runner *runner)
 		run_now(runner, false);
 }
 
+static u32 count_turns(struct xroce_runner *runner)
+{
+	u32 turns;
+
+	spin_lock_bh(&runner->lock);
+	turns = runner->turns;
+	spin_unlock_bh(&runner->lock);
+	return turns;
+}
+
+void xroce_runner_catch_up(struct xroce_runner *runner)
+{
+	u32 turns = count_turns(runner);
+
+	do {
+		run_now(runner, false);
+		cond_resched();
+	} while (count_turns(runner) == turns);
+}
+
 static void run_and_pay(struct xroce_runner *runner, u64 *paid_at, u64 start)
 {
 	run_now(runner, true);
@@ -295,7 +316,7 @@ void xroce_runner_stop(struct xroce_runner *runner)
 	bool claimed;
 
 	/* A program that has seen its last receive may leave before the ACK for it has. */
-	run_now(runner, false);
+	xroce_runner_catch_up(runner);
 
 	spin_lock_bh(&runner->lock);
 	runner->stopped = true;

@@ -26,6 +26,7 @@ struct xroce_runner {
 	bool claimed;
 	bool again;		/* something happened since the claimant's last poll */
 	bool stopped;
+	u32 turns;		/* begun so far */
 	struct completion *released;
 	struct list_head link;	/* in the claimant's run */
 	u64 timer_at;
@@ -82,6 +83,8 @@ void xroce_runner_resume(struct xroce_runner *runner);
 
 /* Has the QP polled: at once, or from the workqueue if interrupts are off. */
 void xroce_runner_kick(struct xroce_runner *runner);
+/* Returns once a poll has begun since the call, here or on the CPU that has claimed the QP. */
+void xroce_runner_catch_up(struct xroce_runner *runner);
 
 /* Runs under the QP's lock, and returns true if the QP then needs a poll. */
 typedef bool (*xroce_visit_fn)(struct xroce_runner *runner, void *arg);

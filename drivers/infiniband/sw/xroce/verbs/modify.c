@@ -104,6 +104,9 @@ static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int
 
 	if (reset)
 		xroce_runner_stop(runner);
+	/* SQD would keep back the end of a burst, for which no doorbell need have rung. */
+	if (mask & IB_QP_STATE && attr->qp_state == IB_QPS_SQD)
+		xroce_runner_catch_up(runner);
 	spin_lock_bh(&runner->lock);
 	err = xroce_qp_modify(&runner->qp, attr, mask, primary, alternate);
 	xroce_backup_update(runner);
