@@ -60,10 +60,23 @@ void check_match(bool wanted, const char *file, int line, const char *text, cons
 	exit(EXIT_FAILURE);
 }
 
+static void await_tick(void)
+{
+	struct timespec before, now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &before);
+	do {
+		usleep(500);
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	} while (!memcmp(&now, &before, sizeof(now)));
+}
+
 long long read_counter(const struct host *host, int port, const char *path)
 {
 	char name[2 * IBV_SYSFS_PATH_MAX];
 
+	/* The core asks the driver at most once in a tick. */
+	await_tick();
 	snprintf(name, sizeof(name), "%s/ports/%d/%s", host->context->device->ibdev_path, port,
 		 path);
 	return read_number(name, "");
