@@ -35,6 +35,8 @@ run_suite() {
 passed_on() { awk '$2 == "ok" { print $1 }' "/out/rdma-core.$1" | sort; }
 
 prepare() {
+	[ -z "$RDMA_PREFIX" ] || python3 -c 'import pyverbs.qp' ||
+		skip "Debian's pyverbs does not load with this libibverbs"
 	make_interface
 	sysctl -qw vm.nr_hugepages=16
 	afterwards sysctl -qw vm.nr_hugepages=0
