@@ -126,6 +126,8 @@ slow_a_bond_loses_its_active_link() {
 
 # The first cable now runs through a router, r.
 slow_a_router_and_the_hop_limit_of_a_route() {
+	local capture
+
 	untidy
 	ip netns add r
 	on r sysctl -qw net.ipv4.ip_forward=1 net.ipv6.conf.{all.forwarding=1,default.accept_dad=0}
@@ -150,10 +152,11 @@ slow_a_router_and_the_hop_limit_of_a_route() {
 	ip -netns a route add default via fd00:1::9
 
 	on b timeout 60 tcpdump -Z root -c 3 -i b1 'udp and ip[1] = 104 and ip[8] = 6' 2>/run/tcpdump &
+	capture=$!
 	until_true 30 grep -q listening /run/tcpdump
 	pair b "ib_write_bw -d xr_b -x $(gid xr_b 1 10.0.3.2) -n 5 -F --tclass 104" \
 		a "ib_write_bw -d xr_a -x $(gid xr_a 1 10.0.1.1) -n 5 -F --tclass 104 10.0.3.2"
-	wait $!
+	wait $capture
 	talks 10.0.3.2
 	talks fd00:3::2
 	(($(counter xr_b 1 rx_bad_icrc) == 0))

@@ -181,12 +181,15 @@ slow_tracepoints_cover_packets_completions_states_and_migrations() {
 }
 
 slow_tcpdump_sees_local_traffic_on_lo() {
+	local capture
+
 	untidy
 	echo N >/sys/module/xroce/parameters/local_shortcut
 	on a timeout 60 tcpdump -c 4 -nli lo udp port 4791 >/run/captured 2>/run/ready &
+	capture=$!
 	until_true 20 grep -qs listening /run/ready
 	pair a 'rping -s -a 10.0.1.1 -C 2' a 'rping -c -a 10.0.1.1 -C 2'
-	wait $!
+	wait $capture
 	matches "$(</run/captured)" '10.0.1.1.[0-9]+ > 10.0.1.1.4791: UDP'
 }
 
