@@ -199,7 +199,44 @@ static void a_refused_scout_acknowledges_nothing(struct kunit *test)
 
 	KUNIT_ASSERT_GT(test, link->sent, 1);
 	for (int i = 0; i < min(link->sent, SIM_LOG); i++)
-		KUNIT_EXPECT_EQ(test, link->log[i].hdr.psn, XROCE_24_BITS);
+		KUNIT_EXPECT_EQ(test, link->log[i].hdr.probe, XROCE_PROBE_SCOUT);
+}
+
+static void expect_qp_0(struct sim_link *link, const struct sk_buff *skb)
+{
+	const u8 *bth = skb_transport_header(skb) + sizeof(struct udphdr);
+
+	KUNIT_EXPECT_EQ(link->test, get_unaligned_be32(bth + 4), 0);
+}
+
+/* That holds whichever driver the peer runs, since RoCE has no QP 0. */
+static void what_an_idle_qp_sends_reaches_no_qp(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	link->tap = expect_qp_0;
+	link->sent = 0;
+	xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
+	link->a->needs_poll = true;
+	expect_armed(link, 2);
+	xroce_migrate(&link->b->qp, XROCE_CAUSE_COMMAND);
+	link->b->needs_poll = true;
+	expect_armed(link, 1);
+	KUNIT_EXPECT_GT(test, link->sent, 8);
+}
+
+static void a_qp_whose_peer_has_restarted_moves_no_new_connection(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	xroce_sim_restart_peer(link, link->a);
+	xroce_sim_connect(link, 0);
+	xroce_sim_arm(link);
+	xroce_migrate(&link->orphan->qp, XROCE_CAUSE_COMMAND);
+	link->orphan->needs_poll = true;
+	expect_armed(link, 1);
+	KUNIT_EXPECT_GT(test, link->verdicts[XROCE_RX_WRONG_PATH], 0);
+	KUNIT_EXPECT_EQ(test, path_events(link->b), 0);
 }
 
 static const void *both_in_rts(const void *prev, char *desc)
@@ -216,6 +253,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(it_can_be_stopped_and_started_on_either_path, pairing_gen_params),
 	KUNIT_CASE_PARAM(the_programs_own_path_takes_over, both_in_rts),
 	KUNIT_CASE(a_refused_scout_acknowledges_nothing),
+	KUNIT_CASE_PARAM(what_an_idle_qp_sends_reaches_no_qp, pairing_gen_params),
+	KUNIT_CASE_PARAM(a_qp_whose_peer_has_restarted_moves_no_new_connection, pairing_gen_params),
 	{}
 };
 

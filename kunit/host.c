@@ -182,6 +182,7 @@ struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type
 	KUNIT_ASSERT_NOT_NULL(test, host);
 	host->test = test;
 	host->id = id;
+	host->peer_qpn = 100 + !id;
 	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim"), 0);
 	init_cq(host, &host->send_cq);
 	init_cq(host, &host->recv_cq);
@@ -234,7 +235,7 @@ struct ib_qp_attr xroce_sim_attr(const struct sim_host *host, u32 psn)
 		.ah_attr.port_num = 1,
 		.qp_access_flags = SIM_ALL_ACCESS,
 		.path_mtu = IB_MTU_256,
-		.dest_qp_num = 100 + !host->id,
+		.dest_qp_num = host->peer_qpn,
 		.rq_psn = psn,
 		.sq_psn = psn,
 		.max_rd_atomic = 4,

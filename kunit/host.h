@@ -28,6 +28,7 @@ struct sim_host {
 	struct xroce_cq recv_cq;
 	struct ib_qp ibqp;
 	struct xroce_qp qp;
+	u32 peer_qpn;
 	struct xroce_ibsrq *srq;	/* receives go here if there is one */
 	u8 *memory;
 	u32 key;			/* for all of @memory, with all rights */

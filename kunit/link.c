@@ -142,6 +142,10 @@ static bool step(struct sim_link *link, u64 end)
 	u64 b_due = xroce_transport_deadline(&link->b->qp);
 	u64 next = min3(arrival, a_due, b_due);
 
+	if (link->orphan && link->orphan->needs_poll) {
+		poll_host(link, link->orphan);
+		return true;
+	}
 	if (link->a->needs_poll || link->b->needs_poll) {
 		poll_host(link, link->a->needs_poll ? link->a : link->b);
 		return true;
@@ -222,8 +226,26 @@ struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u
 	return link;
 }
 
+void xroce_sim_restart_peer(struct sim_link *link, struct sim_host *survivor)
+{
+	enum ib_qp_type a_type = link->a->qp.type, b_type = link->b->qp.type;
+	bool shared = link->b->qp.srq;
+	int id = survivor->id;
+
+	xroce_sim_host_destroy(host_of(link, !id));
+	/* A restart takes longer than any packet lives. */
+	__skb_queue_purge(&link->in_flight);
+	link->orphan = survivor;
+	link->a = xroce_sim_host(link->test, 0, a_type, false);
+	link->b = xroce_sim_host(link->test, 1, b_type, shared);
+	host_of(link, id)->ibqp.qp_num += 2;
+	host_of(link, !id)->peer_qpn += 2;
+}
+
 void xroce_sim_link_destroy(struct sim_link *link)
 {
+	if (link->orphan)
+		xroce_sim_host_destroy(link->orphan);
 	xroce_sim_host_destroy(link->a);
 	xroce_sim_host_destroy(link->b);
 	kunit_release_action(link->test, release_link, link);

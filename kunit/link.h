@@ -32,6 +32,7 @@ struct sim_record {
 struct sim_link {
 	struct kunit *test;
 	struct sim_host *a, *b;
+	struct sim_host *orphan;	/* a QP whose peer has restarted, or NULL */
 	u64 now;
 	struct rnd_state random;
 	struct sim_faults faults;
@@ -59,6 +60,11 @@ struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool s
 struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u32 psn);
 /* Takes both hosts there. */
 void xroce_sim_connect(struct sim_link *link, u32 psn);
+/*
+ * Restarts the peer of @survivor, which becomes the link's orphan. Both a and b are then new hosts
+ * in RESET. The one that has restarted has its old QP number, and the other a new one.
+ */
+void xroce_sim_restart_peer(struct sim_link *link, struct sim_host *survivor);
 void xroce_sim_link_destroy(struct sim_link *link);
 
 /* Asks for @state, and with IB_MIG_REARM loads port 2 as the alternate path if there is none. */

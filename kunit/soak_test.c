@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Schedules in which a seed chooses everything: transport, requests, weather, cuts and moves. */
+/* Schedules in which a seed chooses everything: transport, requests, weather, cuts and restarts. */
 #include <linux/hash.h>
 #include <linux/moduleparam.h>
 
@@ -23,6 +23,7 @@ static struct progress {
 	u64 packets;
 	u32 moves;
 	u32 losses;
+	u32 restarts;
 	bool failed;
 } progress;
 
@@ -84,10 +85,8 @@ static u8 sometimes(struct sim_link *link, u8 most)
 	return xroce_sim_chance(link, 60) ? xroce_sim_below(link, most + 1) : 0;
 }
 
-static void connect(struct sim_link *link)
+static void connect(struct sim_link *link, u32 psn)
 {
-	u32 psn = xroce_sim_chance(link, 50) ? -xroce_sim_below(link, 200) :
-					       xroce_sim_below(link, SZ_16M);
 	u8 depth = 1 << xroce_sim_below(link, 5);
 	struct sim_host *hosts[] = { link->a, link->b };
 	int i;
@@ -109,19 +108,62 @@ static void connect(struct sim_link *link)
 	}
 }
 
+/*
+ * An orphan probes a few times a second, and a whole schedule takes milliseconds. So this
+ * has it probe at any packet, as if the new connection were that slow.
+ */
+static void hurry_orphan(struct sim_link *link)
+{
+	struct xroce_qp *qp = &link->orphan->qp;
+
+	if (link->sent > RESTLESS_SPAN || !xroce_sim_chance(link, 20))
+		return;
+	if (qp->mig.state == IB_MIG_ARMED && xroce_sim_chance(link, 10))
+		xroce_migrate(qp, XROCE_CAUSE_MODIFY);
+	else if (xroce_sim_chance(link, 10))
+		rearm(link->orphan);
+	qp->mig.probe.at = 0;
+	qp->backup.scout.at = 0;
+	link->orphan->needs_poll = true;
+}
+
+static void meddle(struct sim_link *link)
+{
+	if (link->orphan)
+		hurry_orphan(link);
+	if (link->may_fail)
+		devastate(link);
+	else
+		disturb(link);
+}
+
+/* An earlier connection, of which one end lives on. It has used the PSNs that come next. */
+static void leave_orphan(struct sim_link *link, u32 psn, u64 seed)
+{
+	connect(link, psn);
+	xroce_sim_workload(link, seed, 1 + xroce_sim_below(link, 8));
+	xroce_sim_restart_peer(link, any_host(link));
+	progress.restarts++;
+}
+
 static void run_schedule(struct kunit *test, u32 seed)
 {
 	struct sim_link *link = xroce_sim_link(test, seed % 3 ? IB_QPT_RC : IB_QPT_XRC_INI,
 					       seed % 3 == 1);
 	/* The generator's first numbers are small if its seed is. */
 	u64 spread = seed * GOLDEN_RATIO_64;
+	u32 psn;
 
 	progress.seed = seed;
 	prandom_seed_state(&link->random, spread >> 8);
 	link->verbose = soak_count == 1;
-	connect(link);
+	psn = xroce_sim_chance(link, 50) ? -xroce_sim_below(link, 200) :
+					   xroce_sim_below(link, SZ_16M);
+	if (xroce_sim_chance(link, 25))
+		leave_orphan(link, psn, ~spread);
+	connect(link, psn);
 	link->may_fail = xroce_sim_chance(link, 20);
-	link->meddle = link->may_fail ? devastate : disturb;
+	link->meddle = meddle;
 	link->faults.loss = sometimes(link, link->may_fail ? 40 : 5);
 	link->faults.duplicate = sometimes(link, 20);
 	link->faults.reorder = sometimes(link, 20);
@@ -164,8 +206,10 @@ static void report_seed(struct kunit *test)
 
 static void report_totals(struct kunit_suite *suite)
 {
-	kunit_info(suite, "%u schedules, %llu packets, %u migrations, %u connections lost\n",
-		   progress.schedules, progress.packets, progress.moves, progress.losses);
+	kunit_info(suite,
+		   "%u schedules, %llu packets, %u migrations, %u restarts, %u connections lost\n",
+		   progress.schedules, progress.packets, progress.moves, progress.restarts,
+		   progress.losses);
 }
 
 static struct kunit_case cases[] = {

@@ -19,6 +19,7 @@ const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS] = {
 	[XROCE_RX_INVALID_REQUEST].name	= "rx_invalid_request",
 	[XROCE_RX_ACCESS_ERROR].name	= "rx_access_error",
 	[XROCE_RX_BAD_RESPONSE].name	= "rx_bad_response",
+	[XROCE_RX_PROBE].name		= "rx_probe",
 	[XROCE_RX_BACKUP_PROBE].name	= "rx_backup_probe",
 	[XROCE_RX_NO_ADDRESS].name	= "rx_no_address",
 	[XROCE_RX_INJECTED_DROP].name	= "rx_injected_drop",

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/random.h>
+
 #include "object/limits.h"
 #include "object/table.h"
 #include "wire/header.h"
@@ -9,6 +11,8 @@ int xroce_table_init(struct xroce_table *table)
 {
 	/* Address handles are made and destroyed with interrupts off. */
 	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
+	/* So that a host which restarts does not give out the numbers that its peers remember. */
+	table->next = get_random_u32_inclusive(XROCE_FIRST_NUMBER, XROCE_24_BITS / 2);
 	table->memos = __alloc_percpu(XROCE_MEMOS * sizeof(struct xroce_memo),
 				      __alignof__(struct xroce_memo));
 	return table->memos ? 0 : -ENOMEM;

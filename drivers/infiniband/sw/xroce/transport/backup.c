@@ -44,12 +44,6 @@ void xroce_backup_stop(struct xroce_qp *qp)
 	xroce_migration_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_BACKUP);
 }
 
-bool xroce_backup_is_scout(const struct xroce_qp *qp, const struct xroce_header *hdr)
-{
-	return qp->backup.on && hdr->solicited && !hdr->payload_len &&
-	       hdr->traits & (XROCE_WRITE | XROCE_ACK) && !(hdr->traits & XROCE_IMMDT);
-}
-
 void xroce_backup_heard(struct xroce_qp *qp)
 {
 	if (qp->mig.state == IB_MIG_MIGRATED)
@@ -66,15 +60,14 @@ void xroce_backup_port_changed(struct xroce_qp *qp, bool alternate_live)
 
 u64 xroce_backup_deadline(const struct xroce_qp *qp)
 {
-	if (!xroce_qp_can_send(qp) && !xroce_qp_only_responds(qp))
-		return U64_MAX;
-	return xroce_probe_deadline(&qp->backup.scout);
+	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->backup.scout) : U64_MAX;
 }
 
 bool xroce_backup_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	if (!qp->backup.on || now < xroce_backup_deadline(qp) ||
-	    !xroce_probe_send(qp, &qp->backup.scout, true, MAX_SCOUT_INTERVAL, batch, now))
+	    !xroce_probe_send(qp, &qp->backup.scout, XROCE_PROBE_SCOUT, MAX_SCOUT_INTERVAL, batch,
+			      now))
 		return false;
 	batch->flow = qp->alternate.flow;
 	batch->tentative = true;

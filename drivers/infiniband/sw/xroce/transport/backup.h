@@ -6,7 +6,6 @@
  * Until it is armed, each end sends scouts: probes on the alternate path. One
  * that hears a scout goes to REARM, so ARMED means that the path has worked in
  * both directions. After a migration the old path is scouted in the same way.
- * A scout has the solicited bit, which means nothing else on such a packet.
  */
 #ifndef XROCE_TRANSPORT_BACKUP_H
 #define XROCE_TRANSPORT_BACKUP_H
@@ -27,7 +26,6 @@ void xroce_backup_start(struct xroce_qp *qp, const struct xroce_flow *flow, u8 s
 /* The QP stays on the path that it is using. */
 void xroce_backup_stop(struct xroce_qp *qp);
 
-bool xroce_backup_is_scout(const struct xroce_qp *qp, const struct xroce_header *hdr);
 void xroce_backup_heard(struct xroce_qp *qp);
 void xroce_backup_port_changed(struct xroce_qp *qp, bool alternate_live);
 

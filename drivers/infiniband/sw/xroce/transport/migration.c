@@ -20,9 +20,6 @@ void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xr
 	mig->error_reported = false;
 	xroce_probe_start(&mig->probe, xroce_qp_is_reliable(qp));
 	xroce_probe_start(&qp->backup.scout, qp->backup.on && state != IB_MIG_ARMED);
-	/* Nothing answers an ACK, so there is no telling when to stop repeating it. */
-	if (xroce_qp_only_responds(qp) && !mig->unconfirmed)
-		xroce_reply_ack(qp);
 }
 
 static void tell_program(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
@@ -98,7 +95,7 @@ void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool 
 
 bool xroce_migration_ready(const struct xroce_qp *qp)
 {
-	return qp->mig.state == IB_MIG_ARMED && !(qp->mig.probe.on && xroce_qp_can_send(qp));
+	return qp->mig.state == IB_MIG_ARMED && !qp->mig.probe.on;
 }
 
 bool xroce_migration_rescue(struct xroce_qp *qp)
@@ -188,7 +185,8 @@ static void follow_peers_state(struct xroce_qp *qp, const struct xroce_header *h
 	} else if (mig->state == IB_MIG_ARMED && hdr->migreq && qp->backup.on) {
 		/* The peer has lost its backup path, and will want to hear from it again. */
 		xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
-	} else if (mig->probe.interval && hdr->traits & XROCE_ACK) {
+	} else if (mig->probe.interval &&
+		   (hdr->probe == XROCE_PROBE_ANSWER || hdr->traits & XROCE_ACK)) {
 		mig->probe.on = false;
 	}
 }
@@ -203,7 +201,7 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	const struct xroce_header *hdr = &pkt->hdr;
 
 	/* One end has moved and the other has not, so this is not the path that the peer is on. */
-	if (by_primary && xroce_backup_is_scout(qp, hdr))
+	if (by_primary && hdr->probe == XROCE_PROBE_SCOUT)
 		return XROCE_RX_BACKUP_PROBE;
 
 	if (qp->mig.unconfirmed && by_primary) {
@@ -224,13 +222,18 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 
 u64 xroce_migration_deadline(const struct xroce_qp *qp)
 {
-	if (xroce_qp_can_send(qp) || (qp->mig.unconfirmed && xroce_qp_only_responds(qp)))
-		return xroce_probe_deadline(&qp->mig.probe);
-	return U64_MAX;
+	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->mig.probe) : U64_MAX;
 }
 
 void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
-	if (now >= xroce_migration_deadline(qp))
-		xroce_probe_send(qp, &qp->mig.probe, false, MAX_PROBE_INTERVAL, batch, now);
+	struct xroce_migration *mig = &qp->mig;
+
+	if (!xroce_qp_can_receive(qp))
+		return;
+	if (mig->owes_answer && xroce_batch_has_room(batch)) {
+		mig->owes_answer = false;
+		xroce_probe_add(qp, XROCE_PROBE_ANSWER, batch);
+	}
+	xroce_probe_send(qp, &mig->probe, XROCE_PROBE_QUERY, MAX_PROBE_INTERVAL, batch, now);
 }

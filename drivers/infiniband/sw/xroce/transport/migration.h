@@ -40,6 +40,7 @@ struct xroce_migration {
 	u64 settled_at;		/* until then, packets from before the last move may come */
 	u64 doubt_until;	/* 0 unless the peer seems to have changed paths */
 	struct xroce_probe probe;	/* on while the peer may not have seen this state */
+	bool owes_answer;	/* to a probe of the peer's */
 };
 
 /* Whether software may ask for @state. @loading: with an alternate path in the same call. */

@@ -3,27 +3,48 @@
 
 #define MIN_INTERVAL	NSEC_PER_MSEC
 
-bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool scout, u32 max_interval,
-		      struct xroce_batch *batch, u64 now)
+void xroce_probe_add(const struct xroce_qp *qp, enum xroce_probe_type type,
+		     struct xroce_batch *batch)
 {
 	struct xroce_header hdr;
 
+	xroce_qp_header(qp, &hdr, 0, 0);
+	hdr.opcode = IB_OPCODE_UD_SEND_ONLY;
+	hdr.qkey = XROCE_PROBE_QKEY;
+	hdr.src_qpn = qp->ibqp->qp_num;
+	hdr.probe = type;
+	/* MigReq on the alternate path would ask the peer to move there. */
+	hdr.migreq &= type != XROCE_PROBE_SCOUT;
+	xroce_batch_add(batch, &hdr, NULL);
+}
+
+bool xroce_probe_send(const struct xroce_qp *qp, struct xroce_probe *probe,
+		      enum xroce_probe_type type, u32 max_interval, struct xroce_batch *batch,
+		      u64 now)
+{
 	if (now < xroce_probe_deadline(probe) || !xroce_batch_has_room(batch))
 		return false;
 
-	if (xroce_qp_can_send(qp)) {
-		xroce_qp_header(qp, &hdr, IB_OPCODE_RDMA_WRITE_ONLY, qp->req.unacked - 1);
-		hdr.ackreq = true;
-	} else {
-		xroce_qp_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE, qp->resp.psn - 1);
-		hdr.syndrome = XROCE_ACK_NO_CREDITS;
-		hdr.msn = qp->resp.msn;
-	}
-	hdr.migreq &= !scout;
-	hdr.solicited = scout;
-	xroce_batch_add(batch, &hdr, NULL);
-
+	xroce_probe_add(qp, type, batch);
 	probe->interval = clamp_t(u32, 2 * probe->interval, MIN_INTERVAL, max_interval);
 	probe->at = now + probe->interval;
 	return true;
+}
+
+enum xroce_counter xroce_probe_receive(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now)
+{
+	enum xroce_counter verdict;
+
+	if (!xroce_qp_is_reliable(qp))
+		return XROCE_RX_BAD_OPCODE;
+	if (!xroce_qp_can_receive(qp))
+		return XROCE_RX_BAD_STATE;
+	if (pkt->hdr.src_qpn != qp->dest_qpn)
+		return XROCE_RX_WRONG_PATH;
+
+	verdict = xroce_migration_admit(qp, pkt, now);
+	if (verdict != XROCE_RX_ACCEPTED)
+		return verdict;
+	qp->mig.owes_answer |= pkt->hdr.probe == XROCE_PROBE_QUERY;
+	return XROCE_RX_PROBE;
 }

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A probe is a packet that changes nothing at any peer: a duplicate write of no
- * bytes, which is acknowledged, or from a QP that only responds, a repeated ACK.
+ * A probe tells the peer's driver a QP's migration state while there is no traffic to do so.
  * It is sent again and again, at growing intervals, until it is turned off.
+ *
+ * The peer may have restarted, and given its QP number to another connection. So a probe is
+ * neither a request nor an ACK, has no PSN, and names the QPs at both ends: see wire/header.h.
  */
 #ifndef XROCE_TRANSPORT_PROBE_H
 #define XROCE_TRANSPORT_PROBE_H
@@ -27,8 +29,15 @@ static inline u64 xroce_probe_deadline(const struct xroce_probe *probe)
 	return probe->on ? probe->at : U64_MAX;
 }
 
-/* Returns true if it added the packet. */
-bool xroce_probe_send(struct xroce_qp *qp, struct xroce_probe *probe, bool scout, u32 max_interval,
-		      struct xroce_batch *batch, u64 now);
+/* Adds one packet to @batch, which must have room. */
+void xroce_probe_add(const struct xroce_qp *qp, enum xroce_probe_type type,
+		     struct xroce_batch *batch);
+/* Adds the next of @probe's packets if it is due and there is room. Returns true if it did. */
+bool xroce_probe_send(const struct xroce_qp *qp, struct xroce_probe *probe,
+		      enum xroce_probe_type type, u32 max_interval, struct xroce_batch *batch,
+		      u64 now);
+
+enum xroce_counter xroce_probe_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+				       u64 now);
 
 #endif

@@ -106,12 +106,6 @@ static inline bool xroce_qp_can_receive(const struct xroce_qp *qp)
 	return qp->state >= IB_QPS_RTR && qp->state != IB_QPS_ERR;
 }
 
-static inline bool xroce_qp_only_responds(const struct xroce_qp *qp)
-{
-	return qp->type == IB_QPT_XRC_TGT ? xroce_qp_can_receive(qp) :
-					    qp->type == IB_QPT_RC && qp->state == IB_QPS_RTR;
-}
-
 static inline bool xroce_qp_migreq(const struct xroce_qp *qp)
 {
 	return qp->mig.state == IB_MIG_MIGRATED || qp->mig.unconfirmed;
@@ -153,7 +147,7 @@ static inline void xroce_qp_tally_packet(struct xroce_qp *qp, enum xroce_counter
 		xroce_qp_tally(qp, XROCE_BYTES_RECEIVED, len);
 	/* Probes and repeats are ordinary, and a gap would hide the drop that it follows. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
-	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_BACKUP_PROBE &&
+	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE && fate != XROCE_RX_BACKUP_PROBE &&
 	    fate != XROCE_RX_OUT_OF_SEQUENCE)
 		WRITE_ONCE(qp->last_drop, fate);
 }

@@ -86,7 +86,7 @@ void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq)
 	qp->replies.ack_pending |= ackreq;
 }
 
-void xroce_reply_ack(struct xroce_qp *qp)
+static void repeat_ack(struct xroce_qp *qp)
 {
 	/* A NAK that is waiting acknowledges as much. */
 	if (!qp->replies.ack_pending)
@@ -120,7 +120,7 @@ void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr)
 
 	if (hdr->traits & XROCE_PAYLOAD) {
 		if (hdr->ackreq)
-			xroce_reply_ack(qp);
+			repeat_ack(qp);
 		return;
 	}
 

@@ -54,7 +54,6 @@ void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 or
 
 /* The expected packet has come, which outdates any NAK. */
 void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq);
-void xroce_reply_ack(struct xroce_qp *qp);
 void xroce_reply_nak(struct xroce_qp *qp, u8 syndrome);
 /* Answers a duplicate request, without carrying out anything but a read. */
 void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr);

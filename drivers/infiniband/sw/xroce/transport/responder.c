@@ -295,7 +295,7 @@ enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xro
 {
 	bool reliable = xroce_qp_is_reliable(qp);
 
-	/* A duplicate here is a path's probe, which the program must not notice. */
+	/* A duplicate here is left over from an earlier connection. */
 	if (!qp->established && (!reliable || xroce_psn_diff(pkt->hdr.psn, qp->resp.psn) >= 0)) {
 		qp->established = true;
 		if (qp->state == IB_QPS_RTR)

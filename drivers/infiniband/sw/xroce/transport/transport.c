@@ -14,6 +14,8 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 	bool request = pkt->hdr.traits & XROCE_REQUEST;
 	enum xroce_counter verdict;
 
+	if (unlikely(pkt->hdr.probe))
+		return xroce_probe_receive(qp, pkt, now);
 	if ((pkt->hdr.opcode & XROCE_TRANSPORT_MASK) != qp->transport ||
 	    qp->type == (request ? IB_QPT_XRC_INI : IB_QPT_XRC_TGT))
 		return XROCE_RX_BAD_OPCODE;
@@ -95,6 +97,9 @@ void xroce_transport_refused(struct xroce_qp *qp, struct xroce_stamp stamp, u64 
 	pause_sending(qp, stamp.psn, now);
 	/* Its request may have completed already, so it is lost as it would be over UDP. */
 	if (!xroce_qp_is_reliable(qp))
+		return;
+	/* A probe is repeated until it has been answered. */
+	if (stamp.opcode == IB_OPCODE_UD_SEND_ONLY)
 		return;
 	if (!(xroce_opcode_traits(stamp.opcode) & XROCE_REQUEST))
 		xroce_reply_refused(qp, stamp);

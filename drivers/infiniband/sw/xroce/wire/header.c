@@ -16,6 +16,8 @@
 #define AETH_SYNDROME	GENMASK(31, 24)
 #define FETH_LEVEL	GENMASK(5, 4)
 #define FETH_TYPE	GENMASK(3, 0)
+#define PROBE_TYPE	GENMASK(31, 24)
+#define PROBE_LEN	8
 
 static void put32(u8 **pos, u32 value)
 {
@@ -64,7 +66,7 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
 		    FIELD_PREP(BTH0_MIGREQ, hdr->migreq) |
 		    FIELD_PREP(BTH0_PAD, -hdr->payload_len & 3) |
 		    FIELD_PREP(BTH0_PKEY, hdr->pkey));
-	put32(&pos, hdr->dest_qpn & XROCE_24_BITS);
+	put32(&pos, hdr->probe ? 0 : hdr->dest_qpn & XROCE_24_BITS);
 	put32(&pos, FIELD_PREP(BTH2_ACKREQ, hdr->ackreq) | (hdr->psn & XROCE_24_BITS));
 
 	if (traits & XROCE_DETH) {
@@ -94,6 +96,10 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
 		put32(&pos, be32_to_cpu(hdr->imm_data));
 	if (traits & XROCE_IETH)
 		put32(&pos, hdr->rkey);
+	if (hdr->probe) {
+		put32(&pos, FIELD_PREP(PROBE_TYPE, hdr->probe));
+		put32(&pos, hdr->dest_qpn & XROCE_24_BITS);
+	}
 	return pos - buf;
 }
 
@@ -137,6 +143,23 @@ static void parse_extensions(struct xroce_header *hdr, const u8 *pos)
 		hdr->rkey = get32(&pos);
 }
 
+static bool is_probe(const struct xroce_header *hdr)
+{
+	return !hdr->dest_qpn && hdr->opcode == IB_OPCODE_UD_SEND_ONLY &&
+	       hdr->qkey == XROCE_PROBE_QKEY && hdr->payload_len == PROBE_LEN;
+}
+
+static bool parse_probe(struct xroce_header *hdr, const u8 *pos)
+{
+	u32 word = get32(&pos);
+
+	hdr->probe = FIELD_GET(PROBE_TYPE, word);
+	hdr->dest_qpn = get32(&pos) & XROCE_24_BITS;
+	hdr->traits = 0;
+	hdr->payload_len = 0;
+	return hdr->probe && hdr->probe <= XROCE_PROBE_SCOUT;
+}
+
 int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
 {
 	u32 word, pad, hlen;
@@ -168,6 +191,8 @@ int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
 		return -EBADMSG;
 	hdr->payload_len = len - hlen - pad;
 	parse_extensions(hdr, buf);
+	if (unlikely(is_probe(hdr)))
+		return parse_probe(hdr, buf + hlen - XROCE_BTH_LEN) ? hlen + PROBE_LEN : -EBADMSG;
 	return hlen;
 }
 

@@ -28,6 +28,20 @@ enum xroce_syndrome {
 	XROCE_NAK_INVALID_RD_REQUEST	= 0x64,
 };
 
+/*
+ * A probe is a datagram to QP 0. RoCE has no such QP, so every other driver drops it. Its
+ * payload is two words: this type in the top byte, and the number of the QP that it is for.
+ */
+enum xroce_probe_type {
+	XROCE_NO_PROBE,
+	XROCE_PROBE_QUERY,	/* asks for an answer */
+	XROCE_PROBE_ANSWER,
+	XROCE_PROBE_SCOUT,	/* tests the alternate path */
+};
+
+/* The top bit makes it a Q_Key that no work request can name. */
+#define XROCE_PROBE_QKEY	0x80007872
+
 /* In host order. Only the fields of the opcode's own headers have a meaning. */
 struct xroce_header {
 	u32 traits;		/* set by the parser, ignored by the writer */
@@ -55,6 +69,7 @@ struct xroce_header {
 	u8 syndrome;		/* AETH */
 	u32 msn;
 	u64 original;		/* AtomicAckETH */
+	u8 probe;		/* a probe has no traits or payload, and its target in @dest_qpn */
 };
 
 /* Returns the number of bytes written, at most XROCE_MAX_HEADER_LEN. */
