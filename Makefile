@@ -78,7 +78,7 @@ $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUI
 
 # It borrows the provider's way of calling the kernel, for commands that the provider never makes.
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) provider/command.c \
-		      provider/doorbell.c $(BUILD)/libxroce.so.1
+		      $(BUILD)/libxroce.so.1
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -Iexamples -Iprovider -o $@ \
 		$(filter %.c %.so.1,$^) $(VERBS) -pthread
 

@@ -65,40 +65,6 @@ static void only_a_queue_that_stays_empty_is_trimmed(struct kunit *test)
 	expect_writes(link, 10);
 }
 
-static u32 wake_at(struct xroce_sq *sq, u64 now)
-{
-	xroce_ring_update_watch(&sq->ring, now);
-	xroce_sq_fetch(sq);
-	return sq->ring.header->wake;
-}
-
-static void a_watch_lasts_as_long_as_was_promised(struct kunit *test)
-{
-	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
-	struct xroce_sq *sq = &link->a->qp.sq;
-
-	KUNIT_EXPECT_EQ(test, wake_at(sq, 1), XROCE_WAKE_ALWAYS);
-	sq->ring.header->watch = 1;
-	KUNIT_EXPECT_EQ(test, wake_at(sq, 2), XROCE_WAKE_WATCHING);
-	KUNIT_EXPECT_EQ(test, sq->ring.watch_until, 2 + XROCE_WATCH_NS);
-	KUNIT_EXPECT_EQ(test, wake_at(sq, 1 + XROCE_WATCH_NS), XROCE_WAKE_WATCHING);
-	KUNIT_EXPECT_EQ(test, wake_at(sq, 2 + XROCE_WATCH_NS), XROCE_WAKE_ALWAYS);
-	KUNIT_EXPECT_EQ(test, sq->ring.watch_until, 0);
-}
-
-static void a_watch_goes_on_while_requests_complete(struct kunit *test)
-{
-	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
-	struct xroce_sq *sq = &link->a->qp.sq;
-
-	sq->ring.header->watch = 1;
-	wake_at(sq, 1);
-	post_writes(link, 1);
-	expect_writes(link, 1);
-	KUNIT_EXPECT_EQ(test, wake_at(sq, 1 + XROCE_WATCH_NS), XROCE_WAKE_WATCHING);
-	KUNIT_EXPECT_EQ(test, wake_at(sq, 1 + 2 * XROCE_WATCH_NS), XROCE_WAKE_ALWAYS);
-}
-
 /* An inline write, an atomic on what that wrote, and a write with too much inline data. */
 static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *test)
 {
@@ -139,8 +105,6 @@ static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *te
 static struct kunit_case cases[] = {
 	KUNIT_CASE(requests_are_repeated_from_copies_that_have_moved),
 	KUNIT_CASE(only_a_queue_that_stays_empty_is_trimmed),
-	KUNIT_CASE(a_watch_lasts_as_long_as_was_promised),
-	KUNIT_CASE(a_watch_goes_on_while_requests_complete),
 	KUNIT_CASE(a_kernel_users_list_is_posted_up_to_its_bad_request),
 	{}
 };

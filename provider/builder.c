@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The ibv_wr_*() calls, which build send requests piece by piece. */
-#include "doorbell.h"
 #include "wqe.h"
 
 /* The request that was begun last, or NULL after an error. */
@@ -175,12 +174,10 @@ static int wr_complete(struct ibv_qp_ex *ex)
 	struct xroce_qp *qp = (struct xroce_qp *)ex;
 	int err = qp->build_error;
 
-	if (err) {
+	if (err)
 		wr_abort(ex);
-		xroce_end_burst();
-	} else {
-		xroce_publish_sends(qp, qp->build_index);
-	}
+	else
+		xroce_ring_publish(&qp->sq, qp->build_index, &ex->qp_base);
 	return err;
 }
 

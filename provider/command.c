@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <rdma/rdma_user_ioctl_cmds.h>
 
-#include "doorbell.h"
+#include "command.h"
 
 #define MAX_ATTRS 5
 
@@ -55,16 +55,9 @@ static void add_output(union request *request, uint16_t id, struct xroce_buffer 
 	add(request, id, buffer.size, (uintptr_t)buffer.data);
 }
 
-static int call(int fd, union request *request)
-{
-	return ioctl(fd, RDMA_VERBS_IOCTL, request) ? errno : 0;
-}
-
-/* A command must not overtake the requests that were posted before it. */
 static int submit(struct ibv_context *context, union request *request)
 {
-	xroce_end_burst();
-	return call(context->cmd_fd, request);
+	return ioctl(context->cmd_fd, RDMA_VERBS_IOCTL, request) ? errno : 0;
 }
 
 int xroce_execute(struct ibv_context *context, const struct xroce_command *command)
@@ -112,13 +105,13 @@ void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uin
 	pthread_mutex_unlock(mutex);
 }
 
-int xroce_doorbell(int fd, uint32_t qp_handle)
+int xroce_doorbell(struct ibv_context *context, uint32_t qpn)
 {
 	union request request;
 
 	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_DOORBELL);
-	add(&request, XROCE_ATTR_QP, 0, qp_handle);
-	return call(fd, &request);
+	add_input(&request, XROCE_ATTR_NUMBER, (struct xroce_buffer)BUFFER(qpn));
+	return submit(context, &request);
 }
 
 int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle)

@@ -40,7 +40,7 @@ void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uin
 			 uint32_t reported);
 
 /* Fails only once the QP or the device has gone, which polling reports. */
-int xroce_doorbell(int fd, uint32_t qp_handle);
+int xroce_doorbell(struct ibv_context *context, uint32_t qpn);
 int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle);
 int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle);
 /* Without @handle, the context itself. A failure leaves @number alone. */

@@ -3,14 +3,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "doorbell.h"
+#include "objects.h"
 #include "xrocedv.h"
 
 static void free_context(struct ibv_context *context)
 {
 	struct verbs_context *verbs = verbs_get_ctx(context);
 
-	xroce_end_burst();
 	verbs_private.uninit_context(verbs);
 	free(verbs);
 }

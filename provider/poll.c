@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Reads and arms completion queues, in both ways of polling. */
-#include "doorbell.h"
+#include "objects.h"
 
 /* The kernel's IB_WC_WITH_INVALIDATE. The library gives this bit another meaning. */
 #define KERNEL_WITH_INV	0x4
@@ -59,7 +59,6 @@ static int poll_cq(struct ibv_cq *ibv, int count, struct ibv_wc *wc)
 	struct xroce_cq *cq = (struct xroce_cq *)ibv;
 	int polled;
 
-	xroce_end_burst();
 	pthread_spin_lock(&cq->ring.lock);
 	polled = take(cq, count, wc);
 	pthread_spin_unlock(&cq->ring.lock);
@@ -113,7 +112,6 @@ static int req_notify_cq(struct ibv_cq *ibv, int solicited_only)
 	struct xroce_cq *cq = (struct xroce_cq *)ibv;
 	int err;
 
-	xroce_end_burst();
 	pthread_spin_lock(&cq->arm_lock);
 	err = arm(cq->ring.header, solicited_only);
 	pthread_spin_unlock(&cq->arm_lock);
@@ -152,7 +150,6 @@ static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
 
 	if (attr && attr->comp_mask)
 		return EINVAL;
-	xroce_end_burst();
 	pthread_spin_lock(&((struct xroce_cq *)ex)->ring.lock);
 	err = next_poll(ex);
 	if (err)

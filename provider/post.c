@@ -2,7 +2,6 @@
 /* Posts lists of work requests. */
 #include <string.h>
 
-#include "doorbell.h"
 #include "wqe.h"
 
 static int write_payload(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
@@ -64,10 +63,7 @@ static int post_sends(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_sen
 			break;
 		}
 	}
-	xroce_publish_sends(qp, index);
-	/* The program may try again until there is room. */
-	if (err)
-		xroce_end_burst();
+	xroce_ring_publish(ring, index, ibv);
 	return err;
 }
 
@@ -91,8 +87,9 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw, struct ibv_mw_bind *bin
 	return err;
 }
 
-static int post_recvs(struct xroce_ring *ring, uint32_t max_sge, struct ibv_recv_wr *wr,
-		      struct ibv_recv_wr **bad)
+/* @qp is NULL for an SRQ. */
+static int post_recvs(struct xroce_ring *ring, const struct ibv_qp *qp, uint32_t max_sge,
+		      struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
 	uint32_t index;
 	int err = 0;
@@ -110,30 +107,26 @@ static int post_recvs(struct xroce_ring *ring, uint32_t max_sge, struct ibv_recv
 		if (wr->num_sge)
 			memcpy(wqe + 1, wr->sg_list, wr->num_sge * sizeof(*wr->sg_list));
 	}
-	xroce_release(&ring->header->producer, index);
-	pthread_spin_unlock(&ring->lock);
+	xroce_ring_publish(ring, index, qp);
 	return err;
 }
 
 static int post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
 	struct xroce_qp *qp = (struct xroce_qp *)ibv;
-	int err;
 
 	if (!qp->rq.header) {
 		*bad = wr;
 		return EINVAL;
 	}
-	err = post_recvs(&qp->rq, qp->cap.max_recv_sge, wr, bad);
-	xroce_announce_recvs(qp);
-	return err;
+	return post_recvs(&qp->rq, ibv, qp->cap.max_recv_sge, wr, bad);
 }
 
 static int post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
 	struct xroce_srq *srq = (struct xroce_srq *)ibv;
 
-	return post_recvs(&srq->ring, srq->max_sge, wr, bad);
+	return post_recvs(&srq->ring, NULL, srq->max_sge, wr, bad);
 }
 
 const struct verbs_context_ops xroce_post_ops = {

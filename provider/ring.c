@@ -32,6 +32,20 @@ void xroce_ring_unmap(struct xroce_ring *ring)
 	pthread_spin_destroy(&ring->lock);
 }
 
+void xroce_ring_publish(struct xroce_ring *ring, uint32_t end, const struct ibv_qp *qp)
+{
+	struct xroce_ring_header *header = ring->header;
+	bool any = end != header->producer;
+
+	xroce_release(&header->producer, end);
+	pthread_spin_unlock(&ring->lock);
+	if (!any || !qp)
+		return;
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	if (xroce_acquire(&header->wake))
+		xroce_doorbell(qp->context, qp->qp_num);
+}
+
 static void swap_memory(struct xroce_ring *ring, struct xroce_ring *spare)
 {
 	struct xroce_ring_header *header = ring->header;

@@ -19,6 +19,12 @@ int xroce_ring_map(struct xroce_ring *ring, struct ibv_context *context,
 void xroce_ring_unmap(struct xroce_ring *ring);
 
 /*
+ * Hands the kernel the requests before @end, and unlocks the ring. Rings the doorbell of @qp,
+ * unless that is NULL, if the kernel has asked for it.
+ */
+void xroce_ring_publish(struct xroce_ring *ring, uint32_t end, const struct ibv_qp *qp);
+
+/*
  * Resizes with @command, which lacks only its driver data. The caller serialises resizes.
  * @other, unless it is NULL, is a further lock under which the ring is used.
  */

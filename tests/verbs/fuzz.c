@@ -202,7 +202,7 @@ static void post_blindly(struct host *from, const struct host *to)
 	};
 	xroce_release(&rq->header->producer, rq->header->producer + 1);
 	xroce_release(&qp->sq.header->producer, qp->sq.header->producer + 1);
-	EQUAL(xroce_doorbell(from->context->cmd_fd, from->qp->handle), 0);
+	EQUAL(xroce_doorbell(from->context, from->qp->qp_num), 0);
 }
 
 static void watch_rings(const struct host *host)
@@ -300,7 +300,7 @@ static int garble_method(const struct host *host)
 
 	switch (random() % 5) {
 	case 0:
-		return xroce_doorbell(host->context->cmd_fd, handle);
+		return xroce_doorbell(host->context, ONE_OF(handle, host->qp->qp_num));
 	case 1:
 		return xroce_listen(&qp, XROCE_METHOD_LISTEN + random() % 2, other);
 	case 2:

@@ -11,7 +11,7 @@
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_verbs.h>
 
-#define XROCE_ABI_VERSION	1
+#define XROCE_ABI_VERSION	2
 #define XROCE_DRIVER_ID		0x7872
 
 enum xroce_ring_flags {
@@ -27,11 +27,7 @@ enum xroce_ring_wake {
 	XROCE_WAKE_NEVER,
 	XROCE_WAKE_SOLICITED,
 	XROCE_WAKE_ALWAYS,
-	/* A doorbell is welcome, but the kernel will look within XROCE_WATCH_NS anyway. */
-	XROCE_WAKE_WATCHING,
 };
-
-#define XROCE_WATCH_NS	500000
 
 /**
  * struct xroce_ring_header - the start of a mapped ring; the entries follow
@@ -43,8 +39,6 @@ enum xroce_ring_wake {
  * @wake: &enum xroce_ring_wake, set by a consumer that wants to hear of the
  *	next entry: through %XROCE_METHOD_DOORBELL if it is the kernel, and
  *	through a completion event if it is the process
- * @watch: set by the producer of a send queue, before a doorbell, to ask for
- *	%XROCE_WAKE_WATCHING; the kernel clears it
  * @reserved2: for later use
  *
  * A consumer sets @wake and then reads @producer; a producer advances
@@ -57,8 +51,7 @@ struct xroce_ring_header {
 	__u32 reserved1[15];
 	__u32 flags;
 	__u32 wake;
-	__u32 watch;
-	__u32 reserved2[29];
+	__u32 reserved2[30];
 };
 
 /* Where to mmap() a ring. @entries is a power of two, or 0 if there is no ring. */
@@ -206,7 +199,10 @@ enum xroce_objects {
 };
 
 enum xroce_methods {
-	/* Makes the kernel look at the rings of XROCE_ATTR_QP. */
+	/*
+	 * Makes the kernel look at the rings of the caller's QP whose number is XROCE_ATTR_NUMBER.
+	 * That is quicker to look up than a handle.
+	 */
 	XROCE_METHOD_DOORBELL = 1U << UVERBS_ID_NS_SHIFT,
 	/*
 	 * Reports the events of the XRC target XROCE_ATTR_QP as events of the

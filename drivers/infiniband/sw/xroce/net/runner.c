@@ -36,10 +36,8 @@ static void claim(struct xroce_runner *runner, struct xroce_run *run)
 /* A deadline that moves later leaves the timer alone: firing early costs only a poll. */
 static void set_timer(struct xroce_runner *runner)
 {
-	u64 deadline = xroce_transport_deadline(&runner->qp);
-	const struct xroce_sq *sq = &runner->qp.sq;
+	u64 deadline = min_not_zero(xroce_transport_deadline(&runner->qp), runner->qp.sq.trim_at);
 
-	deadline = min_not_zero(deadline, sq->ring.watch_until ?: sq->trim_at);
 	if (deadline >= runner->timer_at)
 		return;
 	runner->timer_at = deadline;
@@ -76,7 +74,6 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 	spin_lock(&runner->lock);
 	runner->turns++;
 	leave_dead_port(runner);
-	xroce_ring_update_watch(&runner->qp.sq.ring, run->now);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
 	xroce_sq_trim(&runner->qp.sq, run->now);
 	run->budget -= batch->count ?: 1;
@@ -188,12 +185,11 @@ enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroc
 	return verdict;
 }
 
-static void run_now(struct xroce_runner *runner, bool reset_timer)
+/* With bottom halves off, and under RCU. */
+static void run_one(struct xroce_runner *runner, bool reset_timer)
 {
 	struct xroce_run run;
 
-	local_bh_disable();
-	rcu_read_lock();
 	xroce_run_begin(&run);
 	spin_lock(&runner->lock);
 	if (reset_timer)
@@ -202,8 +198,31 @@ static void run_now(struct xroce_runner *runner, bool reset_timer)
 		claim(runner, &run);
 	spin_unlock(&runner->lock);
 	xroce_run_finish(&run);
+}
+
+static void run_now(struct xroce_runner *runner, bool reset_timer)
+{
+	local_bh_disable();
+	rcu_read_lock();
+	run_one(runner, reset_timer);
 	rcu_read_unlock();
 	local_bh_enable();
+}
+
+int xroce_runner_doorbell(const struct ib_ucontext *context, u32 qpn)
+{
+	struct xroce_runner *runner;
+	bool own;
+
+	local_bh_disable();
+	rcu_read_lock();
+	runner = xroce_table_find(&to_xroce_hca(context->device)->qps, qpn);
+	own = runner && READ_ONCE(runner->context) == context;
+	if (own)
+		run_one(runner, false);
+	rcu_read_unlock();
+	local_bh_enable();
+	return own ? 0 : -EINVAL;
 }
 
 void xroce_runner_kick(struct xroce_runner *runner)

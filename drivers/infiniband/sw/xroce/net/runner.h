@@ -35,6 +35,7 @@ struct xroce_runner {
 	struct work_struct work;
 	struct work_struct rnr_work;
 	struct xroce_dev *dev;
+	const struct ib_ucontext *context;	/* that has its rings, or NULL; READ_ONCE() */
 	u32 number;
 	struct rcu_head rcu;
 };
@@ -81,6 +82,8 @@ void xroce_runner_destroy(struct xroce_runner *runner);
 void xroce_runner_stop(struct xroce_runner *runner);
 void xroce_runner_resume(struct xroce_runner *runner);
 
+/* Polls a QP of @context. Returns -EINVAL if that has none with this number. */
+int xroce_runner_doorbell(const struct ib_ucontext *context, u32 qpn);
 /* Has the QP polled: at once, or from the workqueue if interrupts are off. */
 void xroce_runner_kick(struct xroce_runner *runner);
 /* Returns once a poll has begun since the call, here or on the CPU that has claimed the QP. */

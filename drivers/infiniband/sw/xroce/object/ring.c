@@ -162,12 +162,10 @@ static void set_wake(struct xroce_ring *ring, u32 wake)
 
 bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index)
 {
-	u32 wake = ring->watch_until ? XROCE_WAKE_WATCHING : XROCE_WAKE_ALWAYS;
-
 	if (!xroce_ring_ready(ring, index)) {
-		if (ring->wake == wake)
+		if (ring->wake == XROCE_WAKE_ALWAYS)
 			return false;
-		set_wake(ring, wake);
+		set_wake(ring, XROCE_WAKE_ALWAYS);
 		/* Pairs with the barrier in xroce_ring_wants_doorbell(), or the provider's. */
 		smp_mb();
 		if (!xroce_ring_ready(ring, index))
@@ -176,19 +174,6 @@ bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index)
 	if (ring->wake != XROCE_WAKE_NEVER)
 		set_wake(ring, XROCE_WAKE_NEVER);
 	return true;
-}
-
-void xroce_ring_update_watch(struct xroce_ring *ring, u64 now)
-{
-	bool asked = ring->header && READ_ONCE(ring->header->watch);
-
-	if (asked)
-		WRITE_ONCE(ring->header->watch, 0);
-	if (asked || (ring->watch_until && ring->watched != ring->index))
-		ring->watch_until = now + XROCE_WATCH_NS;
-	else if (now >= ring->watch_until)
-		ring->watch_until = 0;
-	ring->watched = ring->index;
 }
 
 void xroce_ring_discard(struct xroce_ring *ring)

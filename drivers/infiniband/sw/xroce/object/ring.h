@@ -17,8 +17,6 @@ struct xroce_ring {
 	u32 index;		/* the consumer of a work queue, the producer of a CQ */
 	u32 flags;
 	u32 wake;		/* what this consumer last put in the header */
-	u32 watched;		/* @index when it last looked */
-	u64 watch_until;	/* it looks again by then, even without a doorbell; or 0 */
 	spinlock_t post_lock;	/* guards a kernel user's end */
 	struct rdma_user_mmap_entry *mapping;
 	struct xroce_ring *spare;	/* between the two steps of a resize; xchg() */
@@ -62,10 +60,8 @@ static inline u32 xroce_ring_ready(const struct xroce_ring *ring, u32 index)
 	return ready <= ring->entries ? ready : 0;
 }
 
-/* Whether there is an entry at @index. If not, look again at a doorbell, or at @watch_until. */
+/* Whether there is an entry at @index. If not, the producer is asked for a doorbell. */
 bool xroce_ring_ready_or_sleep(struct xroce_ring *ring, u32 index);
-/* Before looking: starts a watch if the producer has asked for one. It ends when nothing moves. */
-void xroce_ring_update_watch(struct xroce_ring *ring, u64 now);
 
 static inline void xroce_ring_release(struct xroce_ring *ring)
 {

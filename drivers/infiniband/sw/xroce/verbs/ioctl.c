@@ -11,8 +11,13 @@
 
 static int UVERBS_HANDLER(XROCE_METHOD_DOORBELL)(struct uverbs_attr_bundle *attrs)
 {
-	xroce_runner_kick(to_xroce_runner(uverbs_attr_get_obj(attrs, XROCE_ATTR_QP)));
-	return 0;
+	struct ib_ucontext *context = ib_uverbs_get_ucontext(attrs);
+	u32 qpn;
+
+	if (IS_ERR(context))
+		return PTR_ERR(context);
+	return uverbs_copy_from(&qpn, attrs, XROCE_ATTR_NUMBER) ?:
+	       xroce_runner_doorbell(context, qpn);
 }
 
 /* Holding both handles proves that the process has the target open. */
@@ -116,8 +121,8 @@ static int UVERBS_HANDLER(XROCE_METHOD_LABEL)(struct uverbs_attr_bundle *attrs)
 }
 
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_DOORBELL,
-			    UVERBS_ATTR_IDR(XROCE_ATTR_QP, UVERBS_OBJECT_QP, UVERBS_ACCESS_READ,
-					    UA_MANDATORY));
+			    UVERBS_ATTR_PTR_IN(XROCE_ATTR_NUMBER, UVERBS_ATTR_TYPE(u32),
+					       UA_MANDATORY));
 
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_LISTEN,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_QP, UVERBS_OBJECT_QP, UVERBS_ACCESS_READ,

@@ -104,7 +104,7 @@ static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int
 
 	if (reset)
 		xroce_runner_stop(runner);
-	/* SQD would keep back the end of a burst, for which no doorbell need have rung. */
+	/* SQD would keep back what was posted while another CPU had claimed the QP. */
 	if (mask & IB_QP_STATE && attr->qp_state == IB_QPS_SQD)
 		xroce_runner_catch_up(runner);
 	spin_lock_bh(&runner->lock);

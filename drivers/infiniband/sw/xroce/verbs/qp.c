@@ -19,11 +19,13 @@ static bool parts_ok(const struct ib_qp *ibqp, const struct ib_qp_init_attr *att
 	       (!attr->srq || attr->srq->srq_type == IB_SRQT_BASIC);
 }
 
-static int share_rings(struct xroce_qp *qp, struct ib_udata *udata)
+static int share_rings(struct xroce_runner *runner, struct ib_udata *udata)
 {
 	struct ib_ucontext *context = xroce_udata_context(udata);
 	struct xroce_create_qp_resp resp = {};
+	struct xroce_qp *qp = &runner->qp;
 
+	WRITE_ONCE(runner->context, context);
 	return xroce_ring_share(&qp->sq.ring, context, &resp.sq) ?:
 	       xroce_ring_share(&qp->rq.ring, context, &resp.rq) ?:
 	       xroce_udata_write(udata, &resp, sizeof(resp));
@@ -44,7 +46,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	runner = xroce_runner_create(ibqp, attr, attr->srq ? to_xroce_srq(attr->srq) : NULL);
 	if (IS_ERR(runner))
 		return PTR_ERR(runner);
-	err = udata ? share_rings(&runner->qp, udata) : 0;
+	err = udata ? share_rings(runner, udata) : 0;
 	err = err ?: xroce_register(runner->qp.hca, &runner->qp.identity);
 	if (err) {
 		xroce_runner_destroy(runner);
