@@ -200,9 +200,14 @@ struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type
 	return host;
 }
 
-void xroce_sim_host_destroy(struct sim_host *host)
+void xroce_sim_destroy_qp(struct sim_host *host)
 {
 	kunit_release_action(host->test, release_qp, &host->qp);
+}
+
+void xroce_sim_host_destroy(struct sim_host *host)
+{
+	xroce_sim_destroy_qp(host);
 	if (host->srq)
 		xroce_sim_destroy_srq(host, host->srq);
 	xroce_sim_dereg(host, xa_load(&host->hca.mrs.xa, host->key >> 8));

@@ -57,7 +57,8 @@ struct sim_send {
 
 /* An XRC target gets an SRQ anyway, and an RC QP if @shared. */
 struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type, bool shared);
-/* Ends a host before its test does. */
+/* These end a host's QP, or all of it, before its test does. */
+void xroce_sim_destroy_qp(struct sim_host *host);
 void xroce_sim_host_destroy(struct sim_host *host);
 
 /* Registers @length bytes of the host's memory from @offset on, at SIM_IOVA + @offset. */

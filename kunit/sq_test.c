@@ -65,6 +65,54 @@ static void only_a_queue_that_stays_empty_is_trimmed(struct kunit *test)
 	expect_writes(link, 10);
 }
 
+static u32 free_places(struct xroce_ring *ring)
+{
+	return ring->entries - (ring->header->producer - atomic_read(&ring->retired));
+}
+
+static void a_kernel_users_request_keeps_its_place_until_it_is_polled(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	struct ib_rdma_wr write = { .wr.opcode = IB_WR_RDMA_WRITE };
+	struct sim_host *a = link->a;
+	const struct ib_send_wr *bad;
+
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .unsignaled = true });
+	post_writes(link, SIM_DEPTH - 1);
+	xroce_sim_settle(link);
+	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, NULL), -ENOMEM);
+	xroce_sim_expect(a, &a->send_cq, 0, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, free_places(&a->qp.sq.ring), 2);
+	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, NULL), 0);
+
+	xroce_sim_set_state(a, IB_QPS_RESET);
+	xroce_sim_expect(a, &a->send_cq, 1, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, free_places(&a->qp.sq.ring), SIM_DEPTH);
+}
+
+static void a_destroyed_qp_leaves_no_completion_and_frees_its_srqs_places(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_link(test, IB_QPT_RC, true);
+	struct sim_host *a = link->a, *b = link->b;
+	struct xroce_ring *srq = &b->srq->srq->rq.ring;
+
+	xroce_sim_connect(link, 0);
+	xroce_sim_post_recv(b, 0, 0, 8);
+	xroce_sim_post_recv(b, 1, 0, 2 * SIM_MTU);
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_SEND });
+	xroce_sim_settle(link);
+	/* The second receive is in use, since only the first packet of its message arrives. */
+	link->cut_at = link->sent + 2;
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_SEND, .length = 2 * SIM_MTU });
+	xroce_sim_settle(link);
+	KUNIT_EXPECT_EQ(test, free_places(srq), SIM_DEPTH - 2);
+
+	xroce_sim_destroy_qp(a);
+	xroce_sim_destroy_qp(b);
+	KUNIT_EXPECT_TRUE(test, xroce_sim_empty(&a->send_cq) && xroce_sim_empty(&b->recv_cq));
+	KUNIT_EXPECT_EQ(test, free_places(srq), SIM_DEPTH);
+}
+
 /* An inline write, an atomic on what that wrote, and a write with too much inline data. */
 static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *test)
 {
@@ -105,6 +153,8 @@ static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *te
 static struct kunit_case cases[] = {
 	KUNIT_CASE(requests_are_repeated_from_copies_that_have_moved),
 	KUNIT_CASE(only_a_queue_that_stays_empty_is_trimmed),
+	KUNIT_CASE(a_kernel_users_request_keeps_its_place_until_it_is_polled),
+	KUNIT_CASE(a_destroyed_qp_leaves_no_completion_and_frees_its_srqs_places),
 	KUNIT_CASE(a_kernel_users_list_is_posted_up_to_its_bad_request),
 	{}
 };

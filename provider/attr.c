@@ -88,9 +88,9 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 	err = COMMAND(qp->context, IB_USER_VERBS_CMD_FLAG_EXTENDED | IB_USER_VERBS_EX_CMD_MODIFY_QP,
 		      BUFFER(req), BUFFER(resp), .driver_in = BUFFER(driver_req));
 	if (!err && mask & IBV_QP_STATE && attr->qp_state == IBV_QPS_RESET) {
-		xroce_forget_failures(qp->send_cq, qp);
-		if (qp->recv_cq != qp->send_cq)
-			xroce_forget_failures(qp->recv_cq, qp);
+		xroce_reset_queue(qp->send_cq, &((struct xroce_qp *)qp)->sq);
+		/* An SRQ's failures stay: they tell the program which buffers it has back. */
+		xroce_reset_queue(qp->recv_cq, &((struct xroce_qp *)qp)->rq);
 	}
 	return err;
 }

@@ -42,6 +42,8 @@ static struct ibv_cq *create(struct ibv_context *context, int cqe, struct ibv_co
 		return xroce_fail(cq, err);
 	}
 	pthread_spin_init(&cq->arm_lock, PTHREAD_PROCESS_PRIVATE);
+	pthread_spin_init(&cq->batch_lock, PTHREAD_PROCESS_PRIVATE);
+	cq->holders = 1;
 	cq->ibv.handle = resp.base.cq_handle;
 	cq->ibv.cqe = resp.base.cqe;
 	return &cq->ibv;
@@ -86,6 +88,24 @@ static int resize_cq(struct ibv_cq *ibv, int cqe)
 	return err;
 }
 
+void xroce_hold_cq(struct ibv_cq *cq)
+{
+	if (cq)
+		__atomic_fetch_add(&((struct xroce_cq *)cq)->holders, 1, __ATOMIC_RELAXED);
+}
+
+void xroce_release_cq(struct ibv_cq *ibv)
+{
+	struct xroce_cq *cq = (struct xroce_cq *)ibv;
+
+	if (!cq || __atomic_sub_fetch(&cq->holders, 1, __ATOMIC_ACQ_REL))
+		return;
+	xroce_ring_unmap(&cq->ring);
+	pthread_spin_destroy(&cq->arm_lock);
+	pthread_spin_destroy(&cq->batch_lock);
+	free(cq);
+}
+
 static int destroy_cq(struct ibv_cq *cq)
 {
 	struct ib_uverbs_destroy_cq_resp resp;
@@ -97,9 +117,7 @@ static int destroy_cq(struct ibv_cq *cq)
 			    resp.comp_events_reported);
 	xroce_wait_for_acks(&cq->mutex, &cq->cond, &cq->async_events_completed,
 			    resp.async_events_reported);
-	xroce_ring_unmap(&((struct xroce_cq *)cq)->ring);
-	pthread_spin_destroy(&((struct xroce_cq *)cq)->arm_lock);
-	free(cq);
+	xroce_release_cq(cq);
 	return 0;
 }
 

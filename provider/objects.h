@@ -28,6 +28,8 @@ struct xroce_srq {
 	struct xroce_ring ring;
 	uint32_t max_sge;
 	uint32_t number;	/* 0 unless XRC */
+	struct ibv_cq *cq;	/* likewise */
+	unsigned int holders;	/* see xroce_hold_cq(); atomic */
 };
 
 struct xroce_cq {
@@ -37,7 +39,11 @@ struct xroce_cq {
 	};
 	struct xroce_ring ring;
 	pthread_spinlock_t arm_lock;	/* keeps a resize away; taken inside the ring's */
-	struct ibv_wc current;		/* these three from ibv_start_poll() on */
+	unsigned int holders;		/* atomic */
+
+	/* Held from ibv_start_poll() to ibv_end_poll(). No other verb waits for it. */
+	pthread_spinlock_t batch_lock;
+	struct ibv_wc current;
 	uint64_t monotonic;
 	uint64_t wallclock;
 };
@@ -59,8 +65,19 @@ struct xroce_qp {
 
 void xroce_add_readers(struct ibv_cq_ex *ex);
 
-/* Removes @qp's failed completions, as adapters do at a reset. @cq may be NULL. */
-void xroce_forget_failures(struct ibv_cq *cq, const struct ibv_qp *qp);
+/*
+ * Once its device has gone, a program may destroy its objects in any order. So a CQ or an SRQ
+ * keeps its memory while something that is attached to it holds it. All four take NULL.
+ */
+void xroce_hold_cq(struct ibv_cq *cq);
+void xroce_release_cq(struct ibv_cq *cq);
+void xroce_hold_srq(struct ibv_srq *srq);
+void xroce_release_srq(struct ibv_srq *srq);
+
+/* Removes the completions from @queue: those of @qp, or if that is NULL, all. @cq may be NULL. */
+void xroce_remove_completions(struct ibv_cq *cq, struct xroce_ring *queue, const struct ibv_qp *qp);
+/* After a reset: removes the failed completions from @queue, and frees all of its places. */
+void xroce_reset_queue(struct ibv_cq *cq, struct xroce_ring *queue);
 
 void xroce_add_builder(struct xroce_qp *qp);
 

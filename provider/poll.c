@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Reads and arms completion queues, in both ways of polling. */
+/* Reads, cleans and arms completion queues, in both ways of polling. */
 #include "objects.h"
 
 /* The kernel's IB_WC_WITH_INVALIDATE. The library gives this bit another meaning. */
@@ -25,6 +25,11 @@ static void read_entry(struct ibv_wc *wc, const struct xroce_cqe *cqe)
 	};
 }
 
+static void retire(struct xroce_ring *queue, const struct xroce_cqe *cqe)
+{
+	__atomic_fetch_add(&queue->retired, cqe->places, __ATOMIC_RELEASE);
+}
+
 /* Under the ring's lock. Returns how many it took, or a negative errno. */
 static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 {
@@ -38,6 +43,7 @@ static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 		const struct xroce_cqe *cqe = xroce_ring_entry(ring, consumer++);
 
 		read_entry(&wc[polled++], cqe);
+		retire((struct xroce_ring *)(uintptr_t)cqe->queue, cqe);
 		if (wc == &cq->current) {
 			cq->monotonic = cqe->monotonic;
 			cq->wallclock = cqe->wallclock;
@@ -65,32 +71,42 @@ static int poll_cq(struct ibv_cq *ibv, int count, struct ibv_wc *wc)
 	return polled;
 }
 
-/* An SRQ's receives stay: nothing else would tell the program which buffers it has back. */
-static bool is_failure_of(const struct xroce_cqe *cqe, const struct ibv_qp *qp)
+static void clean(struct xroce_ring *ring, struct xroce_ring *queue, const struct ibv_qp *qp,
+		  bool keep_successes)
 {
-	return cqe->wc.status && cqe->wc.qp_num == qp->qp_num &&
-	       !(qp->srq && cqe->wc.opcode & IBV_WC_RECV);
-}
+	uint32_t count, from, to;
 
-void xroce_forget_failures(struct ibv_cq *cq, const struct ibv_qp *qp)
-{
-	struct xroce_ring *ring;
-	uint32_t from, to;
-
-	if (!cq)
-		return;
-	ring = &((struct xroce_cq *)cq)->ring;
 	pthread_spin_lock(&ring->lock);
-	/* The others move towards the producer, which is the end that the kernel owns. */
+	/* What stays moves towards the producer, which is the end that the kernel owns. */
 	to = xroce_acquire(&ring->header->producer);
-	for (from = to; from != ring->header->consumer;) {
-		const struct xroce_cqe *cqe = xroce_ring_entry(ring, --from);
+	count = to - ring->header->consumer;
+	for (from = to; count && count <= ring->entries; count--) {
+		struct xroce_cqe *cqe = xroce_ring_entry(ring, --from);
 
-		if (!is_failure_of(cqe, qp))
-			*(struct xroce_cqe *)xroce_ring_entry(ring, --to) = *cqe;
+		if (cqe->queue == (uintptr_t)queue && (!qp || cqe->wc.qp_num == qp->qp_num)) {
+			retire(queue, cqe);
+			cqe->places = 0;
+			if (!keep_successes || cqe->wc.status)
+				continue;
+		}
+		*(struct xroce_cqe *)xroce_ring_entry(ring, --to) = *cqe;
 	}
 	xroce_release(&ring->header->consumer, to);
 	pthread_spin_unlock(&ring->lock);
+}
+
+void xroce_remove_completions(struct ibv_cq *cq, struct xroce_ring *queue, const struct ibv_qp *qp)
+{
+	if (cq)
+		clean(&((struct xroce_cq *)cq)->ring, queue, qp, false);
+}
+
+void xroce_reset_queue(struct ibv_cq *cq, struct xroce_ring *queue)
+{
+	if (!queue->header)
+		return;
+	clean(&((struct xroce_cq *)cq)->ring, queue, NULL, true);
+	xroce_release(&queue->retired, xroce_acquire(&queue->header->consumer));
 }
 
 static int arm(struct xroce_ring_header *header, bool solicited_only)
@@ -130,7 +146,7 @@ static struct ibv_wc *current(struct ibv_cq_ex *ex)
 
 static int next_poll(struct ibv_cq_ex *ex)
 {
-	int polled = take((struct xroce_cq *)ex, 1, current(ex));
+	int polled = poll_cq(ibv_cq_ex_to_cq(ex), 1, current(ex));
 
 	if (polled <= 0)
 		return polled ? -polled : ENOENT;
@@ -141,7 +157,7 @@ static int next_poll(struct ibv_cq_ex *ex)
 
 static void end_poll(struct ibv_cq_ex *ex)
 {
-	pthread_spin_unlock(&((struct xroce_cq *)ex)->ring.lock);
+	pthread_spin_unlock(&((struct xroce_cq *)ex)->batch_lock);
 }
 
 static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
@@ -150,7 +166,7 @@ static int start_poll(struct ibv_cq_ex *ex, struct ibv_poll_cq_attr *attr)
 
 	if (attr && attr->comp_mask)
 		return EINVAL;
-	pthread_spin_lock(&((struct xroce_cq *)ex)->ring.lock);
+	pthread_spin_lock(&((struct xroce_cq *)ex)->batch_lock);
 	err = next_poll(ex);
 	if (err)
 		end_poll(ex);

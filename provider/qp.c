@@ -9,6 +9,26 @@
 			 IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 #define OPEN_ATTRS	(IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE)
 
+static void hold_parts(struct ibv_qp *qp)
+{
+	xroce_hold_cq(qp->send_cq);
+	xroce_hold_cq(qp->recv_cq);
+	xroce_hold_srq(qp->srq);
+}
+
+/* As on adapters, no completion of a destroyed QP is returned. */
+static void leave_parts(struct xroce_qp *qp)
+{
+	struct ibv_qp *ibv = &qp->verbs.qp;
+	struct xroce_ring *rq = ibv->srq ? &((struct xroce_srq *)ibv->srq)->ring : &qp->rq;
+
+	xroce_remove_completions(ibv->send_cq, &qp->sq, ibv);
+	xroce_remove_completions(ibv->recv_cq, rq, ibv);
+	xroce_release_srq(ibv->srq);
+	xroce_release_cq(ibv->recv_cq);
+	xroce_release_cq(ibv->send_cq);
+}
+
 static int destroy_qp(struct ibv_qp *ibv)
 {
 	struct xroce_qp *qp = (struct xroce_qp *)ibv;
@@ -20,6 +40,7 @@ static int destroy_qp(struct ibv_qp *ibv)
 	if (err)
 		return err;
 
+	leave_parts(qp);
 	xroce_wait_for_acks(&ibv->mutex, &ibv->cond, &ibv->events_completed,
 			    resp.events_reported + xroce_stop_listening(qp));
 	xroce_ring_unmap(&qp->sq);
@@ -50,6 +71,7 @@ static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_crea
 	struct ibv_qp *ibv = &qp->verbs.qp;
 	int err;
 
+	hold_parts(ibv);
 	ibv->handle = resp->qp_handle;
 	ibv->qp_num = resp->qpn;
 	qp->operations = xroce_send_operations(ibv->qp_type);
@@ -110,6 +132,7 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	struct xroce_qp *qp = alloc_qp(context, attr->qp_type, attr->qp_context);
 	struct ib_uverbs_create_qp_resp resp;
 	struct xroce_create_qp_resp rings;
+	struct xroce_create_qp queues;
 	struct ib_uverbs_create_qp req = {
 		.user_handle = (uintptr_t)qp,
 		.max_send_wr = attr->cap.max_send_wr,
@@ -130,9 +153,10 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	    (builds && attr->send_ops_flags & ~xroce_send_operations(attr->qp_type)) ||
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags))
 		return xroce_fail(qp, EOPNOTSUPP);
+	queues = (struct xroce_create_qp){ (uintptr_t)&qp->sq, (uintptr_t)&qp->rq };
 	err = link_parts(&qp->verbs.qp, &req, attr) ?:
 	      COMMAND(context, IB_USER_VERBS_CMD_CREATE_QP, BUFFER(req), BUFFER(resp),
-		      .driver_out = BUFFER(rings));
+		      BUFFER(queues), BUFFER(rings));
 	if (err)
 		return xroce_fail(qp, err);
 	if (!finish_qp(qp, &resp, &rings))

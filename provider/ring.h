@@ -11,6 +11,7 @@ struct xroce_ring {
 	uint32_t entries;
 	uint32_t stride;
 	pthread_spinlock_t lock;		/* guards this end's index */
+	uint32_t retired;	/* of a work queue: requests whose completions were polled; atomic */
 };
 
 /* Returns 0 or an errno. */

@@ -7,6 +7,24 @@
 #define XRC_ATTRS (IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD | IBV_SRQ_INIT_ATTR_XRCD | \
 		   IBV_SRQ_INIT_ATTR_CQ)
 
+void xroce_hold_srq(struct ibv_srq *srq)
+{
+	if (srq)
+		__atomic_fetch_add(&((struct xroce_srq *)srq)->holders, 1, __ATOMIC_RELAXED);
+}
+
+void xroce_release_srq(struct ibv_srq *ibv)
+{
+	struct xroce_srq *srq = (struct xroce_srq *)ibv;
+
+	if (!srq || __atomic_sub_fetch(&srq->holders, 1, __ATOMIC_ACQ_REL))
+		return;
+	xroce_remove_completions(srq->cq, &srq->ring, NULL);
+	xroce_release_cq(srq->cq);
+	xroce_ring_unmap(&srq->ring);
+	free(srq);
+}
+
 static int destroy_srq(struct ibv_srq *srq)
 {
 	struct ib_uverbs_destroy_srq_resp resp;
@@ -16,8 +34,7 @@ static int destroy_srq(struct ibv_srq *srq)
 	if (err)
 		return err;
 	xroce_wait_for_acks(&srq->mutex, &srq->cond, &srq->events_completed, resp.events_reported);
-	xroce_ring_unmap(&((struct xroce_srq *)srq)->ring);
-	free(srq);
+	xroce_release_srq(srq);
 	return 0;
 }
 
@@ -50,13 +67,17 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 	struct xroce_srq *srq = calloc(1, sizeof(*srq));
 	struct xroce_create_srq_resp driver_resp;
 	struct ib_uverbs_create_srq_resp resp;
+	struct xroce_create_srq driver_req;
 	struct ib_uverbs_create_xsrq req;
 	int err;
 
-	err = srq ? describe(&req, attr) : ENOMEM;
+	if (!srq)
+		return NULL;
+	err = describe(&req, attr);
 	req.user_handle = (uintptr_t)srq;
+	driver_req.user_handle = (uintptr_t)&srq->ring;
 	err = err ?: COMMAND(context, IB_USER_VERBS_CMD_CREATE_XSRQ, BUFFER(req), BUFFER(resp),
-			     .driver_out = BUFFER(driver_resp));
+			     BUFFER(driver_req), BUFFER(driver_resp));
 	if (err)
 		return xroce_fail(srq, err);
 
@@ -70,6 +91,9 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 	};
 	srq->max_sge = resp.max_sge;
 	srq->number = resp.srqn;
+	srq->cq = req.srq_type == IBV_SRQT_XRC ? attr->cq : NULL;
+	srq->holders = 1;
+	xroce_hold_cq(srq->cq);
 	err = xroce_ring_map(&srq->ring, context, &driver_resp.ring);
 	if (err) {
 		destroy_srq(&srq->ibv);

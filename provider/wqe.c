@@ -55,7 +55,7 @@ int xroce_check_ring(const struct xroce_ring *ring, uint32_t index)
 		return EIO;
 	if (!(flags & XROCE_RING_OPEN))
 		return EINVAL;
-	return index - xroce_acquire(&ring->header->consumer) < ring->entries ? 0 : ENOMEM;
+	return index - xroce_acquire(&ring->retired) < ring->entries ? 0 : ENOMEM;
 }
 
 static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)

@@ -134,6 +134,10 @@ struct xroce_cqe {
 	/* In nanoseconds, on a CQ that was made with timestamps. */
 	__aligned_u64 monotonic;
 	__aligned_u64 wallclock;
+	/* Polling this frees @places in the work queue whose user handle is @queue. */
+	__aligned_u64 queue;
+	__u32 places;
+	__u32 reserved;
 };
 
 enum xroce_create_cq_mask {
@@ -148,6 +152,10 @@ struct xroce_create_cq {
 
 struct xroce_create_cq_resp {
 	struct xroce_ring_info ring;
+};
+
+struct xroce_create_srq {
+	__aligned_u64 user_handle;	/* for &xroce_cqe.queue */
 };
 
 struct xroce_create_srq_resp {
@@ -169,6 +177,11 @@ struct xroce_resize {
 
 struct xroce_resize_resp {
 	struct xroce_ring_info ring;
+};
+
+struct xroce_create_qp {
+	__aligned_u64 sq_user_handle;	/* both for &xroce_cqe.queue */
+	__aligned_u64 rq_user_handle;
 };
 
 struct xroce_create_qp_resp {

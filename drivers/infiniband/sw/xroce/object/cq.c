@@ -27,7 +27,7 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 	xroce_event_source_init(&cq->events, &hca->events, &cq->identity);
 	cq->events.cq = &cq->ibcq;
 	return xroce_ring_init(&cq->ring, entries,
-			       user ? sizeof(struct xroce_cqe) : sizeof(struct ib_wc));
+			       user ? sizeof(struct xroce_cqe) : sizeof(struct xroce_completion));
 }
 
 void xroce_cq_cleanup(struct xroce_cq *cq)
@@ -56,8 +56,11 @@ static u8 packet_type(const struct ib_wc *wc)
 	return wc->network_hdr_type == RDMA_NETWORK_IPV4 ? PACKET_TYPE_IPV4 : PACKET_TYPE_IPV6;
 }
 
-static void write_cqe(const struct xroce_cq *cq, struct xroce_cqe *cqe, const struct ib_wc *wc)
+static void write_cqe(const struct xroce_cq *cq, struct xroce_cqe *cqe, const struct ib_wc *wc,
+		      u64 queue, u32 places)
 {
+	cqe->queue = queue;
+	cqe->places = places;
 	if (cq->timestamps) {
 		ktime_t now = ktime_get();
 
@@ -110,7 +113,8 @@ static bool has_room(struct xroce_cq *cq)
 	return false;
 }
 
-int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
+int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring *queue,
+		  u32 places, bool solicited)
 {
 	struct xroce_ring *ring = &cq->ring;
 	void *entry;
@@ -125,9 +129,9 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 	trace_xroce_completion(xroce_source_hca(&cq->events), &cq->ibcq, wc);
 	entry = xroce_ring_entry(ring, ring->index);
 	if (cq->user)
-		write_cqe(cq, entry, wc);
+		write_cqe(cq, entry, wc, queue->user_handle, places);
 	else
-		*(struct ib_wc *)entry = *wc;
+		*(struct xroce_completion *)entry = (struct xroce_completion){ *wc, queue, places };
 	/* Pairs with the poller's acquire. */
 	smp_store_release(&ring->header->producer, ++ring->index);
 
@@ -143,6 +147,51 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited)
 	return 0;
 }
 
+static void retire(const struct xroce_completion *completion)
+{
+	/* Pairs with the acquire in xroce_ring_reserve(). */
+	atomic_add_return_release(completion->places, &completion->queue->retired);
+}
+
+static void clean(struct xroce_cq *cq, const struct xroce_ring *queue, const struct ib_qp *qp,
+		  bool keep_successes)
+{
+	struct xroce_completion *entry;
+	struct xroce_ring *ring;
+	unsigned long flags;
+	u32 from, to;
+
+	if (!cq || cq->user)
+		return;
+	ring = &cq->ring;
+	spin_lock_irqsave(&ring->post_lock, flags);
+	/* What stays moves towards the producer's end, which may be in use meanwhile. */
+	to = ring->header->consumer + xroce_ring_ready(ring, ring->header->consumer);
+	for (from = to; from != ring->header->consumer;) {
+		entry = xroce_ring_entry(ring, --from);
+		if (entry->queue == queue && (!qp || entry->wc.qp == qp)) {
+			retire(entry);
+			entry->places = 0;
+			if (!keep_successes || entry->wc.status)
+				continue;
+		}
+		*(struct xroce_completion *)xroce_ring_entry(ring, --to) = *entry;
+	}
+	/* Pairs with has_room(). */
+	smp_store_release(&ring->header->consumer, to);
+	spin_unlock_irqrestore(&ring->post_lock, flags);
+}
+
+void xroce_cq_remove(struct xroce_cq *cq, const struct xroce_ring *queue, const struct ib_qp *qp)
+{
+	clean(cq, queue, qp, false);
+}
+
+void xroce_cq_reset_queue(struct xroce_cq *cq, const struct xroce_ring *queue)
+{
+	clean(cq, queue, NULL, true);
+}
+
 int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)
 {
 	struct xroce_ring *ring = &to_xroce_cq(ibcq)->ring;
@@ -153,8 +202,12 @@ int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)
 	spin_lock_irqsave(&ring->post_lock, flags);
 	consumer = ring->header->consumer;
 	count = clamp_t(int, num_entries, 0, xroce_ring_ready(ring, consumer));
-	for (i = 0; i < count; i++)
-		wc[i] = *(struct ib_wc *)xroce_ring_entry(ring, consumer + i);
+	for (i = 0; i < count; i++) {
+		const struct xroce_completion *entry = xroce_ring_entry(ring, consumer + i);
+
+		wc[i] = entry->wc;
+		retire(entry);
+	}
 	/* Pairs with has_room(). */
 	smp_store_release(&ring->header->consumer, consumer + count);
 	spin_unlock_irqrestore(&ring->post_lock, flags);

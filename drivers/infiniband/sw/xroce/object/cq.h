@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A completion queue. A process's ring holds struct xroce_cqe, the kernel's struct ib_wc. */
+/* A completion queue. A process's ring holds struct xroce_cqe, the kernel's xroce_completion. */
 #ifndef XROCE_OBJECT_CQ_H
 #define XROCE_OBJECT_CQ_H
 
 #include "object/hca.h"
 #include "object/ring.h"
+
+struct xroce_completion {
+	struct ib_wc wc;
+	struct xroce_ring *queue;	/* the work queue that it is from */
+	u32 places;			/* in @queue, which polling it frees */
+};
 
 struct xroce_cq {
 	struct ib_cq ibcq;
@@ -35,7 +41,16 @@ int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare);
 bool xroce_cq_fail(struct xroce_cq *cq, enum xroce_cause cause);
 
 /* With bottom halves off. Returns -EOVERFLOW once the CQ has ended. */
-int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, bool solicited);
+int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring *queue,
+		  u32 places, bool solicited);
+
+/*
+ * These two are for a kernel user's CQ, and do nothing with NULL or a process's, which the
+ * provider cleans. The first removes the completions from @queue: those of @qp, or if that is NULL,
+ * all. The second, for a reset of @queue, removes the failed ones and lets the rest free no place.
+ */
+void xroce_cq_remove(struct xroce_cq *cq, const struct xroce_ring *queue, const struct ib_qp *qp);
+void xroce_cq_reset_queue(struct xroce_cq *cq, const struct xroce_ring *queue);
 
 /* A kernel user's end, in any context. */
 int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc);

@@ -183,6 +183,7 @@ void xroce_ring_discard(struct xroce_ring *ring)
 	set_wake(ring, XROCE_WAKE_NEVER);
 	ring->index = READ_ONCE(ring->header->producer);
 	WRITE_ONCE(ring->header->consumer, ring->index);
+	atomic_set(&ring->retired, ring->index);
 }
 
 void *xroce_ring_reserve(struct xroce_ring *ring)
@@ -190,8 +191,7 @@ void *xroce_ring_reserve(struct xroce_ring *ring)
 	u32 producer = ring->header->producer;
 
 	lockdep_assert_held(&ring->post_lock);
-	/* Pairs with xroce_ring_release(). */
-	if (producer - smp_load_acquire(&ring->header->consumer) >= ring->entries)
+	if (producer - atomic_read_acquire(&ring->retired) >= ring->entries)
 		return NULL;
 	return xroce_ring_entry(ring, producer);
 }

@@ -18,6 +18,8 @@ struct xroce_ring {
 	u32 flags;
 	u32 wake;		/* what this consumer last put in the header */
 	spinlock_t post_lock;	/* guards a kernel user's end */
+	atomic_t retired;	/* a kernel user's requests whose completions have been polled */
+	u64 user_handle;	/* what a process calls this work queue */
 	struct rdma_user_mmap_entry *mapping;
 	struct xroce_ring *spare;	/* between the two steps of a resize; xchg() */
 };
@@ -74,7 +76,7 @@ void xroce_ring_discard(struct xroce_ring *ring);
 
 /* A kernel user's end of a work queue, under post_lock. */
 
-/* Returns NULL if the ring is full. */
+/* Returns NULL if the ring is full. A request keeps its place until it is retired. */
 void *xroce_ring_reserve(struct xroce_ring *ring);
 void xroce_ring_commit(struct xroce_ring *ring);
 bool xroce_ring_wants_doorbell(const struct xroce_ring *ring);

@@ -111,6 +111,7 @@ void xroce_srq_destroy(struct xroce_srq *srq)
 	xroce_srq_put(srq);
 	wait_for_completion(&srq->unused);
 	xroce_event_source_cleanup(&srq->events);
+	xroce_cq_remove(srq->cq, &srq->rq.ring, NULL);
 	xroce_ring_cleanup(&srq->rq.ring);
 	kfree_rcu(srq, rcu);
 }

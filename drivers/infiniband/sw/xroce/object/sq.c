@@ -130,8 +130,10 @@ void xroce_sq_trim(struct xroce_sq *sq, u64 now)
 
 void xroce_sq_discard(struct xroce_sq *sq)
 {
+	xroce_cq_reset_queue(sq->cq, &sq->ring);
 	xroce_ring_discard(&sq->ring);
 	sq->fetched = sq->ring.index;
+	sq->reported = sq->ring.index;
 }
 
 static enum ib_wc_status check_flush(const struct xroce_send_wqe *wqe)
@@ -201,12 +203,13 @@ int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status
 		.byte_len = send->length,
 		.qp = ibqp,
 	};
+	u32 first = sq->reported;
 
-	/* Whoever sees the completion must find room for another request. */
 	xroce_ring_release(&sq->ring);
 	if (status == IB_WC_SUCCESS && !sq->signal_all && !(send->wqe.flags & XROCE_SEND_SIGNALED))
 		return 0;
-	return xroce_cq_push(sq->cq, &wc, false);
+	sq->reported = sq->ring.index;
+	return xroce_cq_push(sq->cq, &wc, &sq->ring, sq->reported - first, false);
 }
 
 static int write_payload(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A send queue. A request keeps its place in the ring until it completes, but is
- * read only once, when its turn comes; the driver works from that copy. There is
- * always room for one copy, and for more while the queue is busy and memory allows.
+ * A send queue. A request keeps its place in the ring until its completion, or a later one,
+ * is polled. It is read only once, when its turn comes; the driver works from that copy. There
+ * is always room for one copy, and for more while the queue is busy and memory allows.
  */
 #ifndef XROCE_OBJECT_SQ_H
 #define XROCE_OBJECT_SQ_H
@@ -29,6 +29,7 @@ struct xroce_send {
 struct xroce_sq {
 	struct xroce_ring ring;	/* its index is the oldest incomplete request */
 	u32 fetched;		/* the first request that has no copy yet */
+	u32 reported;		/* the first that no completion stands for */
 	u32 num_copies;		/* a power of two */
 	void *copies;		/* @idle_copy, or an allocation for several */
 	void *idle_copy;

@@ -69,7 +69,7 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 	wc->port_num = qp->primary.flow.port;
 	if (qp->type == IB_QPT_XRC_TGT)
 		wc->src_qp = landing->srq->number;
-	if (!xroce_cq_push(landing->cq, wc, solicited))
+	if (!xroce_cq_push(landing->cq, wc, &landing->rq->ring, 1, solicited))
 		return;
 	if (qp->type == IB_QPT_XRC_TGT)
 		xroce_srq_fail(landing->srq, XROCE_CAUSE_CQ_FAILED);

@@ -78,10 +78,10 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 	return 0;
 }
 
-/* An XRC SRQ is another process's, which would never get its buffer back. */
+/* An SRQ outlasts the QP, and only a completion gives it back its buffer and its place. */
 static void return_borrowed_buffer(struct xroce_qp *qp)
 {
-	if (qp->type == IB_QPT_XRC_TGT)
+	if (qp->srq || qp->type == IB_QPT_XRC_TGT)
 		xroce_flush_held_recv(qp);
 }
 
@@ -90,6 +90,8 @@ void xroce_qp_cleanup(struct xroce_qp *qp)
 	local_bh_disable();
 	return_borrowed_buffer(qp);
 	local_bh_enable();
+	xroce_cq_remove(qp->sq.cq, &qp->sq.ring, qp->ibqp);
+	xroce_cq_remove(qp->recv_cq, qp->srq ? &qp->srq->rq.ring : &qp->rq.ring, qp->ibqp);
 	xroce_event_source_cleanup(&qp->events);
 	free_queues(qp);
 	kfree(qp->slots);
@@ -128,6 +130,7 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 	if (state == IB_QPS_RESET) {
 		return_borrowed_buffer(qp);
 		xroce_sq_discard(&qp->sq);
+		xroce_cq_reset_queue(qp->recv_cq, &qp->rq.ring);
 		xroce_ring_discard(&qp->rq.ring);
 		if (qp->slots)
 			memset(qp->slots->slot, 0, qp->slots->size * sizeof(*qp->slots->slot));

@@ -24,7 +24,14 @@ static int share_rings(struct xroce_runner *runner, struct ib_udata *udata)
 	struct ib_ucontext *context = xroce_udata_context(udata);
 	struct xroce_create_qp_resp resp = {};
 	struct xroce_qp *qp = &runner->qp;
+	struct xroce_create_qp req;
+	int err;
 
+	err = xroce_udata_read(udata, &req, sizeof(req));
+	if (err)
+		return err;
+	qp->sq.ring.user_handle = req.sq_user_handle;
+	qp->rq.ring.user_handle = req.rq_user_handle;
 	WRITE_ONCE(runner->context, context);
 	return xroce_ring_share(&qp->sq.ring, context, &resp.sq) ?:
 	       xroce_ring_share(&qp->rq.ring, context, &resp.rq) ?:
@@ -38,7 +45,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	struct xroce_runner *runner;
 	int err;
 
-	if (attr->create_flags || attr->rwq_ind_tbl || xroce_udata_none(udata))
+	if (attr->create_flags || attr->rwq_ind_tbl)
 		return -EOPNOTSUPP;
 	if (!parts_ok(ibqp, attr))
 		return -EINVAL;

@@ -18,14 +18,27 @@ static int query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 	return 0;
 }
 
-static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
+static int share_ring(struct xroce_ring *ring, struct ib_udata *udata)
 {
 	struct xroce_create_srq_resp resp = {};
+	struct xroce_create_srq req;
+	int err;
+
+	err = xroce_udata_read(udata, &req, sizeof(req));
+	if (err)
+		return err;
+	ring->user_handle = req.user_handle;
+	return xroce_ring_share(ring, xroce_udata_context(udata), &resp.ring) ?:
+	       xroce_udata_write(udata, &resp, sizeof(resp));
+}
+
+static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
+{
 	bool xrc = init->srq_type == IB_SRQT_XRC;
 	struct xroce_srq *srq;
-	int err = 0;
+	int err;
 
-	if ((!xrc && init->srq_type != IB_SRQT_BASIC) || xroce_udata_none(udata))
+	if (!xrc && init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
 	if (!init->attr.max_wr || (xrc && !(init->ext.xrc.xrcd && xroce_cq_usable(init->ext.cq))))
 		return -EINVAL;
@@ -33,9 +46,7 @@ static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	srq = xroce_srq_create(to_xroce_hca(ibsrq->device), ibsrq, &init->attr);
 	if (IS_ERR(srq))
 		return PTR_ERR(srq);
-	if (udata)
-		err = xroce_ring_share(&srq->rq.ring, xroce_udata_context(udata), &resp.ring) ?:
-		      xroce_udata_write(udata, &resp, sizeof(resp));
+	err = udata ? share_ring(&srq->rq.ring, udata) : 0;
 	err = err ?: xroce_register(srq->hca, &srq->identity);
 	if (err) {
 		xroce_srq_destroy(srq);
