@@ -174,7 +174,7 @@ static void a_ring_full_of_garbage_yields_only_errors(struct kunit *test)
 
 	memset(xroce_ring_entry(&rq->ring, 0), 0xff, rq->ring.stride);
 	rq->ring.header->producer = 1;
-	KUNIT_ASSERT_TRUE(test, xroce_rq_take(rq, recv));
+	KUNIT_ASSERT_EQ(test, xroce_rq_take(rq, recv, 1), 0);
 	KUNIT_EXPECT_TRUE(test, recv->malformed);
 	KUNIT_EXPECT_EQ(test, recv->num_sge, 0);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Flushes and atomic writes, and how many requests can await their responses. */
+/* Flushes and atomic writes, how many requests can await their responses, and fatal NAKs. */
 #include "link.h"
 
 #define TARGET	(SIM_MEMORY / 2)
@@ -190,6 +190,85 @@ static void a_responder_that_grows_keeps_its_answers(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_DUPLICATE], 4);
 }
 
+static void a_peer_may_round_its_depth_up_to_a_power_of_two(struct kunit *test)
+{
+	u8 depth;
+
+	for (depth = 8; depth <= 9; depth++) {
+		struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+
+		set_depth(link->a, depth);
+		set_depth(link->b, 5);
+		/* So that all of the requests arrive before the first is answered. */
+		link->b->qp.paused_until = link->now + 2 * SIM_LATENCY;
+		post_additions(link, 0, depth);
+		expect_additions(link, 0, 8);
+		if (depth > 8)
+			xroce_sim_expect(link->a, &link->a->send_cq, 8, IB_WC_REM_INV_REQ_ERR);
+		xroce_sim_link_destroy(link);
+	}
+}
+
+static void a_fatal_nak_and_the_responses_before_it_outlast_a_full_queue(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+
+	post_additions(link, 0, 2);
+	xroce_sim_post(link, (struct sim_send){ 2, IB_WR_RDMA_WRITE, .length = 8, .rkey = 1 });
+	xroce_sim_run(link, SIM_LATENCY / 2);
+	link->faults.refuse = 100;
+	xroce_sim_run(link, NSEC_PER_MSEC);
+	KUNIT_ASSERT_EQ(test, link->b->qp.state, IB_QPS_ERR);
+	link->faults.refuse = 0;
+	expect_additions(link, 0, 2);
+	xroce_sim_expect(link->a, &link->a->send_cq, 2, IB_WC_REM_ACCESS_ERR);
+}
+
+static const struct failure {
+	const char *name;
+	struct sim_send send;
+	enum ib_wc_status sent, received;
+} failures[] = {
+	{ "a write with immediate data and a wrong key",
+	  { 0, IB_WR_RDMA_WRITE_WITH_IMM, .length = 8, .rkey = 1 },
+	  IB_WC_REM_ACCESS_ERR, IB_WC_LOC_ACCESS_ERR },
+	{ "a send with a key that cannot be invalidated",
+	  { 0, IB_WR_SEND_WITH_INV, .length = 8, .rkey = 1 },
+	  IB_WC_REM_ACCESS_ERR, IB_WC_REM_INV_REQ_ERR },
+	{ "a long write, which fails before it names its immediate data",
+	  { 0, IB_WR_RDMA_WRITE_WITH_IMM, .length = SIM_MTU + 1, .rkey = 1 },
+	  IB_WC_REM_ACCESS_ERR, IB_WC_WR_FLUSH_ERR },
+};
+
+KUNIT_ARRAY_PARAM_DESC(failure, failures, name);
+
+static void a_failed_request_fails_the_receive_that_it_uses(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	const struct failure *failure = test->param_value;
+	struct sim_host *b = link->b;
+
+	xroce_sim_post_recv(b, 1, TARGET, 8);
+	xroce_sim_post_recv(b, 2, TARGET, 8);
+	xroce_sim_post(link, failure->send);
+	xroce_sim_settle(link);
+	xroce_sim_expect(link->a, &link->a->send_cq, 0, failure->sent);
+	xroce_sim_expect(b, &b->recv_cq, 1, failure->received);
+	xroce_sim_expect(b, &b->recv_cq, 2, IB_WC_WR_FLUSH_ERR);
+	KUNIT_EXPECT_EQ(test, xroce_sim_events(b, IB_EVENT_QP_ACCESS_ERR), 1);
+}
+
+static void a_qp_without_an_event_handler_can_fail(struct kunit *test)
+{
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+
+	link->b->ibqp.event_handler = NULL;
+	xroce_sim_post(link, (struct sim_send){ 0, IB_WR_RDMA_WRITE, .length = 8, .rkey = 1 });
+	xroce_sim_settle(link);
+	KUNIT_EXPECT_EQ(test, link->b->qp.state, IB_QPS_ERR);
+	KUNIT_EXPECT_EQ(test, xroce_sim_events(link->b, IB_EVENT_QP_ACCESS_ERR), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(rc_flushes_and_writes_atomically_whichever_packet_is_lost),
 	KUNIT_CASE(xrc_flushes_and_writes_atomically_whichever_packet_is_lost),
@@ -197,6 +276,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(each_needs_its_shape_and_rights, outcome_gen_params),
 	KUNIT_CASE_SLOW(a_whole_queue_of_atomics_can_be_repeated),
 	KUNIT_CASE(a_responder_that_grows_keeps_its_answers),
+	KUNIT_CASE(a_peer_may_round_its_depth_up_to_a_power_of_two),
+	KUNIT_CASE(a_fatal_nak_and_the_responses_before_it_outlast_a_full_queue),
+	KUNIT_CASE_PARAM(a_failed_request_fails_the_receive_that_it_uses, failure_gen_params),
+	KUNIT_CASE(a_qp_without_an_event_handler_can_fail),
 	{}
 };
 

@@ -84,13 +84,25 @@ static void a_message_that_cannot_land_is_dropped_in_silence(struct kunit *test)
 	expect_arrival(link, 0, TARGET);
 }
 
-static void a_receive_that_is_too_short_fails_the_receiver(struct kunit *test)
+static void a_message_that_is_too_long_costs_no_receive(struct kunit *test)
 {
 	struct sim_link *link = test->priv;
 
-	xroce_sim_post_recv(link->b, 1, TARGET, LENGTH - 1);
+	xroce_sim_post_recv(link->b, 1, TARGET, LENGTH);
+	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND, .length = LENGTH + 1 });
+	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_TOO_LONG], 1);
+	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND, .offset = 3 });
+	xroce_sim_expect(link->b, &link->b->recv_cq, 1, IB_WC_SUCCESS);
+	expect_arrival(link, 3, TARGET);
+}
+
+static void a_receive_with_a_wrong_key_fails_the_receiver(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+
+	xroce_sim_post_recv_sge(link->b, 1, &(struct ib_sge){ SIM_IOVA, LENGTH, 1 }, 1);
 	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND });
-	xroce_sim_expect(link->b, &link->b->recv_cq, 1, IB_WC_LOC_LEN_ERR);
+	xroce_sim_expect(link->b, &link->b->recv_cq, 1, IB_WC_LOC_PROT_ERR);
 	KUNIT_EXPECT_EQ(test, link->b->qp.state, IB_QPS_ERR);
 }
 
@@ -139,7 +151,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(sends_and_writes_arrive_and_nothing_answers),
 	KUNIT_CASE(a_lost_packet_costs_its_message_but_no_receive),
 	KUNIT_CASE(a_message_that_cannot_land_is_dropped_in_silence),
-	KUNIT_CASE(a_receive_that_is_too_short_fails_the_receiver),
+	KUNIT_CASE(a_message_that_is_too_long_costs_no_receive),
+	KUNIT_CASE(a_receive_with_a_wrong_key_fails_the_receiver),
 	KUNIT_CASE(a_failed_send_stops_only_the_send_queue),
 	KUNIT_CASE(arming_takes_traffic_both_ways_and_the_peer_follows),
 	{}

@@ -47,6 +47,7 @@ static const struct {
 	{ "rx_bad_opcode", "it was for another type of QP" },
 	{ "rx_bad_state", "the QP was not ready for it" },
 	{ "rx_no_buffer", "no receive was posted" },
+	{ "rx_too_long", "it was longer than the receive, which on UD needs 40 bytes more" },
 };
 
 const char *explain(const char *word)

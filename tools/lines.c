@@ -62,7 +62,7 @@ static void show_trouble(const struct record *record, const char *name, const ch
 static bool is_loss(const char *counter)
 {
 	static const char * const harmless[] = {
-		"rx_accepted", "rx_duplicate", "rx_backup_probe", "tx_sent",
+		"rx_accepted", "rx_duplicate", "rx_probe", "rx_backup_probe", "tx_sent",
 	};
 
 	for (size_t i = 0; i < MNL_ARRAY_SIZE(harmless); i++)

@@ -33,7 +33,8 @@ static void tell_qp(struct xroce_event_source *source, enum ib_event_type type)
 	struct ib_event event = { .device = qp->device, .element.qp = qp, .event = type };
 	struct xroce_listener *listener;
 
-	qp->event_handler(&event, qp->qp_context);
+	if (qp->event_handler)
+		qp->event_handler(&event, qp->qp_context);
 
 	/* A listener's handler is that of uverbs, which only queues the event. */
 	guard(mutex)(&source->queue->listeners_lock);

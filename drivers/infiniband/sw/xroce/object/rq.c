@@ -14,22 +14,24 @@ int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 m
 						  rq->max_sge * sizeof(struct xroce_sge));
 }
 
-bool xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv)
+int xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv, u32 min_length)
 {
 	const struct xroce_recv_wqe *wqe = xroce_ring_entry(&rq->ring, rq->ring.index);
 	u32 num_sge;
 
 	if (!xroce_ring_ready(&rq->ring, rq->ring.index))
-		return false;
+		return -ENOBUFS;
 
 	num_sge = READ_ONCE(wqe->num_sge);
 	recv->wr_id = READ_ONCE(wqe->wr_id);
 	recv->malformed = num_sge > rq->max_sge;
 	recv->num_sge = recv->malformed ? 0 : num_sge;
 	memcpy(recv->sge, wqe + 1, recv->num_sge * sizeof(*recv->sge));
-	xroce_ring_release(&rq->ring);
 	recv->length = xroce_sge_total(recv->sge, recv->num_sge);
-	return true;
+	if (!recv->malformed && recv->length < min_length)
+		return -EMSGSIZE;
+	xroce_ring_release(&rq->ring);
+	return 0;
 }
 
 static int post_one(struct xroce_rq *rq, const struct ib_recv_wr *wr)
@@ -132,19 +134,19 @@ int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit)
 	return err;
 }
 
-bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv)
+int xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv, u32 min_length)
 {
 	struct xroce_ring *ring = &srq->rq.ring;
-	bool taken;
+	int err;
 
 	spin_lock(&srq->lock);
-	taken = !srq->error && xroce_rq_take(&srq->rq, recv);
-	if (taken && xroce_ring_ready(ring, ring->index) < srq->limit) {
+	err = srq->error ? -ENOBUFS : xroce_rq_take(&srq->rq, recv, min_length);
+	if (!err && xroce_ring_ready(ring, ring->index) < srq->limit) {
 		srq->limit = 0;
 		xroce_event_raise(&srq->events, IB_EVENT_SRQ_LIMIT_REACHED, XROCE_CAUSE_LIMIT);
 	}
 	spin_unlock(&srq->lock);
-	return taken;
+	return err;
 }
 
 bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause)

@@ -55,8 +55,11 @@ static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)
 }
 
 int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 max_sge);
-/* Moves the oldest request, if there is one, out of the ring. */
-bool xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv);
+/*
+ * Moves the oldest request out of the ring. Returns -ENOBUFS if there is none, and -EMSGSIZE,
+ * with the request left in the ring, if it is well formed but shorter than @min_length.
+ */
+int xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv, u32 min_length);
 /* For kernel users. */
 int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
 		  const struct ib_recv_wr **bad_wr);
@@ -68,7 +71,8 @@ void xroce_srq_destroy(struct xroce_srq *srq);
 /* Moves to @spare unless it is NULL, and sets the limit unless it is negative: both or neither. */
 int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit);
 
-bool xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv);
+/* As xroce_rq_take(). */
+int xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv, u32 min_length);
 /* Tells the owner that its SRQ is of no more use. Returns false if it has failed before. */
 bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause);
 

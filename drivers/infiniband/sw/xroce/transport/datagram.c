@@ -61,8 +61,6 @@ static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_landing *
 
 	if (qp->recv->malformed)
 		return IB_WC_LOC_QP_OP_ERR;
-	if (sizeof(grh) + pkt->hdr.payload_len > qp->recv->length)
-		return IB_WC_LOC_LEN_ERR;
 
 	xroce_frame_grh(&grh, pkt->flow, pkt->len);
 	if (xroce_sgl_write(&sgl, 0, &grh, sizeof(grh)) ||
@@ -88,21 +86,22 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 		.network_hdr_type = xroce_flow_is_ipv4(flow) ? RDMA_NETWORK_IPV4 :
 							       RDMA_NETWORK_IPV6,
 	};
+	int err;
 
 	if (flow->port != qp->primary.flow.port)
 		return XROCE_RX_WRONG_PATH;
 	if (hdr->qkey != qp->qkey)
 		return XROCE_RX_BAD_QKEY;
 	xroce_landing_get(qp, &qp->resp.srq, &landing);
-	if (!xroce_hold_recv(qp, &landing))
-		return XROCE_RX_NO_BUFFER;
+	/* Anyone may send a datagram, so one that is too long must not harm the QP. */
+	err = xroce_hold_recv(qp, &landing, wc.byte_len);
+	if (err)
+		return err == -EMSGSIZE ? XROCE_RX_TOO_LONG : XROCE_RX_NO_BUFFER;
 
 	wc.status = place(qp, &landing, pkt);
-	/* Anyone may send to QP1, so a long datagram must not end it. It keeps the buffer. */
-	if (wc.status == IB_WC_LOC_LEN_ERR && qp->type == IB_QPT_GSI)
-		return XROCE_RX_MALFORMED;
 	if (wc.status)
-		xroce_qp_set_state(qp, IB_QPS_ERR, xroce_recv_cause(wc.status));
+		xroce_qp_set_state(qp, IB_QPS_ERR, qp->recv->malformed ? XROCE_CAUSE_RECV_INVALID :
+									 XROCE_CAUSE_RECV_KEY);
 	xroce_complete_recv(qp, &landing, &wc, hdr->solicited);
 	return wc.status ? XROCE_RX_INVALID_REQUEST : XROCE_RX_ACCEPTED;
 }

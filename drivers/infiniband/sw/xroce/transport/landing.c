@@ -38,14 +38,19 @@ void xroce_landing_put(struct xroce_qp *qp, struct xroce_landing *landing)
 		xroce_srq_put(landing->srq);
 }
 
-bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing)
+int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing, u32 min_length)
 {
 	struct xroce_responder *resp = &qp->resp;
+	int err;
 
-	if (!resp->holds_recv && !resp->feigns_empty)
-		resp->holds_recv = landing->srq ? xroce_srq_take(landing->srq, qp->recv) :
-						  xroce_rq_take(landing->rq, qp->recv);
-	return resp->holds_recv;
+	if (resp->holds_recv)
+		return 0;
+	if (resp->feigns_empty)
+		return -ENOBUFS;
+	err = landing->srq ? xroce_srq_take(landing->srq, qp->recv, min_length) :
+			     xroce_rq_take(landing->rq, qp->recv, min_length);
+	resp->holds_recv = !err;
+	return err;
 }
 
 struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing)
@@ -76,27 +81,13 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 	xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
 }
 
-void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
-		     enum ib_wc_status status)
+void xroce_fail_recv(struct xroce_qp *qp, enum ib_wc_status status)
 {
 	struct ib_wc wc = { .status = status, .opcode = IB_WC_RECV };
-
-	xroce_complete_recv(qp, landing, &wc, false);
-}
-
-enum xroce_cause xroce_recv_cause(enum ib_wc_status status)
-{
-	if (status == IB_WC_LOC_LEN_ERR)
-		return XROCE_CAUSE_RECV_LENGTH;
-	return status == IB_WC_LOC_PROT_ERR ? XROCE_CAUSE_RECV_KEY : XROCE_CAUSE_RECV_INVALID;
-}
-
-void xroce_flush_held_recv(struct xroce_qp *qp)
-{
 	struct xroce_landing landing;
 
 	if (qp->resp.holds_recv && xroce_landing_get(qp, &qp->resp.srq, &landing)) {
-		xroce_fail_recv(qp, &landing, IB_WC_WR_FLUSH_ERR);
+		xroce_complete_recv(qp, &landing, &wc, false);
 		xroce_landing_put(qp, &landing);
 	}
 	qp->resp.holds_recv = false;
@@ -107,7 +98,7 @@ bool xroce_flush_recvs(struct xroce_qp *qp)
 	struct xroce_ring *ring = &qp->rq.ring;
 	int budget;
 
-	xroce_flush_held_recv(qp);
+	xroce_fail_recv(qp, IB_WC_WR_FLUSH_ERR);
 	if (qp->srq && !qp->last_wqe_reported) {
 		qp->last_wqe_reported = true;
 		xroce_event_raise(&qp->events, IB_EVENT_QP_LAST_WQE_REACHED, qp->error);
@@ -118,8 +109,8 @@ bool xroce_flush_recvs(struct xroce_qp *qp)
 	for (budget = XROCE_BATCH; budget; budget--) {
 		if (!xroce_ring_ready_or_sleep(ring, ring->index))
 			return false;
-		qp->resp.holds_recv = xroce_rq_take(&qp->rq, qp->recv);
-		xroce_flush_held_recv(qp);
+		qp->resp.holds_recv = !xroce_rq_take(&qp->rq, qp->recv, 0);
+		xroce_fail_recv(qp, IB_WC_WR_FLUSH_ERR);
 	}
 	return true;
 }

@@ -22,18 +22,14 @@ struct xroce_landing {
 bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroce_landing *landing);
 void xroce_landing_put(struct xroce_qp *qp, struct xroce_landing *landing);
 
-/* Makes sure that the QP holds a receive request, if there is one to be had. */
-bool xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing);
+/* Takes a receive request unless the QP holds one. Returns what xroce_rq_take() does. */
+int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing, u32 min_length);
 struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing);
 /* Completes the held request, if any. @wc says all but which request and QP it is. */
 void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
 			 struct ib_wc *wc, bool solicited);
-void xroce_fail_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
-		     enum ib_wc_status status);
+void xroce_fail_recv(struct xroce_qp *qp, enum ib_wc_status status);
 
-/* Why a receive has failed with @status. */
-enum xroce_cause xroce_recv_cause(enum ib_wc_status status);
-void xroce_flush_held_recv(struct xroce_qp *qp);
 /* For the error state. Returns true if there may be more to flush. */
 bool xroce_flush_recvs(struct xroce_qp *qp);
 

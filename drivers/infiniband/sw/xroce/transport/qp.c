@@ -82,7 +82,7 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 static void return_borrowed_buffer(struct xroce_qp *qp)
 {
 	if (qp->srq || qp->type == IB_QPT_XRC_TGT)
-		xroce_flush_held_recv(qp);
+		xroce_fail_recv(qp, IB_WC_WR_FLUSH_ERR);
 }
 
 void xroce_qp_cleanup(struct xroce_qp *qp)

@@ -56,7 +56,8 @@ bool xroce_reply_has_room(const struct xroce_qp *qp)
 	/* A response that is only being repeated may have arrived long ago. */
 	for_each_set_bit(i, qp->replies.pending, XROCE_MAX_RD_ATOMIC)
 		unanswered += !qp->slots->slot[i].answered;
-	return unanswered < qp->max_dest_rd_atomic;
+	/* rxe, mlx4 and mlx5 round the max_rd_atomic of their end up to a power of two. */
+	return qp->max_dest_rd_atomic && unanswered < roundup_pow_of_two(qp->max_dest_rd_atomic);
 }
 
 void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original)
@@ -142,6 +143,7 @@ void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr)
 
 void xroce_reply_cancel(struct xroce_qp *qp)
 {
+	qp->replies.cancelled = true;
 	/* An ACK may not pass them. On its own it stays: what it covers has happened. */
 	if (any_pending(&qp->replies))
 		qp->replies.ack_pending = false;
@@ -188,7 +190,7 @@ static void lose_source(struct xroce_qp *qp, struct xroce_reply *reply)
 		set_pending(qp, reply, false);
 		return;
 	}
-	xroce_reply_cancel(qp);
+	bitmap_zero(qp->replies.pending, XROCE_MAX_RD_ATOMIC);
 	qp->resp.psn = reply->asked_psn + reply->done;
 	xroce_reply_nak(qp, XROCE_NAK_ACCESS);
 	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY);
@@ -243,14 +245,13 @@ void xroce_reply_refused(struct xroce_qp *qp, struct xroce_stamp stamp)
 	struct xroce_reply *reply;
 	s32 place;
 
-	if (!xroce_qp_can_receive(qp))
-		return;
+	/* In the error state too: only the NAK tells the peer what was wrong. */
 	if ((stamp.opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
 		qp->replies.ack_pending = true;
 		return;
 	}
 
-	reply = find_reply(qp, stamp.psn);
+	reply = qp->replies.cancelled ? NULL : find_reply(qp, stamp.psn);
 	place = reply ? xroce_psn_diff(stamp.psn, reply->asked_psn) : -1;
 	if (place >= 0 && place < reply->done) {
 		reply->done = place;

@@ -39,6 +39,7 @@ struct xroce_replies {
 	u32 count;		/* ever added; the next goes in slot[count % size] */
 	DECLARE_BITMAP(pending, XROCE_MAX_RD_ATOMIC);	/* the slots with packets to make */
 	bool ack_pending;
+	bool cancelled;		/* so a response that was refused is not made again */
 	u8 nak;			/* the syndrome, if the pending or else last one is a NAK */
 };
 

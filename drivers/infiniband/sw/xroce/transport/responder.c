@@ -9,30 +9,46 @@ enum fault {
 	BAD_SHAPE,	/* a wrong length or alignment, or one read too many */
 	BAD_SRQ,
 	BAD_RKEY,
+	BAD_INVALIDATION,
 	SRQ_FAILED,
+	/* The rest are faults of the receive. */
 	RECV_TOO_SHORT,
 	RECV_BAD_KEY,
 	RECV_MALFORMED,
 };
 
-/* Each ends a reliable connection, and is reported by an event or by a receive completion. */
+/*
+ * Each ends a reliable connection with a NAK, and gives @status to the receive that the message
+ * was using, if any. The letters are the specification's fault classes, as rxe_resp.c cites them.
+ */
 static const struct {
 	u8 syndrome;
+	enum ib_wc_status status;
 	enum ib_event_type event;
 	enum xroce_cause cause;
-	enum ib_wc_status status;
 } faults[] = {
-	[BAD_REQUEST]	 = { XROCE_NAK_INVALID_REQUEST, IB_EVENT_QP_REQ_ERR,
-			     XROCE_CAUSE_REQUEST_FORBIDDEN },
-	[BAD_SHAPE]	 = { XROCE_NAK_INVALID_REQUEST, IB_EVENT_QP_ACCESS_ERR,
-			     XROCE_CAUSE_REQUEST_SHAPE },
-	[BAD_SRQ]	 = { XROCE_NAK_INVALID_RD_REQUEST, IB_EVENT_QP_ACCESS_ERR,
-			     XROCE_CAUSE_REQUEST_SRQ },
-	[BAD_RKEY]	 = { XROCE_NAK_ACCESS, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY },
-	[SRQ_FAILED]	 = { XROCE_NAK_OPERATIONAL, IB_EVENT_QP_FATAL, XROCE_CAUSE_SRQ_FAILED },
-	[RECV_TOO_SHORT] = { XROCE_NAK_INVALID_REQUEST, .status = IB_WC_LOC_LEN_ERR },
-	[RECV_BAD_KEY]	 = { XROCE_NAK_OPERATIONAL, .status = IB_WC_LOC_PROT_ERR },
-	[RECV_MALFORMED] = { XROCE_NAK_OPERATIONAL, .status = IB_WC_LOC_QP_OP_ERR },
+	/* Class C */
+	[BAD_REQUEST]		= { XROCE_NAK_INVALID_REQUEST, IB_WC_REM_INV_REQ_ERR,
+				    IB_EVENT_QP_REQ_ERR, XROCE_CAUSE_REQUEST_FORBIDDEN },
+	[BAD_SHAPE]		= { XROCE_NAK_INVALID_REQUEST, IB_WC_REM_INV_REQ_ERR,
+				    IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_SHAPE },
+	[BAD_RKEY]		= { XROCE_NAK_ACCESS, IB_WC_LOC_ACCESS_ERR,
+				    IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY },
+	[RECV_TOO_SHORT]	= { XROCE_NAK_INVALID_REQUEST, IB_WC_LOC_LEN_ERR,
+				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_LENGTH },
+	/* Class J */
+	[BAD_INVALIDATION]	= { XROCE_NAK_ACCESS, IB_WC_REM_INV_REQ_ERR,
+				    IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY },
+	/* Class A */
+	[RECV_BAD_KEY]		= { XROCE_NAK_OPERATIONAL, IB_WC_LOC_PROT_ERR,
+				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_KEY },
+	[RECV_MALFORMED]	= { XROCE_NAK_OPERATIONAL, IB_WC_LOC_QP_OP_ERR,
+				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_INVALID },
+	/* rxe has neither of these. */
+	[BAD_SRQ]		= { XROCE_NAK_INVALID_RD_REQUEST, IB_WC_REM_INV_REQ_ERR,
+				    IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_SRQ },
+	[SRQ_FAILED]		= { XROCE_NAK_OPERATIONAL, IB_WC_WR_FLUSH_ERR,
+				    IB_EVENT_QP_FATAL, XROCE_CAUSE_SRQ_FAILED },
 };
 
 struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
@@ -74,7 +90,7 @@ static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *
 	const struct xroce_responder *resp = &qp->resp;
 	struct xroce_sgl sgl;
 
-	if (!xroce_hold_recv(qp, landing))
+	if (xroce_hold_recv(qp, landing, 0))
 		return NOT_READY;
 	if (qp->recv->malformed)
 		return RECV_MALFORMED;
@@ -87,7 +103,7 @@ static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *
 		return NO_FAULT;
 
 	sgl.who.pd = landing->pd;
-	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_RKEY : NO_FAULT;
+	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_INVALIDATION : NO_FAULT;
 }
 
 static enum fault execute_write(struct xroce_qp *qp, const struct xroce_landing *landing,
@@ -98,14 +114,14 @@ static enum fault execute_write(struct xroce_qp *qp, const struct xroce_landing 
 	u32 left = resp->target.length - resp->offset;
 	struct xroce_sgl sgl;
 
+	if (hdr->traits & XROCE_IMMDT && xroce_hold_recv(qp, landing, 0))
+		return NOT_READY;
 	if (hdr->traits & XROCE_LAST ? hdr->payload_len != left : hdr->payload_len >= left)
 		return BAD_SHAPE;
 	sgl = xroce_remote_sgl(qp, landing->pd, &resp->target, IB_ACCESS_REMOTE_WRITE);
 	/* A write that would end outside its region must not begin. */
 	if ((hdr->traits & XROCE_ONLY) == XROCE_FIRST && xroce_sgl_check(&sgl))
 		return BAD_RKEY;
-	if (hdr->traits & XROCE_IMMDT && !xroce_hold_recv(qp, landing))
-		return NOT_READY;
 	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_FAULT;
 }
 
@@ -209,17 +225,8 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 	else
 		fault = execute_answered(qp, &landing, pkt);
 
-	if (!fault) {
+	if (!fault)
 		accept_packet(qp, &landing, hdr);
-	} else if (faults[fault].status) {
-		enum xroce_cause cause = xroce_recv_cause(faults[fault].status);
-
-		/* Only the SRQ's owner gets the completion, and it may be exiting. */
-		if (qp->type == IB_QPT_XRC_TGT)
-			xroce_qp_fail(qp, IB_EVENT_QP_FATAL, cause);
-		xroce_qp_set_state(qp, IB_QPS_ERR, cause);
-		xroce_fail_recv(qp, &landing, faults[fault].status);
-	}
 	xroce_landing_put(qp, &landing);
 	return fault;
 }
@@ -232,13 +239,27 @@ static enum xroce_counter verdict(enum fault fault)
 	case NOT_READY:
 		return XROCE_RX_NO_BUFFER;
 	case BAD_RKEY:
+	case BAD_INVALIDATION:
 		return XROCE_RX_ACCESS_ERROR;
 	default:
 		return XROCE_RX_INVALID_REQUEST;
 	}
 }
 
-/* A gap or a fault costs the rest of one message, and any first packet starts afresh. */
+static void fail(struct xroce_qp *qp, enum fault fault)
+{
+	/* A receive's own fault needs no event, unless only an XRC SRQ's owner sees its status. */
+	if (fault < RECV_TOO_SHORT || qp->type == IB_QPT_XRC_TGT)
+		xroce_qp_fail(qp, faults[fault].event, faults[fault].cause);
+	else
+		xroce_qp_set_state(qp, IB_QPS_ERR, faults[fault].cause);
+	xroce_fail_recv(qp, faults[fault].status);
+}
+
+/*
+ * A gap or a fault costs the rest of one message but no receive, and any first packet starts
+ * afresh (class D). Only a receive that is itself wrong ends the connection (class A).
+ */
 static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	struct xroce_responder *resp = &qp->resp;
@@ -255,7 +276,9 @@ static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct x
 	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 	if (fault)
 		resp->kind = 0;
-	return verdict(fault);
+	if (fault == RECV_BAD_KEY || fault == RECV_MALFORMED)
+		fail(qp, fault);
+	return fault == RECV_TOO_SHORT ? XROCE_RX_TOO_LONG : verdict(fault);
 }
 
 static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
@@ -279,8 +302,7 @@ static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xro
 		xroce_reply_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
 	} else if (fault) {
 		xroce_reply_nak(qp, faults[fault].syndrome);
-		if (!faults[fault].status)
-			xroce_qp_fail(qp, faults[fault].event, faults[fault].cause);
+		fail(qp, fault);
 	}
 	return verdict(fault);
 }
