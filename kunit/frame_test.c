@@ -111,7 +111,7 @@ static void the_own_copy_writes_its_range_and_no_more(struct kunit *test)
 		u8 *to = fix->received + 1 + len % 7;
 
 		memset(fix->received, 0, 400);
-		xroce_copy_words(to, fix->noise + len % 5, len);
+		xroce_copy_in_order(to, fix->noise + len % 5, len);
 		KUNIT_ASSERT_MEMEQ(test, to, fix->noise + len % 5, len);
 		memset(to, 0, len);
 		KUNIT_ASSERT_NULL(test, memchr_inv(fix->received, 0, 400));

@@ -144,7 +144,18 @@ static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 	return 0;
 }
 
+/* The driver places all bytes in order. For newer libraries, 1 is the bit for a whole message. */
+static int query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint32_t flags)
+{
+	(void)qp;
+	(void)flags;
+	return opcode == IBV_WR_RDMA_WRITE || opcode == IBV_WR_RDMA_WRITE_WITH_IMM ||
+	       opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
+	       opcode == IBV_WR_SEND_WITH_INV || opcode == IBV_WR_RDMA_READ;
+}
+
 const struct verbs_context_ops xroce_attr_ops = {
 	.modify_qp = modify_qp,
 	.query_qp = query_qp,
+	.query_qp_data_in_order = query_qp_data_in_order,
 };

@@ -153,7 +153,7 @@ struct verbs_context_ops {
 	void *query_port_speed[SINCE(62)];
 	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 			struct ibv_qp_init_attr *init);
-	void *query_qp_data_in_order;
+	int (*query_qp_data_in_order)(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint32_t flags);
 	int (*query_rt_values)(struct ibv_context *context, struct ibv_values_ex *values);
 	int (*query_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr);
 	void *read_comp_cntr[SINCE(65)];

@@ -79,7 +79,7 @@ int xroce_sgl_check(const struct xroce_sgl *sgl)
 
 static int from_buffer(void *memory, u32 len, u32 done, void *buffer)
 {
-	xroce_copy(memory, buffer + done, len);
+	xroce_copy_in_order(memory, buffer + done, len);
 	return 0;
 }
 
@@ -92,7 +92,7 @@ static int from_packet(void *memory, u32 len, u32 done, void *arg)
 {
 	const struct xroce_packet *pkt = arg;
 
-	xroce_bytes_read(pkt->bytes, pkt->payload_offset + done, memory, len);
+	xroce_bytes_place(pkt->bytes, pkt->payload_offset + done, memory, len);
 	return 0;
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/crc32.h>
+#include <linux/kasan-checks.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
@@ -17,12 +18,34 @@ static bool own_crc __read_mostly;
 
 static __always_inline void copy_word(u64 *to, const u64 *from, int i)
 {
-	put_unaligned(get_unaligned(from + i), to + i);
+	/* Pairs with a program's acquire, when it polls on the memory. */
+	smp_store_release(to + i, get_unaligned(from + i));
 }
 
-/* An emulator runs the string instruction of memcpy() byte by byte. */
-void xroce_copy_words(void *to, const void *from, u32 len)
+/* Copies the most that one aligned store can of @len bytes, up to four. Returns how many. */
+static __always_inline u32 copy_scrap(void *to, const void *from, u32 len)
 {
+	/* As in copy_word(). */
+	smp_wmb();
+	if (len >= sizeof(u32) && IS_ALIGNED((uintptr_t)to, sizeof(u32))) {
+		WRITE_ONCE(*(u32 *)to, get_unaligned((const u32 *)from));
+		return sizeof(u32);
+	}
+	if (len >= sizeof(u16) && IS_ALIGNED((uintptr_t)to, sizeof(u16))) {
+		WRITE_ONCE(*(u16 *)to, get_unaligned((const u16 *)from));
+		return sizeof(u16);
+	}
+	WRITE_ONCE(*(u8 *)to, *(const u8 *)from);
+	return sizeof(u8);
+}
+
+/* KASAN would take many times as long over each word as the caller's one check does over all. */
+static __no_sanitize_address void copy_in_order(void *to, const void *from, u32 len)
+{
+	u32 step;
+
+	for (; len && !IS_ALIGNED((uintptr_t)to, 8); len -= step, to += step, from += step)
+		step = copy_scrap(to, from, len);
 	for (; len >= 64; len -= 64, to += 64, from += 64) {
 		copy_word(to, from, 0);
 		copy_word(to, from, 1);
@@ -35,8 +58,15 @@ void xroce_copy_words(void *to, const void *from, u32 len)
 	}
 	for (; len >= 8; len -= 8, to += 8, from += 8)
 		copy_word(to, from, 0);
-	while (len--)
-		*(u8 *)to++ = *(const u8 *)from++;
+	for (; len; len -= step, to += step, from += step)
+		step = copy_scrap(to, from, len);
+}
+
+void xroce_copy_in_order(void *to, const void *from, u32 len)
+{
+	kasan_check_read(from, len);
+	kasan_check_write(to, len);
+	copy_in_order(to, from, len);
 }
 
 /*
@@ -72,10 +102,11 @@ u32 xroce_crc32_fold(u32 crc, const void *data, u32 len)
 	return len % 8 ? crc32_le(crc, data + sizeof(rest), len % 8) : crc;
 }
 
+/* An emulator runs the string instruction of memcpy() byte by byte. */
 void xroce_copy(void *to, const void *from, u32 len)
 {
 	if (own_copy)
-		xroce_copy_words(to, from, len);
+		xroce_copy_in_order(to, from, len);
 	else
 		memcpy(to, from, len);
 }

@@ -14,8 +14,11 @@ void xroce_bulk_init(void);
 void xroce_copy(void *to, const void *from, u32 len);
 u32 xroce_crc32(u32 crc, const void *data, u32 len);
 
-/* And so do these, the driver's own forms. */
-void xroce_copy_words(void *to, const void *from, u32 len);
+/*
+ * And so do these, the driver's own forms. With this copy, another CPU that sees a byte also sees
+ * all that was written before it. memcpy() may go backwards, or let its stores be reordered.
+ */
+void xroce_copy_in_order(void *to, const void *from, u32 len);
 u32 xroce_crc32_fold(u32 crc, const void *data, u32 len);
 
 #endif

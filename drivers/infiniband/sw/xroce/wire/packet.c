@@ -4,7 +4,8 @@
 #include "wire/bulk.h"
 #include "wire/packet.h"
 
-void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len)
+static __always_inline void read_parts(const struct xroce_bytes *bytes, u32 offset, void *to,
+				       u32 len, void (*copy)(void *to, const void *from, u32 len))
 {
 	const struct xroce_part *part = bytes->part, *end = part + bytes->num_parts;
 	u32 chunk;
@@ -15,11 +16,21 @@ void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32
 			continue;
 		}
 		chunk = min(len, part->len - offset);
-		xroce_copy(to, part->data + offset, chunk);
+		copy(to, part->data + offset, chunk);
 		offset = 0;
 		to += chunk;
 		len -= chunk;
 	}
+}
+
+void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len)
+{
+	read_parts(bytes, offset, to, len, xroce_copy);
+}
+
+void xroce_bytes_place(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len)
+{
+	read_parts(bytes, offset, to, len, xroce_copy_in_order);
 }
 
 int xroce_packet_parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes)

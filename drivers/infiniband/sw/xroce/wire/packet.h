@@ -62,6 +62,8 @@ static inline u32 xroce_padded_len(const struct xroce_bytes *bytes)
 
 /* The range must lie within @bytes. */
 void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len);
+/* The same in order, for a program's memory: programs poll on the last byte of a message. */
+void xroce_bytes_place(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len);
 
 /* Returns 0, or an error of xroce_header_parse(). */
 int xroce_packet_parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes);
