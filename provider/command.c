@@ -134,6 +134,15 @@ int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_ha
 	return submit(context, &request);
 }
 
+int xroce_check_unbound(const struct ibv_mr *mr)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_CHECK_UNBOUND);
+	add(&request, XROCE_ATTR_MR, 0, mr->handle);
+	return submit(mr->context, &request);
+}
+
 int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number)
 {
 	union request request;

@@ -43,6 +43,7 @@ void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uin
 int xroce_doorbell(struct ibv_context *context, uint32_t qpn);
 int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle);
 int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle);
+int xroce_check_unbound(const struct ibv_mr *mr);
 /* Without @handle, the context itself. A failure leaves @number alone. */
 int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number);
 int xroce_label(struct ibv_context *context, uint32_t handle, struct xroce_label *label);

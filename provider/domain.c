@@ -119,11 +119,15 @@ static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *add
 	/* The library reports only that the command failed. */
 	if (err)
 		errno = err;
+	else if (flags & IBV_REREG_MR_CHANGE_ACCESS)
+		mr->access = access;
 	return err;
 }
 
 static int dereg_mr(struct verbs_mr *mr)
 {
+	if (mr->access & IBV_ACCESS_MW_BIND && xroce_check_unbound(&mr->mr) == EBUSY)
+		return EBUSY;
 	return destroy(mr, mr->mr.context, IB_USER_VERBS_CMD_DEREG_MR, mr->mr.handle);
 }
 

@@ -69,8 +69,30 @@ TEST(a_datagram_past_the_mtu_stops_the_send_queue_until_it_is_resumed)
 	EQUAL(query_qp(a.qp).qp_state, IBV_QPS_SQE);
 	send_datagram(&a, &b, ah, QKEY, 1, IBV_WC_WR_FLUSH_ERR);
 	EQUAL(ibv_modify_qp(a.qp, &resume, IBV_QP_STATE), 0);
+	send_datagram(&a, &b, ah, QKEY, 100, IBV_WC_SUCCESS);
+	expect_completion(&b, 9, IBV_WC_SUCCESS);
+}
+
+TEST(a_datagram_that_is_too_long_leaves_its_receive_in_the_srq)
+{
+	struct host a = datagram_host('a', 1), b = open_host('b'), other;
+	struct ibv_ah_attr path = path_between(&a, &b, 1);
+	struct ibv_ah *ah = ibv_create_ah(a.pd, &path);
+	long long before = COUNTED(&b, "rx_too_long");
+
+	use_plain_srq(&b);
+	other = b;
+	b.qp = create_qp(b.pd, b.cq, b.srq, IBV_QPT_UD);
+	other.qp = create_qp(b.pd, b.cq, b.srq, IBV_QPT_UD);
+	start_datagram_qp(b.qp, 1);
+	start_datagram_qp(other.qp, 1);
+	EQUAL(post_recv(&b, 9, sge_at(&b, 0, GRH + 100)), 0);
+
 	send_datagram(&a, &b, ah, QKEY, 101, IBV_WC_SUCCESS);
-	expect_completion(&b, 9, IBV_WC_LOC_LEN_ERR);
+	send_datagram(&a, &other, ah, QKEY, 100, IBV_WC_SUCCESS);
+	EQUAL(expect_completion(&b, 9, IBV_WC_SUCCESS).qp_num, other.qp->qp_num);
+	EQUAL(query_qp(b.qp).qp_state, IBV_QPS_RTS);
+	EQUAL(COUNTED(&b, "rx_too_long"), before + 1);
 }
 
 static union ibv_gid group_on(int port)

@@ -26,8 +26,13 @@ TEST(the_limits_that_the_device_reports_hold)
 	CHECK(xrocedv_is_supported(a.context->device));
 	EQUAL(ibv_query_device(a.context, &limits), 0);
 	EQUAL(limits.phys_port_cnt, 2);
-	CHECK(limits.device_cap_flags & IBV_DEVICE_XRC);
-	CHECK(limits.device_cap_flags & IBV_DEVICE_AUTO_PATH_MIG);
+	EQUAL(limits.device_cap_flags,
+	      IBV_DEVICE_BAD_PKEY_CNTR | IBV_DEVICE_BAD_QKEY_CNTR | IBV_DEVICE_AUTO_PATH_MIG |
+	      IBV_DEVICE_CHANGE_PHY_PORT | IBV_DEVICE_UD_AV_PORT_ENFORCE |
+	      IBV_DEVICE_CURR_QP_STATE_MOD | IBV_DEVICE_PORT_ACTIVE_EVENT |
+	      IBV_DEVICE_SYS_IMAGE_GUID | IBV_DEVICE_RC_RNR_NAK_GEN | IBV_DEVICE_SRQ_RESIZE |
+	      IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_XRC | IBV_DEVICE_MEM_MGT_EXTENSIONS |
+	      IBV_DEVICE_MEM_WINDOW_TYPE_2B);
 	wr = limits.max_qp_wr;
 	sge = limits.max_sge;
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "harness.h"
+#include "xrocedv.h"
 
 #define ALL_RIGHTS	(IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS)
 #define HUGE_PAGE	(2 << 20)
@@ -70,6 +71,7 @@ TEST(a_region_with_a_window_stays_as_it_is)
 	struct host a, b;
 	struct ibv_mr *mr;
 	struct ibv_mw *mw;
+	uint32_t number;
 
 	connect_hosts(&a, &b, IBV_QPT_RC);
 	mr = ibv_reg_mr(b.pd, b.memory, 100, IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_MW_BIND);
@@ -82,8 +84,31 @@ TEST(a_region_with_a_window_stays_as_it_is)
 	EQUAL(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, b.memory + 8192, 1, 0),
 	      IBV_REREG_MR_ERR_CMD);
 	EQUAL(errno, EBUSY);
+	EQUAL(xrocedv_get_mrn(mr, &number), 0);
+	EQUAL(ibv_dereg_mr(mr), EBUSY);
+	MATCHES(XROCE("--json status xr_b"), "\"mrn\":%u,", number);
+	MATCHES(output_of("rdma resource show mr dev xr_b"), " mrn %u ", number);
 	write_to(&a, &b, mw->rkey, (uintptr_t)b.memory, 100, IBV_WC_SUCCESS);
 	CHECK(!memcmp(b.memory, a.memory, 100));
+}
+
+TEST(a_region_of_no_bytes_allows_no_access_until_it_grows)
+{
+	struct ibv_mr *mr;
+	struct host a, b;
+
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	mr = ibv_reg_mr(b.pd, NULL, 0, 0);
+	CHECK(mr);
+	EQUAL(ibv_dereg_mr(mr), 0);
+	mr = ibv_reg_mr(b.pd, b.memory + 8, 0, 0);
+	CHECK(mr);
+	EQUAL(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, ALL_RIGHTS), 0);
+	write_to(&a, &b, mr->rkey, (uintptr_t)b.memory + 8, 0, IBV_WC_SUCCESS);
+	write_to(&a, &b, mr->rkey, (uintptr_t)b.memory + 8, 1, IBV_WC_REM_ACCESS_ERR);
+	EQUAL(ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, b.memory, 9, 0), 0);
+	write_to(&a, &b, mr->rkey, (uintptr_t)b.memory + 8, 1, IBV_WC_SUCCESS);
+	EQUAL(b.memory[8], a.memory[0]);
 }
 
 TEST(huge_pages_are_reached_at_any_iova)

@@ -236,6 +236,11 @@ enum xroce_methods {
 	XROCE_METHOD_LABEL,
 	/* Shows the caller as a user of XROCE_ATTR_XRCD, while the listener XROCE_ATTR_CQ lasts. */
 	XROCE_METHOD_JOIN_XRCD,
+	/*
+	 * Fails with EBUSY if a window is bound to XROCE_ATTR_MR. Deregistration would too, but
+	 * by then the core has taken the region out of its dumps for good.
+	 */
+	XROCE_METHOD_CHECK_UNBOUND,
 };
 
 enum xroce_method_attrs {
@@ -245,6 +250,7 @@ enum xroce_method_attrs {
 	XROCE_ATTR_OBJECT,	/* a PD, CQ, MR, SRQ, QP or XRC domain */
 	XROCE_ATTR_NUMBER,	/* __u32 */
 	XROCE_ATTR_LABEL,	/* struct xroce_label */
+	XROCE_ATTR_MR,
 };
 
 /* Printable ASCII without quotes, and then zeros: at least one. */

@@ -190,7 +190,8 @@ static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 		remote[2] = 'a';
 	xroce_put_text(details, "local", mr->access & IB_ACCESS_LOCAL_WRITE ? "rw" : "r-");
 	xroce_put_text(details, "remote", remote);
-	xroce_put_text(details, "type", mr->umem ? "user" : mr->staging ? "fast" : "dma");
+	xroce_put_text(details, "type",
+		       mr->staging ? "fast" : mr->length == U64_MAX ? "dma" : "user");
 	if (mr->staging)
 		xroce_put_text(details, "valid", mr->valid ? "yes" : "no");
 	xroce_put_number(details, "windows", max(atomic_read(&mr->windows), 0));

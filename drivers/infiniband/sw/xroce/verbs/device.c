@@ -39,7 +39,9 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B |
 				    IB_DEVICE_MEM_MGT_EXTENSIONS | IB_DEVICE_SRQ_RESIZE |
 				    IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_FLUSH_PERSISTENT |
-				    IB_DEVICE_ATOMIC_WRITE,
+				    IB_DEVICE_ATOMIC_WRITE | IB_DEVICE_BAD_PKEY_CNTR |
+				    IB_DEVICE_BAD_QKEY_CNTR | IB_DEVICE_CHANGE_PHY_PORT |
+				    IB_DEVICE_UD_AV_PORT_ENFORCE,
 		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
 		.max_mr_size = U64_MAX,
 		.page_size_cap = XROCE_BLOCK_SIZES,

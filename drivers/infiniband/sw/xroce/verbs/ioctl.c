@@ -70,6 +70,13 @@ static int UVERBS_HANDLER(XROCE_METHOD_JOIN_XRCD)(struct uverbs_attr_bundle *att
 	return xroce_listen(&cq->listener, &to_xroce_xrcd(xrcd)->users, false);
 }
 
+static int UVERBS_HANDLER(XROCE_METHOD_CHECK_UNBOUND)(struct uverbs_attr_bundle *attrs)
+{
+	struct xroce_mr *mr = to_xroce_mr(uverbs_attr_get_obj(attrs, XROCE_ATTR_MR));
+
+	return atomic_read(&mr->windows) > 0 ? -EBUSY : 0;
+}
+
 static struct xroce_identity *identity_of(struct ib_uobject *uobject)
 {
 	void *object = uobject->object;
@@ -142,6 +149,10 @@ DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_JOIN_XRCD,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_CQ, UVERBS_OBJECT_CQ, UVERBS_ACCESS_READ,
 					    UA_MANDATORY));
 
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_CHECK_UNBOUND,
+			    UVERBS_ATTR_IDR(XROCE_ATTR_MR, UVERBS_OBJECT_MR, UVERBS_ACCESS_READ,
+					    UA_MANDATORY));
+
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_IDENTIFY,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
 					    UVERBS_ACCESS_READ, UA_OPTIONAL),
@@ -160,7 +171,8 @@ DECLARE_UVERBS_GLOBAL_METHODS(XROCE_OBJECT_DRIVER,
 			      &UVERBS_METHOD(XROCE_METHOD_LISTEN_ARMED),
 			      &UVERBS_METHOD(XROCE_METHOD_IDENTIFY),
 			      &UVERBS_METHOD(XROCE_METHOD_LABEL),
-			      &UVERBS_METHOD(XROCE_METHOD_JOIN_XRCD));
+			      &UVERBS_METHOD(XROCE_METHOD_JOIN_XRCD),
+			      &UVERBS_METHOD(XROCE_METHOD_CHECK_UNBOUND));
 
 const struct uapi_definition xroce_ioctl_definitions[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(XROCE_OBJECT_DRIVER),

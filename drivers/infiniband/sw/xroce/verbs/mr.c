@@ -74,8 +74,10 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 	void **blocks;
 	size_t i = 0;
 
-	if (!mr->length || mr->iova + (mr->length - 1) < mr->iova ||
-	    offset_in_page(start ^ mr->iova))
+	/* No access fits in such a region, so it needs no pages. */
+	if (!mr->length)
+		return 0;
+	if (mr->iova + (mr->length - 1) < mr->iova || offset_in_page(start ^ mr->iova))
 		return -EINVAL;
 	umem = ib_umem_get_va(ibdev, start, mr->length, mr->access);
 	if (IS_ERR(umem))
@@ -113,8 +115,10 @@ static struct ib_mr *rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64
 		access = mr->access;
 	if (access & ~MR_ACCESS || xroce_udata_none(udata))
 		return ERR_PTR(-EOPNOTSUPP);
+	if (flags & IB_MR_REREG_TRANS && !length)
+		return ERR_PTR(-EINVAL);
 	if (!(flags & IB_MR_REREG_TRANS)) {
-		start = mr->umem->address;
+		start = mr->umem ? mr->umem->address : 0;
 		length = mr->length;
 		iova = mr->iova;
 	}
@@ -123,7 +127,8 @@ static struct ib_mr *rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64
 	if (!next)
 		return ERR_PTR(-ENOMEM);
 	/* Pages that were pinned for reading may be shared with other processes. */
-	if (flags & IB_MR_REREG_TRANS || (ib_access_writable(access) && !mr->umem->writable))
+	if (flags & IB_MR_REREG_TRANS ||
+	    (ib_access_writable(access) && mr->umem && !mr->umem->writable))
 		err = pin_pages(next, pd->device, start);
 	err = err ?: xroce_mr_exchange(mr, next);
 	free_mr(next);

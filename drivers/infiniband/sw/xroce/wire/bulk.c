@@ -19,7 +19,7 @@ static bool own_crc __read_mostly;
 static __always_inline void copy_word(u64 *to, const u64 *from, int i)
 {
 	/* Pairs with a program's acquire, when it polls on the memory. */
-	smp_store_release(to + i, get_unaligned(from + i));
+	smp_store_release(&to[i], get_unaligned(from + i));
 }
 
 /* Copies the most that one aligned store can of @len bytes, up to four. Returns how many. */
