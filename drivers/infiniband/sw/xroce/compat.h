@@ -8,6 +8,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
+#include <linux/local_lock.h>
 #include <linux/mm.h>
 #include <net/genetlink.h>
 #include <net/ip6_fib.h>
@@ -63,6 +64,12 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define init_bh_work			tasklet_setup
 #define queue_bh_work			tasklet_schedule
 #define cancel_bh_work_sync		tasklet_kill
+#endif
+
+/* In such a kernel, turning bottom halves off is itself a lock for each CPU, on PREEMPT_RT too. */
+#ifndef HAVE_NESTED_BH_LOCK
+#define local_lock_nested_bh(lock)	((void)(lock))
+#define local_unlock_nested_bh(lock)	((void)(lock))
 #endif
 
 /* The network */

@@ -12,7 +12,7 @@
 struct xroce_routes __percpu *xroce_routes_alloc(void);
 void xroce_routes_free(struct xroce_routes __percpu *routes);
 
-/* With bottom halves off and under RCU, until when the route stays good. May return NULL. */
+/* Within a run, until the end of which the route stays good. May return NULL. */
 struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
 				     const struct xroce_flow *flow);
 

@@ -19,8 +19,8 @@
 static struct kmem_cache *cache __read_mostly;
 static struct workqueue_struct *workqueue __read_mostly;
 static struct workqueue_struct *rnr_workqueue __read_mostly;
+/* The kernel runs one CPU's soft timers one at a time, on PREEMPT_RT too. */
 static DEFINE_PER_CPU(u64, timers_paid_at);
-static DEFINE_PER_CPU(u64, awaited_since);
 static u64 rnr_paid_at;
 
 static void claim(struct xroce_runner *runner, struct xroce_run *run)
@@ -97,8 +97,10 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 void xroce_run_begin(struct xroce_run *run)
 {
 	INIT_LIST_HEAD(&run->runners);
+	/* A tc action can have a packet received while this CPU is still sending it. */
+	run->nested = !xroce_scratch_lock();
+	run->budget = run->nested ? 0 : RUN_BUDGET;
 	run->now = ktime_get_ns();
-	run->budget = RUN_BUDGET;
 }
 
 /*
@@ -107,9 +109,10 @@ void xroce_run_begin(struct xroce_run *run)
  */
 void xroce_run_begin_receiving(struct xroce_run *run)
 {
-	u64 *since = this_cpu_ptr(&awaited_since);
+	u64 *since;
 
 	xroce_run_begin(run);
+	since = &xroce_scratch()->awaited_since;
 	if (!need_resched())
 		*since = 0;
 	else if (!*since)
@@ -122,10 +125,6 @@ void xroce_run_finish(struct xroce_run *run)
 {
 	struct xroce_batch *batch = &xroce_scratch()->batch;
 	struct xroce_runner *runner;
-
-	/* A tc action can have a packet received while this CPU is still sending it. */
-	if (batch->count)
-		run->budget = 0;
 
 	while (!list_empty(&run->runners)) {
 		runner = list_first_entry(&run->runners, struct xroce_runner, link);
@@ -141,6 +140,8 @@ void xroce_run_finish(struct xroce_run *run)
 		if (!list_empty(&run->runners))
 			run->now = ktime_get_ns();
 	}
+	if (!run->nested)
+		xroce_scratch_unlock();
 }
 
 /* Each port has a QP1, which the table keeps under the port's number. */
@@ -227,7 +228,11 @@ int xroce_runner_doorbell(const struct ib_ucontext *context, u32 qpn)
 
 void xroce_runner_kick(struct xroce_runner *runner)
 {
-	if (irqs_disabled() || in_hardirq())
+	/*
+	 * A run ends with the completion handlers, which may want a lock that the caller has taken
+	 * with spin_lock_irqsave(). On PREEMPT_RT, nothing shows whether it has.
+	 */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || irqs_disabled() || in_hardirq())
 		queue_work(workqueue, &runner->work);
 	else
 		run_now(runner, false);

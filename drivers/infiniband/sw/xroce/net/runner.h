@@ -44,6 +44,7 @@ struct xroce_run {
 	struct list_head runners;
 	u64 now;
 	int budget;
+	bool nested;	/* within another run on this CPU */
 };
 
 /* What the core allocates for a QP, and frees without waiting for RCU. */
@@ -84,7 +85,7 @@ void xroce_runner_resume(struct xroce_runner *runner);
 
 /* Polls a QP of @context. Returns -EINVAL if that has none with this number. */
 int xroce_runner_doorbell(const struct ib_ucontext *context, u32 qpn);
-/* Has the QP polled: at once, or from the workqueue if interrupts are off. */
+/* For a kernel user, who may hold any lock. Has the QP polled, at once if that is safe. */
 void xroce_runner_kick(struct xroce_runner *runner);
 /* Returns once a poll has begun since the call, here or on the CPU that has claimed the QP. */
 void xroce_runner_catch_up(struct xroce_runner *runner);
@@ -96,7 +97,7 @@ bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, vo
 /* May sleep. */
 void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);
 
-/* The rest needs bottom halves off, and RCU. */
+/* The rest needs bottom halves off, and RCU. A run holds the lock of its CPU's scratch. */
 void xroce_run_begin(struct xroce_run *run);
 void xroce_run_begin_receiving(struct xroce_run *run);
 void xroce_run_finish(struct xroce_run *run);

@@ -3,17 +3,23 @@
 
 #include "net/scratch.h"
 
-/* It is more than the per-CPU allocator gives. */
-static DEFINE_PER_CPU(struct xroce_scratch *, scratches);
+struct scratch_slot {
+	local_lock_t lock;
+	const struct task_struct *owner;	/* of @lock */
+	struct xroce_scratch *scratch;		/* it is more than the per-CPU allocator gives */
+};
+
+static DEFINE_PER_CPU(struct scratch_slot, slots) = { .lock = INIT_LOCAL_LOCK(lock) };
 
 int __init xroce_scratch_init(void)
 {
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		per_cpu(scratches, cpu) = vzalloc_node(sizeof(struct xroce_scratch),
-						       cpu_to_node(cpu));
-		if (!per_cpu(scratches, cpu)) {
+		struct scratch_slot *slot = per_cpu_ptr(&slots, cpu);
+
+		slot->scratch = vzalloc_node(sizeof(*slot->scratch), cpu_to_node(cpu));
+		if (!slot->scratch) {
 			xroce_scratch_exit();
 			return -ENOMEM;
 		}
@@ -26,7 +32,7 @@ void xroce_scratch_exit(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct xroce_scratch *scratch = per_cpu(scratches, cpu);
+		struct xroce_scratch *scratch = per_cpu_ptr(&slots, cpu)->scratch;
 
 		if (scratch)
 			xroce_stock_cleanup(&scratch->stock);
@@ -34,8 +40,23 @@ void xroce_scratch_exit(void)
 	}
 }
 
+bool xroce_scratch_lock(void)
+{
+	if (__this_cpu_read(slots.owner) == current)
+		return false;
+	local_lock_nested_bh(&slots.lock);
+	__this_cpu_write(slots.owner, current);
+	return true;
+}
+
+void xroce_scratch_unlock(void)
+{
+	__this_cpu_write(slots.owner, NULL);
+	local_unlock_nested_bh(&slots.lock);
+}
+
 struct xroce_scratch *xroce_scratch(void)
 {
-	lockdep_assert_in_softirq();
-	return __this_cpu_read(scratches);
+	DEBUG_NET_WARN_ON_ONCE(__this_cpu_read(slots.owner) != current);
+	return __this_cpu_read(slots.scratch);
 }

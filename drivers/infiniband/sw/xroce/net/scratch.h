@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What each CPU needs to make and to read packets. Used with bottom halves off. */
+/* What each CPU needs to make and to read packets. Used with bottom halves off, and locked. */
 #ifndef XROCE_NET_SCRATCH_H
 #define XROCE_NET_SCRATCH_H
 
@@ -9,10 +9,18 @@ struct xroce_scratch {
 	struct xroce_stock stock;
 	struct xroce_batch batch;
 	u8 received[XROCE_MAX_FRAMED_LEN];
+	u64 awaited_since;	/* when the receive softirq began to keep a task waiting, or 0 */
 };
 
 int xroce_scratch_init(void);
 void xroce_scratch_exit(void);
+
+/*
+ * On PREEMPT_RT, another task may run on this CPU although bottom halves are off. The lock also
+ * guards the CPU's routes. Returns false if the caller holds it already, and must not unlock it.
+ */
+bool xroce_scratch_lock(void);
+void xroce_scratch_unlock(void);
 struct xroce_scratch *xroce_scratch(void);
 
 #endif

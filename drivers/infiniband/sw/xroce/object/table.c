@@ -9,13 +9,18 @@
 
 int xroce_table_init(struct xroce_table *table)
 {
+	int cpu;
+
 	/* Address handles are made and destroyed with interrupts off. */
 	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
 	/* So that a host which restarts does not give out the numbers that its peers remember. */
 	table->next = get_random_u32_inclusive(XROCE_FIRST_NUMBER, XROCE_24_BITS / 2);
-	table->memos = __alloc_percpu(XROCE_MEMOS * sizeof(struct xroce_memo),
-				      __alignof__(struct xroce_memo));
-	return table->memos ? 0 : -ENOMEM;
+	table->memos = alloc_percpu(struct xroce_memos);
+	if (!table->memos)
+		return -ENOMEM;
+	for_each_possible_cpu(cpu)
+		local_lock_init(&per_cpu_ptr(table->memos, cpu)->lock);
+	return 0;
 }
 
 void xroce_table_cleanup(struct xroce_table *table)

@@ -6,6 +6,8 @@
 #include <linux/percpu.h>
 #include <linux/xarray.h>
 
+#include "compat.h"
+
 /* Numbers below this are given out only by xroce_table_add_at(). */
 #define XROCE_FIRST_NUMBER	16
 
@@ -18,13 +20,18 @@ struct xroce_memo {
 	u32 number;
 };
 
+struct xroce_memos {
+	local_lock_t lock;
+	struct xroce_memo memo[XROCE_MEMOS];
+};
+
 /* The xarray's lock guards what changes. */
 struct xroce_table {
 	struct xarray xa;
 	u32 next;
 	u32 count;
 	unsigned long removals;
-	struct xroce_memo __percpu *memos;	/* XROCE_MEMOS of them, for bottom halves */
+	struct xroce_memos __percpu *memos;	/* for bottom halves */
 };
 
 int xroce_table_init(struct xroce_table *table);
@@ -41,15 +48,19 @@ static inline void *xroce_table_find(struct xroce_table *table, u32 number)
 	/* Pairs with xroce_table_remove(). */
 	unsigned long removals = smp_load_acquire(&table->removals);
 	struct xroce_memo *memo;
+	void *object;
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_any_held(), "xroce: lookup outside RCU");
 	if (!in_softirq() || in_hardirq())
 		return xa_load(&table->xa, number);
 
-	memo = this_cpu_ptr(table->memos) + number % XROCE_MEMOS;
+	local_lock_nested_bh(&table->memos->lock);
+	memo = &this_cpu_ptr(table->memos)->memo[number % XROCE_MEMOS];
 	if (!memo->object || memo->number != number || memo->removals != removals)
 		*memo = (struct xroce_memo){ xa_load(&table->xa, number), removals, number };
-	return memo->object;
+	object = memo->object;
+	local_unlock_nested_bh(&table->memos->lock);
+	return object;
 }
 
 #endif

@@ -113,7 +113,7 @@ static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int
 	spin_unlock_bh(&runner->lock);
 	if (reset)
 		xroce_runner_resume(runner);
-	xroce_runner_kick(runner);
+	xroce_runner_catch_up(runner);
 	return err;
 }
 
