@@ -75,8 +75,10 @@ slow_rping_over_ipv6_disconnects_through_a_silent_cut() {
 	rping_through fd00:1::@ 10.0.2.@ link link silently
 }
 
-# A search for the peer's link address fails after three seconds, and rdma_cm would report it.
-slow_a_long_cut_starts_no_search_for_the_neighbour() {
+searched_in_vain() { [[ $(ip -netns a -4 neighbour show dev a1) == *FAILED* ]]; }
+
+# A search for the peer's link address fails after three seconds, and rdma_cm must not report it.
+slow_a_long_cut_does_not_make_the_peer_unreachable() {
 	local server
 
 	add_backups 10.0.1.@ 10.0.2.@
@@ -88,9 +90,8 @@ slow_a_long_cut_starts_no_search_for_the_neighbour() {
 	cut_silently 1
 	cut_link 1
 	mend_link 1
-	sleep 5
+	until_true 30 searched_in_vain
 	flows_on 2
-	[ -z "$(ip -netns a -4 neighbour show dev a1)" ]
 	mend_silently 1
 	wait_armed
 	[ ! -s /run/a.log ] || fail "$(logs)"

@@ -89,7 +89,6 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 /* From when IPv6 could be a module. */
 #ifdef HAVE_IPV6_STUBS
 #define ip6_dst_lookup_flow		ipv6_stub->ipv6_dst_lookup_flow
-#define __ipv6_neigh_lookup_noref	__ipv6_neigh_lookup_noref_stub
 #endif
 
 #ifdef HAVE_TUNNEL_SOCKET

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/etherdevice.h>
 #include <rdma/ib_cm.h>
 
 #include "net/address.h"
@@ -8,6 +9,9 @@
 struct entry {
 	struct list_head link;
 	struct xroce_backup_rule rule;
+	/* The link addresses that connections have had for the peer's two addresses, or 0. */
+	atomic64_t peer_mac;
+	atomic64_t via_mac;
 	struct rcu_head rcu;
 };
 
@@ -24,6 +28,48 @@ static struct entry *find(const struct xroce_dev *dev, const struct in6_addr *pe
 	return NULL;
 }
 
+static atomic64_t *mac_of(struct entry *entry, const struct xroce_dev *dev,
+			  const struct in6_addr *addr)
+{
+	if (entry->rule.dev != dev)
+		return NULL;
+	if (ipv6_addr_equal(&entry->rule.peer, addr))
+		return &entry->peer_mac;
+	return ipv6_addr_equal(&entry->rule.flow.daddr, addr) ? &entry->via_mac : NULL;
+}
+
+/* Of every connection: one without a backup may lead to the address that another's scouts use. */
+static void note_mac(const struct xroce_runner *runner)
+{
+	const struct xroce_qp *qp = &runner->qp;
+	const struct xroce_path *own = qp->backup.away ? &qp->alternate : &qp->primary;
+	u64 mac = ether_addr_to_u64(own->dmac);
+	struct entry *entry;
+
+	guard(rcu)();
+	list_for_each_entry_rcu(entry, &entries, link) {
+		atomic64_t *known = mac_of(entry, runner->dev, &own->flow.daddr);
+
+		if (known && mac)
+			atomic64_set(known, mac);
+	}
+}
+
+bool xroce_backup_known_mac(const struct xroce_dev *dev, const struct in6_addr *addr, u8 *mac)
+{
+	struct entry *entry;
+
+	list_for_each_entry_rcu(entry, &entries, link) {
+		const atomic64_t *known = mac_of(entry, dev, addr);
+
+		if (known && atomic64_read(known)) {
+			u64_to_ether_addr(atomic64_read(known), mac);
+			return true;
+		}
+	}
+	return false;
+}
+
 void xroce_backup_update(struct xroce_runner *runner)
 {
 	const struct xroce_flow *home = xroce_backup_home(&runner->qp), *flow;
@@ -31,6 +77,7 @@ void xroce_backup_update(struct xroce_runner *runner)
 	const struct entry *entry;
 
 	lockdep_assert_held(&runner->lock);
+	note_mac(runner);
 	if (!home)
 		return;
 

@@ -30,6 +30,9 @@ int xroce_backup_for_each(long *next, int (*visit)(const struct xroce_backup_rul
 /* Starts or stops the QP's backup, as the rules now say. Under its runner's lock. */
 void xroce_backup_update(struct xroce_runner *runner);
 
+/* Finds the link address that connections have had for an address of some rule. Under RCU. */
+bool xroce_backup_known_mac(const struct xroce_dev *dev, const struct in6_addr *addr, u8 *mac);
+
 /*
  * The connection manager keeps to a connection's first path, which may be cut.
  * Returns the backup's flow if @batch, from QP1, ends a connection to a peer

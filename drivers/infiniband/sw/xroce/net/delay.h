@@ -18,7 +18,6 @@ struct xroce_late_packet {
 	struct xroce_flow flow;
 	u32 qpn;		/* of the sender */
 	bool inbound;
-	bool tentative;
 	struct xroce_draft draft;	/* its bytes follow this structure */
 	u64 due;
 	struct list_head link;
@@ -29,7 +28,7 @@ void xroce_delay_init(struct xroce_delay_line *line);
 void xroce_delay_cleanup(struct xroce_delay_line *line);
 
 /*
- * Copies @how, which has the first five fields, and its bytes. @delay is in microseconds.
+ * Copies @how, which has the first four fields, and its bytes. @delay is in microseconds.
  * Returns false if there is no room. With bottom halves off.
  */
 bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *how, u32 delay);

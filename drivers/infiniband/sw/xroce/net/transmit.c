@@ -4,10 +4,10 @@
 
 #include "net/address.h"
 #include "net/backup.h"
+#include "net/neighbour.h"
 #include "net/receive.h"
 #include "net/routing.h"
 #include "net/scratch.h"
-#include "net/tentative.h"
 #include "net/train.h"
 #include "net/transmit.h"
 #include "object/trace.h"
@@ -24,7 +24,6 @@ struct way {
 	struct xroce_runner *sender;	/* NULL if a late packet has outlived it */
 	u32 qpn;
 	const struct xroce_flow *flow;
-	bool tentative;
 
 	struct net_device *netdev;	/* the port's */
 	struct net *net;
@@ -100,9 +99,7 @@ static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_d
 
 	skb_dst_set_noref(skb, dst);
 	skb->priority = rt_tos2priority(flow->traffic_class);
-	if (way->tentative && xroce_peer_is_unresolved(dst, flow))
-		verdict = xroce_broadcast_frame(dst->dev, xroce_flow_is_ipv4(flow), skb);
-	else if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
+	if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
 		verdict = ip6_local_out(way->net, NULL, skb);
 	else
 		verdict = ip_local_out(way->net, NULL, skb);
@@ -132,7 +129,7 @@ static enum xroce_counter send_packet(const struct way *way, const struct xroce_
 static noinline_for_stack enum xroce_counter send_among_faults(const struct way *way,
 							       const struct xroce_draft *draft)
 {
-	struct xroce_late_packet late = { *way->flow, way->qpn, false, way->tentative, *draft };
+	struct xroce_late_packet late = { *way->flow, way->qpn, false, *draft };
 	enum xroce_action action;
 	u32 delay;
 
@@ -202,12 +199,14 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		.sender = runner,
 		.qpn = xroce_runner_qpn(runner),
 		.flow = flow,
-		.tentative = tentative,
 	};
 	enum xroce_counter fate;
+	u8 mac[ETH_ALEN];
 	u32 done, n;
 
 	find_way(&way);
+	if (tentative && way.dst && xroce_backup_known_mac(way.dev, &flow->daddr, mac))
+		xroce_neighbour_remind(way.dst, flow, mac);
 	for (done = 0; done < batch->count; done += n) {
 		n = batch->count - done;
 		fate = send_some(&way, &batch->drafts[done], &n);
@@ -229,7 +228,6 @@ void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
 		.sender = xroce_runner_find(xroce_dev_port(dev, late->flow.port), late->qpn),
 		.qpn = late->qpn,
 		.flow = &late->flow,
-		.tentative = late->tentative,
 	};
 
 	find_way(&way);

@@ -25,6 +25,7 @@ void xroce_backup_start(struct xroce_qp *qp, const struct xroce_flow *flow, u8 s
 		path->flow.ifindex = flow->ifindex;
 		path->flow.port = flow->port;
 		path->sgid_index = sgid_index;
+		memset(path->dmac, 0, ETH_ALEN);
 	}
 	path->loaded = true;
 	qp->backup.on = true;

@@ -29,6 +29,7 @@ struct xroce_path {
 	u8 sgid_index;
 	u8 sl;
 	u8 static_rate;
+	u8 dmac[ETH_ALEN];	/* as the core has resolved it, or zeros */
 	u16 window;		/* in packets */
 };
 

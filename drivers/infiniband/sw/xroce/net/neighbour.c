@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/etherdevice.h>
+#include <net/dst.h>
+
+#include "net/neighbour.h"
+
+void xroce_neighbour_remind(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac)
+{
+	const void *daddr = &flow->daddr.s6_addr32[xroce_flow_is_ipv4(flow) ? 3 : 0];
+	struct neighbour *neighbour;
+
+	/* Under IPsec, this is the neighbour of the tunnel's far end, if there is a tunnel. */
+	neighbour = dst_neigh_lookup(dst, daddr);
+	if (!neighbour)
+		return;
+
+	write_lock_bh(&neighbour->lock);
+	if (!(neighbour->nud_state & NUD_VALID) && is_zero_ether_addr(neighbour->ha)) {
+		write_seqlock(&neighbour->ha_lock);
+		memcpy(neighbour->ha, mac, ETH_ALEN);
+		write_sequnlock(&neighbour->ha_lock);
+	}
+	write_unlock_bh(&neighbour->lock);
+	neigh_release(neighbour);
+}
