@@ -11,7 +11,7 @@ struct xroce_ring {
 	uint32_t entries;
 	uint32_t stride;
 	pthread_spinlock_t lock;		/* guards this end's index */
-	uint32_t retired;	/* of a work queue: requests whose completions were polled; atomic */
+	uint32_t retired;	/* requests whose completions have been polled; atomic */
 };
 
 /* Returns 0 or an errno. */

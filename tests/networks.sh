@@ -7,6 +7,10 @@ talks() { pair b "rping -s -a $1 -V -S 5000 -C 3" a "rping -c -a ${2:-$1} -V -S 
 
 lacks_gid() { ! has_gid "$@"; }
 
+needs_gids_dropped() {
+	grep -qw roce_del_all_netdev_gids /proc/kallsyms || skip "this kernel lets no driver drop GIDs"
+}
+
 # address HOST INTERFACE ADDRESS/LENGTH: adds it, and waits until port 1 has it.
 address() {
 	ip -netns "$1" address add "$3" dev "$2"
@@ -19,6 +23,102 @@ slow_a_vlan() {
 	(($(ip netns exec b cat /sys/class/net/b1.5/statistics/rx_bytes) > 15000))
 	ip -netns a link delete a1.5
 	ip -netns b link delete b1.5
+}
+
+slow_the_service_level_is_the_vlan_priority() {
+	local capture
+
+	add_vlans 5
+	afterwards ip -netns a link delete a1.5
+	afterwards ip -netns b link delete b1.5
+	on b timeout 60 tcpdump -Z root -c 5 -Q in -nnei b1 udp >/run/frames 2>/run/tcpdump &
+	capture=$!
+	until_true 30 grep -q listening /run/tcpdump
+	pair b "ibv_rc_pingpong -d xr_b -g $(gid xr_b 1 10.0.5.2) -n 5" \
+		a "ibv_rc_pingpong -d xr_a -g $(gid xr_a 1 10.0.5.1) -n 5 --sl 3 10.0.5.2"
+	wait $capture
+	[ "$(grep -c 'vlan 5, p 3,' /run/frames)" = 5 ] || fail "$(</run/frames)"
+}
+
+# pingpong PORT ADDRESS OPTION...: from a to b, which meet over the address 10.0.9.2.
+pingpong() {
+	local options="-i $1 -c -n 5 ${*:3}"
+
+	pair b "ibv_rc_pingpong -d xr_b -g $(gid xr_b "$1" "${2/@/2}") $options" \
+		a "ibv_rc_pingpong -d xr_a -g $(gid xr_a "$1" "${2/@/1}") $options 10.0.9.2"
+}
+
+# Both rails also have one subnet, on which each host has the other's address of the first rail.
+slow_each_port_is_in_a_vrf() {
+	local host n
+
+	untidy
+	ip link add a9 netns a up type veth peer name b9 netns b
+	ip -netns b link set b9 up
+	ip -netns a address add 10.0.9.1/24 dev a9
+	ip -netns b address add 10.0.9.2/24 dev b9
+	for host in a b; do
+		for n in 1 2; do
+			ip -netns $host link add rail$n up type vrf table 5$n
+			ip -netns $host link set $host$n master rail$n
+		done
+	done
+	ip -netns a address add 10.0.1.2/24 dev a2
+	ip -netns b address add 10.0.1.1/24 dev b2
+	until_true 20 hosts_settled
+	until_true 20 has_gid xr_b 2 10.0.1.1
+	pingpong 1 10.0.1.@ -s 64
+	pingpong 1 10.0.1.@ -s 32768
+	pingpong 2 fd00:2::@ -s 64
+	(($(counter xr_a 2 rx_no_qp) + $(counter xr_b 2 rx_no_qp) == 0))
+}
+
+# add_pod NAME ADDRESS TYPE...: a namespace with an interface of that type above a1.
+add_pod() {
+	ip netns add "$1"
+	ip -netns a link add net1 link a1 type "${@:3}"
+	ip -netns a link set net1 netns "$1"
+	ip -netns "$1" link set net1 up
+	ip -netns "$1" address add "$2/24" dev net1
+}
+
+guid() { cat "/sys/class/infiniband/$1/node_guid"; }
+
+slow_devices_that_share_a_mac_address_have_different_guids() {
+	local n mac
+
+	untidy
+	for n in 1 2; do
+		add_pod pod$n 10.0.1.1$n ipvlan mode l2
+		on pod$n xroce add xr_$n net1
+	done
+	[ "$(for n in a 1 2; do guid xr_$n; done | sort -u | wc -l)" = 3 ]
+	IFS=: read -ra mac < <(ip netns exec a cat /sys/class/net/a1/address)
+	matches "$(guid xr_a)" "^..${mac[1]}:${mac[2]}ff:fe${mac[3]}:${mac[4]}${mac[5]}$"
+	until_true 20 has_gid xr_2 1 10.0.1.12
+	pair b 'rping -s -a 10.0.1.2 -V -C 3' pod2 'rping -c -a 10.0.1.2 -V -C 3'
+}
+
+pod_uses_its_own_device() {
+	until_true 20 has_gid xr_pod 1 10.0.1.11
+	lacks_gid xr_a 1 10.0.1.11
+	pair b 'rping -s -a 10.0.1.2 -V -C 3' pod 'rping -c -a 10.0.1.2 -V -C 3'
+	pair pod 'rping -s -a 10.0.1.11 -V -C 3' b 'rping -c -a 10.0.1.11 -V -C 3'
+}
+
+slow_a_macvlan_has_a_device_and_so_has_its_parent() {
+	needs_gids_dropped
+	untidy
+	add_pod pod 10.0.1.11 macvlan mode bridge
+	until_true 20 has_gid xr_a 1 10.0.1.11
+	on pod xroce add xr_pod net1
+	pod_uses_its_own_device
+	rdma link delete xr_a
+	on a xroce add xr_a a1
+	pod_uses_its_own_device
+	talks 10.0.1.2
+	rdma link delete xr_pod
+	until_true 20 has_gid xr_a 1 10.0.1.11
 }
 
 slow_link_local_addresses() {
@@ -37,10 +137,6 @@ make_device_on_lo() {
 	afterwards until_true 30 test ! -e /sys/class/infiniband/xr0
 }
 
-needs_gids_of_lo_dropped() {
-	grep -qw roce_del_all_netdev_gids /proc/kallsyms || skip "this kernel keeps the GIDs of lo"
-}
-
 slow_lo() {
 	local pingpong
 
@@ -55,7 +151,7 @@ slow_lo() {
 }
 
 slow_lo_loses_an_address() {
-	needs_gids_of_lo_dropped
+	needs_gids_dropped
 	make_device_on_lo
 	ip -netns c address add fd00:9::1/64 dev lo
 	until_true 20 has_gid xr0 1 fd00:9::1
@@ -65,7 +161,7 @@ slow_lo_loses_an_address() {
 }
 
 slow_lo_leaves_a_device_that_stays() {
-	needs_gids_of_lo_dropped
+	needs_gids_dropped
 	ip netns add c
 	ip -netns c link set lo up
 	make_interface

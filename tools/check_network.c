@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A port's interface, and the UDP port. */
+#include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netinet/in.h>
@@ -80,18 +81,75 @@ static void check_reverse_path(const struct census *census, const char *name, co
 			format("sudo sysctl -w net/ipv4/conf/%s/rp_filter=2", quote(interface)));
 }
 
+static bool is_link_local(const struct record *gid)
+{
+	return !strncmp(text_of(gid, "address"), "fe80:", strlen("fe80:"));
+}
+
 static void check_address(const struct census *census, const struct record *port, const char *name)
 {
 	const char *interface = text_of(port, "interface");
 
 	for (struct record *gid = NULL; (gid = census_next(census, XROCE_RES_GID, gid));)
-		if (number_of(gid, "port") == port->number &&
-		    strncmp(text_of(gid, "address"), "fe80:", strlen("fe80:")))
+		if (number_of(gid, "port") == port->number && !is_link_local(gid))
 			return;
 	finding("address",
 		format("%s: %s has no address that other hosts can route to, and so no such GID.",
 		       name, interface),
 		format("sudo ip address add 192.0.2.1/24 dev %s  # or one of your network's",
+		       quote(interface)));
+}
+
+/* Whether @interface, or if that is NULL any interface here, has the address of @gid. */
+static bool has_address(const char *interface, const struct record *gid)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	for (const struct ifaddrs *entry = addresses(); entry; entry = entry->ifa_next) {
+		const struct sockaddr *address = entry->ifa_addr;
+		const void *bytes;
+
+		if (!address || (interface && strcmp(entry->ifa_name, interface)))
+			continue;
+		if (address->sa_family == AF_INET)
+			bytes = &((const struct sockaddr_in *)address)->sin_addr;
+		else
+			bytes = &((const struct sockaddr_in6 *)address)->sin6_addr;
+		if (inet_ntop(address->sa_family, bytes, text, sizeof(text)) &&
+		    !strcmp(text, text_of(gid, "address")))
+			return true;
+	}
+	return false;
+}
+
+/* The core makes GID 0 of the MAC address, whether or not the interface has such an address. */
+static void check_first_gid(const struct census *census, const struct record *port,
+			    const char *name)
+{
+	const char *interface = text_of(port, "interface"), *advice = "", *enable = "";
+	const struct record *first = NULL, *usable = NULL;
+
+	for (struct record *gid = NULL; (gid = census_next(census, XROCE_RES_GID, gid));) {
+		if (number_of(gid, "port") != port->number)
+			continue;
+		if (!gid->number)
+			first = gid;
+		else if (has_address(NULL, gid) && (!usable || is_link_local(usable)))
+			usable = gid;
+	}
+	if (!first || has_address(interface, first))
+		return;
+
+	if (usable)
+		advice = format(" Have programs use GID %u, %s, or add the address.",
+				usable->number, text_of(usable, "address"));
+	if (atoi(read_file(format("/proc/sys/net/ipv6/conf/%s/disable_ipv6", interface))))
+		enable = format("sudo sysctl -w net/ipv6/conf/%s/disable_ipv6=0 && ",
+				quote(interface));
+	finding("gid-zero",
+		format("%s: GID 0 is unusable, because %s lacks the address %s.%s", name, interface,
+		       text_of(first, "address"), advice),
+		format("%ssudo ip address replace %s/64 dev %s", enable, text_of(first, "address"),
 		       quote(interface)));
 }
 
@@ -131,6 +189,7 @@ void check_port(const struct census *census, const struct record *port)
 			format("sudo ip link set %s up  # and its other end", quote(interface)));
 	} else {
 		check_address(census, port, name);
+		check_first_gid(census, port, name);
 		check_mtu(port, name);
 		check_reverse_path(census, name, interface);
 	}

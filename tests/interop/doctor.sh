@@ -34,6 +34,17 @@ test_ports() {
 	mends a mtu 'its MTU is 512'
 }
 
+slow_gid_0() {
+	local advice='xr_a/1: GID 0 is unusable.* use GID [0-9], 10.0.1.1,'
+
+	untidy
+	ip -netns a address flush dev a1 scope link
+	mends a gid-zero "$advice"
+	across ibv_rc_pingpong -g 0 -n 10
+	on a sysctl -qw net.ipv6.conf.a1.disable_ipv6=1
+	mends a gid-zero "$advice"
+}
+
 slow_packets_that_are_too_long() {
 	untidy
 	refuses 'retry counter exceeded' across ibv_rc_pingpong -g 0 -m 4096 -s 4096

@@ -23,9 +23,9 @@ int xroce_del_gid(const struct ib_gid_attr *attr, void **context);
 
 /*
  * Finds the port in @net that has @flow's destination, and makes it the flow's
- * own end. On entry @flow->ifindex is the scope of a link-local address.
+ * own end. On entry @flow->ifindex is an interface in the address's scope.
  */
-struct xroce_port *xroce_address_find(const struct net *net, struct xroce_flow *flow);
+struct xroce_port *xroce_address_find(struct net *net, struct xroce_flow *flow);
 
 /* Finds @flow's source on @port: on the flow's interface, or else on one that has replaced it. */
 const struct xroce_address *xroce_address_of(const struct xroce_port *port,

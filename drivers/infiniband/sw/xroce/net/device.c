@@ -1,12 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <net/addrconf.h>
+
 #include "net/device.h"
+
+/* Where an EUI-64 has ff:fe between the two halves of a MAC address. */
+#define GUID_FILLER	GENMASK_ULL(39, 24)
 
 static LIST_HEAD(devices);
 static DEFINE_MUTEX(devices_lock);
 
-void xroce_dev_list(struct xroce_dev *dev)
+static int has_device_with_guid(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
+	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, RDMA_DRIVER_UNKNOWN);
+	bool same = ibdev && ibdev->node_guid == *(__be64 *)priv->data;
+
+	if (ibdev)
+		ib_device_put(ibdev);
+	return same;
+}
+
+/* By a device of this driver, or by one of any driver below @netdev. */
+static bool guid_is_taken(__be64 guid, struct net_device *netdev)
+{
+	struct netdev_nested_priv priv = { .data = &guid };
+	const struct xroce_dev *dev;
+
+	list_for_each_entry(dev, &devices, link)
+		if (dev->ibdev.node_guid == guid)
+			return true;
+	guard(rcu)();
+	return netdev_walk_all_lower_dev_rcu(netdev, has_device_with_guid, &priv);
+}
+
+/*
+ * Interfaces can share a MAC address, as those of ipvlan do, and a peer's connection manager tells
+ * hosts apart by their GUIDs. Another filler gives a GUID that no other MAC address leads to.
+ */
+void xroce_dev_list(struct xroce_dev *dev, struct net_device *netdev)
+{
+	__be64 *guid = &dev->ibdev.node_guid;
+
 	guard(mutex)(&devices_lock);
+	addrconf_addr_eui48((u8 *)guid, netdev->dev_addr);
+	while (be64_to_cpu(*guid) & GUID_FILLER && guid_is_taken(*guid, netdev))
+		be64_add_cpu(guid, -BIT_ULL(__ffs64(GUID_FILLER)));
 	list_add_tail(&dev->link, &devices);
 }
 

@@ -4,6 +4,7 @@
 #define XROCE_NET_DEVICE_H
 
 #include <linux/netdevice.h>
+#include <linux/netfilter.h>
 
 #include "net/delay.h"
 #include "net/fault.h"
@@ -22,8 +23,9 @@ struct xroce_port {
 	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
 	struct list_head link;			/* in its namespace, while it has one */
 	struct xroce_routes __percpu *routes;
-	struct work_struct rescan;		/* these two only on lo */
-	atomic_t addresses_lost;
+	struct nf_hook_ops vlan_hook;
+	struct work_struct rescan;		/* has the core look for GIDs that the port lacks */
+	atomic_t addresses_lost;		/* only on lo */
 };
 
 /* The counters of `rdma statistic qp`. */
@@ -44,7 +46,8 @@ struct xroce_dev {
 	struct xroce_tallies tallies;
 };
 
-void xroce_dev_list(struct xroce_dev *dev);
+/* Also gives it a GUID of its own, from the MAC address of @netdev. */
+void xroce_dev_list(struct xroce_dev *dev, struct net_device *netdev);
 void xroce_dev_unlist(struct xroce_dev *dev);
 /* Finds a listed device while it is registered. The caller ends with ib_device_put(). */
 struct xroce_dev *xroce_dev_get(const char *name);

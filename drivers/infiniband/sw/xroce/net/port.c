@@ -11,6 +11,8 @@
 #include "net/routing.h"
 #include "net/socket.h"
 #include "net/state.h"
+#include "net/upper.h"
+#include "net/vlan.h"
 
 /*
  * Guarded by RTNL. The sockets are open while there are ports. A namespace
@@ -122,10 +124,13 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 		if (err)
 			goto err_routes;
 	}
+	err = xroce_vlan_hook(&port->vlan_hook, netdev);
+	if (err)
+		goto err_sockets;
 	/* This takes the reference that the port relies on. */
 	err = ib_device_set_netdev(&port->dev->ibdev, netdev, port->num);
 	if (err)
-		goto err_sockets;
+		goto err_hook;
 
 	list_add_tail(&port->link, &xn->ports);
 	update_mtu(port, netdev);
@@ -134,6 +139,9 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 	xroce_port_update_state(port);
 	return 0;
 
+err_hook:
+	xroce_vlan_unhook(&port->vlan_hook);
+	synchronize_net();
 err_sockets:
 	if (list_empty(&xn->ports))
 		xroce_sockets_close(&xn->sockets);
@@ -154,12 +162,14 @@ static void detach(struct xroce_port *port)
 	RCU_INIT_POINTER(port->netdev, NULL);
 	xroce_port_update_state(port);
 	xroce_multicast_update();
+	xroce_vlan_unhook(&port->vlan_hook);
 	synchronize_net();
 	xroce_routes_free(port->routes);
 	list_del(&port->link);
 	if (list_empty(&xn->ports))
 		xroce_sockets_close(&xn->sockets);
 	ib_device_set_netdev(&port->dev->ibdev, NULL, port->num);
+	xroce_upper_return_gids(netdev);
 }
 
 void xroce_port_cleanup(struct xroce_port *port)

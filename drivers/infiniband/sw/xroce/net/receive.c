@@ -190,12 +190,14 @@ static bool receive_framed(const struct arrival *in, const struct sk_buff *skb)
 }
 
 /* A packet for none of the ports' addresses counts where it came in. */
-static void receive_stray(const struct sk_buff *skb, struct xroce_flow *flow)
+static void receive_stray(struct net *net, const struct sk_buff *skb, struct xroce_flow *flow)
 {
-	struct net_device *netdev = is_vlan_dev(skb->dev) ? vlan_dev_real_dev(skb->dev) : skb->dev;
-	struct arrival in = { .port = xroce_port_get(netdev), .flow = flow };
+	struct net_device *netdev = dev_get_by_index_rcu(net, flow->ifindex);
+	struct arrival in = { .flow = flow };
 	u32 place;
 
+	if (netdev)
+		in.port = xroce_port_get(is_vlan_dev(netdev) ? vlan_dev_real_dev(netdev) : netdev);
 	if (!in.port)
 		return;
 	flow->port = in.port->num;
@@ -207,7 +209,7 @@ static void receive_stray(const struct sk_buff *skb, struct xroce_flow *flow)
 
 int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 {
-	const struct net *net = sock_net(sk);
+	struct net *net = sock_net(sk);
 	struct xroce_group *group = NULL;
 	bool ours = false, sound = true;
 	struct xroce_flow flow;
@@ -234,7 +236,7 @@ int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 	}
 
 	if (!ours) {
-		receive_stray(skb, &flow);
+		receive_stray(net, skb, &flow);
 		kfree_skb_reason(skb, SKB_DROP_REASON_NO_SOCKET);
 	} else if (!sound) {
 		kfree_skb(skb);

@@ -77,7 +77,7 @@ static struct dst_entry *lookup(struct net *net, struct xroce_flow *flow)
 	dst = xroce_flow_is_ipv4(flow) ? lookup_ipv4(net, flow) : lookup_ipv6(net, flow);
 	/* A path leaves by its own interface or not at all, or a cut would go unnoticed. */
 	if (dst && flow->ifindex && dst->dev->ifindex != flow->ifindex &&
-	    !(dst->dev->flags & IFF_LOOPBACK)) {
+	    !(dst->dev->flags & IFF_LOOPBACK) && !netif_is_l3_master(dst->dev)) {
 		dst_release(dst);
 		return NULL;
 	}
@@ -137,6 +137,7 @@ int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
 		.flow_label = grh->flow_label & IB_GRH_FLOWLABEL_MASK,
 		.traffic_class = grh->traffic_class,
 		.hop_limit = grh->hop_limit ?: IPDEFTTL,
+		.sl = av->sl,
 		.port = port->num,
 	};
 	memcpy(&flow->saddr, &sgid->gid, sizeof(flow->saddr));

@@ -1,10 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/netfilter_ipv4.h>
 #include <net/udp_tunnel.h>
+#include <net/xfrm.h>
 
 #include "compat.h"
 #include "net/receive.h"
 #include "net/socket.h"
-#include "net/train.h"
+
+/* The UDP checksum is not checked: the ICRC covers all that it does. */
+static bool is_roce(struct sk_buff *skb, u8 family)
+{
+	u8 protocol = family == NFPROTO_IPV4 ? ip_hdr(skb)->protocol : ipv6_hdr(skb)->nexthdr;
+	u32 offset = skb_transport_offset(skb);
+
+	if (protocol != IPPROTO_UDP || !pskb_may_pull(skb, offset + sizeof(struct udphdr)) ||
+	    udp_hdr(skb)->dest != htons(ROCE_V2_UDP_DPORT))
+		return false;
+	if (!skb_is_gso(skb))
+		return ntohs(udp_hdr(skb)->len) == skb->len - offset;
+	return (skb_shinfo(skb)->gso_type & ~SKB_GSO_DODGY) == SKB_GSO_UDP_L4 &&
+	       xroce_frame_count(skb) <= UDP_MAX_SEGMENTS;
+}
+
+/*
+ * Takes packets just before UDP, when the firewall has had its say. UDP would give the socket
+ * nothing from a VRF, and would take a train apart, which costs more than all that the driver
+ * does. The socket gets what is left, such as packets with IPv6 extension headers.
+ */
+static unsigned int take_packet(void *sk, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	if (!is_roce(skb, state->pf))
+		return NF_ACCEPT;
+	if (!xfrm_policy_check(sk, XFRM_POLICY_IN, skb, ((struct sock *)sk)->sk_family))
+		return NF_DROP;
+	xroce_receive_udp(sk, skb);
+	return NF_STOLEN;
+}
 
 static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 {
@@ -23,7 +54,14 @@ static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 	if (err)
 		return err;
 	setup_udp_tunnel_sock(net, socket->sock->sk, &tunnel);
-	err = xroce_trains_admit(&socket->trains, socket->sock->sk);
+	socket->hook = (struct nf_hook_ops){
+		.hook = take_packet,
+		.priv = socket->sock->sk,
+		.pf = family == AF_INET ? NFPROTO_IPV4 : NFPROTO_IPV6,
+		.hooknum = NF_INET_LOCAL_IN,
+		.priority = NF_IP_PRI_LAST,
+	};
+	err = nf_register_net_hook(net, &socket->hook);
 	if (err)
 		udp_tunnel_sock_release(socket->sock->sk);
 	return err;
@@ -31,7 +69,7 @@ static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 
 static void close_socket(struct xroce_socket *socket)
 {
-	xroce_trains_refuse(&socket->trains);
+	nf_unregister_net_hook(sock_net(socket->sock->sk), &socket->hook);
 	udp_tunnel_sock_release(socket->sock->sk);
 }
 

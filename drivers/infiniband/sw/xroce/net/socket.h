@@ -8,7 +8,7 @@
 
 struct xroce_socket {
 	struct socket *sock;
-	struct nf_hook_ops trains;
+	struct nf_hook_ops hook;	/* must last a grace period longer than @sock */
 };
 
 struct xroce_sockets {

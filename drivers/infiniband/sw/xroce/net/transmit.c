@@ -4,12 +4,13 @@
 
 #include "net/address.h"
 #include "net/backup.h"
-#include "net/neighbour.h"
+#include "net/dmac.h"
 #include "net/receive.h"
 #include "net/routing.h"
 #include "net/scratch.h"
 #include "net/train.h"
 #include "net/transmit.h"
+#include "net/vlan.h"
 #include "object/trace.h"
 
 static bool local_shortcut __read_mostly = true;
@@ -98,7 +99,7 @@ static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_d
 		skb->data[skb->len - XROCE_ICRC_LEN - 1] ^= 1;
 
 	skb_dst_set_noref(skb, dst);
-	skb->priority = rt_tos2priority(flow->traffic_class);
+	skb->priority = xroce_skb_priority(flow, dst->dev != way->netdev);
 	if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
 		verdict = ip6_local_out(way->net, NULL, skb);
 	else
@@ -206,7 +207,7 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 
 	find_way(&way);
 	if (tentative && way.dst && xroce_backup_known_mac(way.dev, &flow->daddr, mac))
-		xroce_neighbour_remind(way.dst, flow, mac);
+		xroce_restore_dmac(way.dst, flow, mac);
 	for (done = 0; done < batch->count; done += n) {
 		n = batch->count - done;
 		fate = send_some(&way, &batch->drafts[done], &n);
@@ -246,6 +247,7 @@ u32 xroce_transmit(struct xroce_run *run, struct xroce_runner *runner,
 		struct xroce_flow flow = *backup;
 
 		flow.sport = batch->flow.sport;
+		flow.sl = batch->flow.sl;
 		send_batch(run, runner, batch, &flow, true);
 	}
 	return send_batch(run, runner, batch, &batch->flow, batch->tentative || backup);

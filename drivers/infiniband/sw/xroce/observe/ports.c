@@ -4,6 +4,7 @@
 
 #include "net/port.h"
 #include "net/state.h"
+#include "net/upper.h"
 #include "observe/command.h"
 
 int xroce_genl_port_set(struct xroce_dev *dev, struct genl_info *info)
@@ -33,6 +34,8 @@ int xroce_genl_port_attach(struct xroce_dev *dev, struct genl_info *info)
 
 	rtnl_lock();
 	err = xroce_port_attach(port, netdev, info->extack);
+	if (!err)
+		xroce_upper_claim_gids(port);
 	rtnl_unlock();
 	dev_put(netdev);
 	if (err)

@@ -69,7 +69,6 @@ static void load_path(struct xroce_qp *qp, struct xroce_path *path, const struct
 	path->flow = *flow;
 	path->flow.sport = rdma_get_udp_sport(flow->flow_label, qp->ibqp->qp_num, qp->dest_qpn);
 	path->sgid_index = av->grh.sgid_index;
-	path->sl = av->sl;
 	path->static_rate = av->static_rate;
 	memcpy(path->dmac, av->roce.dmac, ETH_ALEN);
 	path->window = XROCE_MAX_WINDOW;
@@ -170,7 +169,7 @@ static void query_path(const struct xroce_path *path, struct rdma_ah_attr *av)
 	rdma_ah_set_grh(av, NULL, flow->flow_label, path->sgid_index, flow->hop_limit,
 			flow->traffic_class);
 	memcpy(&av->grh.dgid, &flow->daddr, sizeof(av->grh.dgid));
-	av->sl = path->sl;
+	av->sl = flow->sl;
 	av->static_rate = path->static_rate;
 }
 

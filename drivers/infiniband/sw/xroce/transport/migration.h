@@ -27,7 +27,6 @@ struct xroce_path {
 	bool loaded;		/* until then, only the port and the timeout are set */
 	u8 timeout;
 	u8 sgid_index;
-	u8 sl;
 	u8 static_rate;
 	u8 dmac[ETH_ALEN];	/* as the core has resolved it, or zeros */
 	u16 window;		/* in packets */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/ctype.h>
 #include <linux/rtnetlink.h>
-#include <net/addrconf.h>
 
 #include "net/backup.h"
 #include "net/port.h"
 #include "net/state.h"
+#include "net/upper.h"
 #include "observe/dump.h"
 #include "observe/pma.h"
 #include "observe/stats.h"
@@ -134,7 +134,6 @@ static void describe(struct ib_device *ibdev, const struct net_device *netdev, u
 	ibdev->phys_port_cnt = ports;
 	ibdev->num_comp_vectors = num_possible_cpus();
 	strscpy(ibdev->node_desc, "xroce", sizeof(ibdev->node_desc));
-	addrconf_addr_eui48((u8 *)&ibdev->node_guid, netdev->dev_addr);
 	/* In exclusive mode, the core would hide the device from the namespace that made it. */
 	if (!rdma_dev_access_netns(ibdev, dev_net(netdev)))
 		write_pnet(&ibdev->coredev.rdma_net, dev_net(netdev));
@@ -168,6 +167,7 @@ static int attach_ports(struct xroce_dev *dev, struct net_device **netdevs,
 
 static int register_device(struct xroce_dev *dev, const char *name, struct netlink_ext_ack *extack)
 {
+	u32 num;
 	int err;
 
 	/* Once it is registered, anyone may remove it. */
@@ -179,6 +179,8 @@ static int register_device(struct xroce_dev *dev, const char *name, struct netli
 	}
 	if (!err) {
 		rtnl_lock();
+		rdma_for_each_port(&dev->ibdev, num)
+			xroce_upper_claim_gids(xroce_dev_port(dev, num));
 		xroce_dev_remove_if_bare(dev);
 		rtnl_unlock();
 	}
@@ -207,7 +209,8 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	xroce_faults_init(&dev->faults);
 	xroce_delay_init(&dev->delayed);
 	xroce_tallies_init(&dev->tallies);
-	xroce_dev_list(dev);
+	/* The MAC address of lo is the same on every host. */
+	xroce_dev_list(dev, netdevs[count > 1 && netdevs[0]->flags & IFF_LOOPBACK]);
 
 	err = xroce_hca_init(&dev->hca, dev->ibdev.name) ?: attach_ports(dev, netdevs, extack) ?:
 	      register_device(dev, name, extack);

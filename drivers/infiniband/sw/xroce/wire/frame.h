@@ -29,6 +29,7 @@ struct xroce_flow {
 	u16 sport;
 	u8 traffic_class;
 	u8 hop_limit;
+	u8 sl;			/* only of what is sent */
 
 	/* This host's end: the interface that has the address, and its port. */
 	int ifindex;

@@ -6,8 +6,8 @@
  * holds another link address than the one that was resolved. An entry that Linux has had to
  * make anew holds zeros, so a search that fails is such a change. With the old address it is not.
  */
-#ifndef XROCE_NET_NEIGHBOUR_H
-#define XROCE_NET_NEIGHBOUR_H
+#ifndef XROCE_NET_DMAC_H
+#define XROCE_NET_DMAC_H
 
 #include "wire/frame.h"
 
@@ -15,6 +15,6 @@
  * If the next hop of @dst has never answered, puts @mac in its entry. Linux still searches for
  * the neighbour before it sends anything there.
  */
-void xroce_neighbour_remind(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac);
+void xroce_restore_dmac(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac);
 
 #endif

@@ -2,9 +2,9 @@
 #include <linux/etherdevice.h>
 #include <net/dst.h>
 
-#include "net/neighbour.h"
+#include "net/dmac.h"
 
-void xroce_neighbour_remind(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac)
+void xroce_restore_dmac(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac)
 {
 	const void *daddr = &flow->daddr.s6_addr32[xroce_flow_is_ipv4(flow) ? 3 : 0];
 	struct neighbour *neighbour;

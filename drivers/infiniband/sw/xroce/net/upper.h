@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * The core gives a port the addresses of all interfaces above its own, in any namespace. If one
+ * of those is a port too, as a container's macvlan may be, two devices would have the same GID, and
+ * rdma_cm would take the older. So an address belongs only to the nearest port at or below it.
+ */
+#ifndef XROCE_NET_UPPER_H
+#define XROCE_NET_UPPER_H
+
+#include "net/device.h"
+
+/* Whether the addresses of @netdev, which the core offers to @port, belong there. */
+bool xroce_upper_belongs(const struct xroce_port *port, struct net_device *netdev);
+
+/* These two need RTNL. A port of a registered device takes its GIDs from the ports below it. */
+void xroce_upper_claim_gids(const struct xroce_port *port);
+/* They get them back once @netdev is no port any more. */
+void xroce_upper_return_gids(struct net_device *netdev);
+
+#endif
