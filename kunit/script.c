@@ -328,10 +328,12 @@ static void empty_cqs(struct sim_link *link)
 	struct xroce_cq *cqs[] = {
 		&link->a->send_cq, &link->a->recv_cq, &link->b->send_cq, &link->b->recv_cq,
 	};
+	struct ib_wc wc;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(cqs); i++)
-		cqs[i]->ring.header->consumer = cqs[i]->ring.index;
+		while (xroce_cq_poll(&cqs[i]->ibcq, 1, &wc))
+			continue;
 }
 
 static void release_ah(void *data)

@@ -259,10 +259,14 @@ static void an_srq_reports_its_limit_and_its_last_wqe_once(struct kunit *test)
 static void a_cq_that_overruns_takes_its_qp_with_it(struct kunit *test)
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	struct xroce_ring *small = xroce_ring_alloc(8, link->a->send_cq.ring.stride);
 	int i;
 
-	for (i = 0; i < SIM_DEPTH + 2; i++) {
-		KUNIT_ASSERT_EQ(test, link->a->qp.state, i > SIM_DEPTH ? IB_QPS_ERR : IB_QPS_RTS);
+	KUNIT_ASSERT_NOT_NULL(test, small);
+	KUNIT_EXPECT_EQ(test, xroce_cq_resize(&link->a->send_cq, small), 0);
+	xroce_ring_free(small);
+	for (i = 0; i < 8 + 2; i++) {
+		KUNIT_ASSERT_EQ(test, link->a->qp.state, i > 8 ? IB_QPS_ERR : IB_QPS_RTS);
 		xroce_sim_post(link, (struct sim_send){ .id = i, .opcode = IB_WR_RDMA_WRITE });
 		xroce_sim_settle(link);
 	}
