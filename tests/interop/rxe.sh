@@ -80,12 +80,25 @@ slow_atomic_writes() {
 	timeout 60 "$VERBS" long_atomic_writes_to_and_from_rxe
 }
 
+# lossy_rping SERVER-HOST CLIENT-HOST SERVER-NUMBER: the client checks the data. It exits right after
+# its one disconnect request, so the server may never hear of the end, and is not waited for.
+lossy_rping() {
+	local options=(-a "10.0.0.$3" -V -S 9001 -C 30)
+
+	on "$1" timeout 120 rping -s "${options[@]}" &
+	until_true 60 listening "$1"
+	matches "$(on "$2" timeout 120 rping -c -v "${options[@]}")" '^ping data: rdma-ping-29:'
+	pkill -x rping || true
+	wait
+}
+
 slow_rc_and_rdma_cm_recover_from_loss() {
 	local program
 
 	meet_rxe
 	lose 2
-	rping_both_ways 30
+	lossy_rping here a 1
+	lossy_rping a here 2
 	for program in ib_{write,read,send}_bw; do
 		perftest_both_ways "$program -n 20"
 	done
