@@ -8,7 +8,7 @@ slow_malformed_packets_are_counted_and_dropped() {
 	local name count
 
 	on a python3 -S tests/malformed.py 10.0.1.1 10.0.1.2 >/run/expected
-	[ "$(wc -l </run/expected)" = 7 ]
+	[ "$(wc -l </run/expected)" = 8 ]
 	while read -r name count; do
 		until_true 20 has_counted "$name" "$count"
 	done </run/expected

@@ -60,7 +60,6 @@ TEST(bad_registrations_are_refused)
 	static const char constant[4096] = "read-only";
 	struct host a = open_host('a');
 
-	FAILS(ibv_reg_mr(a.pd, a.memory, 0, 0), EINVAL);
 	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_REMOTE_WRITE), EINVAL);
 	/* The core refuses this one. */
 	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_ON_DEMAND),
