@@ -23,3 +23,21 @@ wait_armed() {
 }
 
 flows_on() { until_true 30 accepted_more_than xr_b "$1" $(($(counter xr_b "$1" rx_accepted) + 200)); }
+
+accepted_by_a() { echo $(($(counter xr_a 1 rx_accepted) + $(counter xr_a 2 rx_accepted))); }
+
+b_is_quiet() {
+	local before
+
+	before=$(accepted_by_a)
+	sleep 0.5
+	(($(accepted_by_a) == before))
+}
+
+# A process that is killed loses its regions before its QP. A request in between would fail, and
+# the server would then be the one to disconnect. So the connection comes to rest first.
+kill_rping_client() {
+	pkill -STOP -f '^rping -c'
+	until_true 20 b_is_quiet
+	pkill -KILL -f '^rping -c'
+}

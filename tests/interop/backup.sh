@@ -60,7 +60,7 @@ rping_through() {
 	cut_in_turn "$@"
 	[[ ! -s /run/a.log && ! -s /run/b.log ]] || fail "$(logs)"
 	replies=$(disconnect_replies)
-	pkill -f '^rping -c'
+	kill_rping_client
 	until_true 3 grep -q 'DISCONNECT EVENT' /run/b.log || fail "$(logs)"
 	until_true 3 more_replies_than "$replies" ||
 		fail "$(logs; grep . /sys/class/infiniband/*/ports/*/cm_?x_msgs/dre?; xroce status)"

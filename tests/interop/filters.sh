@@ -61,7 +61,7 @@ ipsec_fails_over() {
 	wait_armed
 	[[ ! -s /run/a.log && ! -s /run/b.log ]]
 	ip -netns a neighbour flush all
-	pkill -f '^rping -c'
+	kill_rping_client
 	until_true 10 grep -q 'DISCONNECT EVENT' /run/b.log
 	wire_was_silent
 	(($(counter xr_b 1 rx_bad_icrc) + $(counter xr_b 2 rx_bad_icrc) == 0))
