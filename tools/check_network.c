@@ -122,11 +122,24 @@ static bool has_address(const char *interface, const struct record *gid)
 	return false;
 }
 
+static const char *how_to_add(const char *interface, const char *address)
+{
+	const char *setting = format("/proc/sys/net/ipv6/conf/%s/disable_ipv6", interface);
+	const char *add = format("sudo ip address replace %s/64 dev %s", address, quote(interface));
+
+	if (!exists(setting))
+		return "ibv_devinfo -v | grep GID  # choose another: the interface has no IPv6";
+	if (!atoi(read_file(setting)))
+		return add;
+	return format("sudo sysctl -w net/ipv6/conf/%s/disable_ipv6=0 && %s", quote(interface),
+		      add);
+}
+
 /* The core makes GID 0 of the MAC address, whether or not the interface has such an address. */
 static void check_first_gid(const struct census *census, const struct record *port,
 			    const char *name)
 {
-	const char *interface = text_of(port, "interface"), *advice = "", *enable = "";
+	const char *interface = text_of(port, "interface"), *advice = "";
 	const struct record *first = NULL, *usable = NULL;
 
 	for (struct record *gid = NULL; (gid = census_next(census, XROCE_RES_GID, gid));) {
@@ -141,16 +154,11 @@ static void check_first_gid(const struct census *census, const struct record *po
 		return;
 
 	if (usable)
-		advice = format(" Have programs use GID %u, %s, or add the address.",
-				usable->number, text_of(usable, "address"));
-	if (atoi(read_file(format("/proc/sys/net/ipv6/conf/%s/disable_ipv6", interface))))
-		enable = format("sudo sysctl -w net/ipv6/conf/%s/disable_ipv6=0 && ",
-				quote(interface));
+		advice = format(" GID %u, %s, works.", usable->number, text_of(usable, "address"));
 	finding("gid-zero",
 		format("%s: GID 0 is unusable, because %s lacks the address %s.%s", name, interface,
 		       text_of(first, "address"), advice),
-		format("%ssudo ip address replace %s/64 dev %s", enable, text_of(first, "address"),
-		       quote(interface)));
+		how_to_add(interface, text_of(first, "address")));
 }
 
 static void check_mtu(const struct record *port, const char *name)
@@ -189,8 +197,10 @@ void check_port(const struct census *census, const struct record *port)
 			format("sudo ip link set %s up  # and its other end", quote(interface)));
 	} else {
 		check_address(census, port, name);
-		check_first_gid(census, port, name);
 		check_mtu(port, name);
+		/* So small an MTU turns IPv6 off, and mending it brings the address back. */
+		if (number_of(port, "mtu") >= USUAL_MTU)
+			check_first_gid(census, port, name);
 		check_reverse_path(census, name, interface);
 	}
 }

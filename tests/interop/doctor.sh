@@ -35,7 +35,7 @@ test_ports() {
 }
 
 slow_gid_0() {
-	local advice='xr_a/1: GID 0 is unusable.* use GID [0-9], 10.0.1.1,'
+	local advice='xr_a/1: GID 0 is unusable.* GID [0-9], 10.0.1.1, works'
 
 	untidy
 	ip -netns a address flush dev a1 scope link
