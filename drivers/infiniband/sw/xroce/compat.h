@@ -12,7 +12,6 @@
 #include <linux/mm.h>
 #include <net/genetlink.h>
 #include <net/ip6_fib.h>
-#include <net/ndisc.h>
 #include <net/udp_tunnel.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
@@ -76,10 +75,6 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 
 #ifndef HAVE_GSO_IPV4_MAX_SIZE
 #define gso_ipv4_max_size		gso_max_size
-#endif
-
-#ifndef dst_rtable
-#define dst_rtable(entry)		container_of(entry, struct rtable, dst)
 #endif
 
 #ifndef dst_rt6_info
