@@ -203,7 +203,7 @@ static void a_payload_in_many_pieces_is_copied(struct kunit *test)
 	expect_loan(test, 0, 3, 1);
 }
 
-static void a_train_ends_where_the_length_changes_or_the_room_does(struct kunit *test)
+static void a_gso_packet_ends_where_the_length_changes_or_the_room_does(struct kunit *test)
 {
 	static const u32 lengths[] = { 256, 256, 253, 100, 100, 256, 256, 256 };
 	struct fixture *fix = test->priv;
@@ -212,43 +212,43 @@ static void a_train_ends_where_the_length_changes_or_the_room_does(struct kunit 
 
 	for (i = 0; i < ARRAY_SIZE(lengths); i++)
 		add_send(fix, lengths[i]);
-	KUNIT_EXPECT_EQ(test, xroce_train_length(drafts, 8, SZ_64K), 4);
-	KUNIT_EXPECT_EQ(test, xroce_train_length(drafts + 3, 5, SZ_64K), 2);
-	KUNIT_EXPECT_EQ(test, xroce_train_length(drafts + 4, 4, SZ_64K), 1);
-	KUNIT_EXPECT_EQ(test, xroce_train_length(drafts + 5, 3, SZ_64K), 3);
-	KUNIT_EXPECT_EQ(test, xroce_train_length(drafts + 5, 3, 3 * 272 - 1), 2);
-	KUNIT_EXPECT_EQ(test, xroce_train_length(drafts + 5, 3, 0), 1);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts, 8, SZ_64K), 4);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 3, 5, SZ_64K), 2);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 4, 4, SZ_64K), 1);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 5, 3, SZ_64K), 3);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 5, 3, 3 * 272 - 1), 2);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 5, 3, 0), 1);
 }
 
-static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 place, u32 draft)
+static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 segment, u32 draft)
 {
 	struct fixture *fix = test->priv;
 	const struct xroce_bytes *sent = &fix->batch.drafts[draft].bytes;
 	struct xroce_bytes bytes;
 
-	KUNIT_ASSERT_EQ(test, xroce_unframe(skb, place, &bytes, fix->received), 0);
+	KUNIT_ASSERT_EQ(test, xroce_unframe(skb, segment, &bytes, fix->received), 0);
 	KUNIT_ASSERT_EQ(test, bytes.len, xroce_padded_len(sent));
 	KUNIT_EXPECT_MEMEQ(test, bytes.part[0].data, sent->part[0].data, sent->len);
 }
 
 /* Twelve packets need two of the stock's blocks. */
-static void a_train_holds_the_packets_that_segmentation_makes_of_it(struct kunit *test)
+static void a_gso_packet_holds_what_segmentation_makes_of_it(struct kunit *test)
 {
-	struct sk_buff *train, *skb;
+	struct sk_buff *gso, *skb;
 	u8 port;
 	u32 i;
 
 	for (i = 0; i < 12; i++)
 		add_send(test->priv, i < 11 ? XROCE_MAX_PAYLOAD : 77);
 	for (port = 1; port <= 2; port++) {
-		train = frame(test, 0, 12, port);
-		KUNIT_ASSERT_EQ(test, xroce_frame_count(train), 12);
+		gso = frame(test, 0, 12, port);
+		KUNIT_ASSERT_EQ(test, xroce_frame_count(gso), 12);
 		for (i = 0; i < 12; i++)
-			expect_packet(test, train, i, i);
+			expect_packet(test, gso, i, i);
 
-		train->protocol = htons(port == 1 ? ETH_P_IP : ETH_P_IPV6);
+		gso->protocol = htons(port == 1 ? ETH_P_IP : ETH_P_IPV6);
 		i = 0;
-		for (skb = keep(test, skb_gso_segment(train, 0)); skb; skb = skb->next) {
+		for (skb = keep(test, skb_gso_segment(gso, 0)); skb; skb = skb->next) {
 			KUNIT_ASSERT_EQ(test, xroce_frame_count(skb), 1);
 			expect_packet(test, skb, 0, i++);
 		}
@@ -256,20 +256,20 @@ static void a_train_holds_the_packets_that_segmentation_makes_of_it(struct kunit
 	}
 }
 
-static void damage_to_a_train_costs_one_packet(struct kunit *test)
+static void damage_to_a_gso_packet_costs_one_segment(struct kunit *test)
 {
 	struct fixture *fix = test->priv;
 	struct xroce_bytes bytes;
-	struct sk_buff *train;
+	struct sk_buff *gso;
 	int i;
 
 	for (i = 0; i < 3; i++)
 		add_send(fix, 1024);
-	train = frame(test, 0, 3, 1);
-	((u8 *)skb_frag_address(&skb_shinfo(train)->frags[0]))[1500] ^= 1;
-	expect_packet(test, train, 0, 0);
-	KUNIT_EXPECT_EQ(test, xroce_unframe(train, 1, &bytes, fix->received), -EILSEQ);
-	expect_packet(test, train, 2, 2);
+	gso = frame(test, 0, 3, 1);
+	((u8 *)skb_frag_address(&skb_shinfo(gso)->frags[0]))[1500] ^= 1;
+	expect_packet(test, gso, 0, 0);
+	KUNIT_EXPECT_EQ(test, xroce_unframe(gso, 1, &bytes, fix->received), -EILSEQ);
+	expect_packet(test, gso, 2, 2);
 }
 
 static void the_stock_reuses_only_what_the_network_has_let_go(struct kunit *test)
@@ -300,9 +300,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(icrc_ignores_only_what_routers_change),
 	KUNIT_CASE(a_lent_payload_makes_the_same_packet_as_a_copied_one),
 	KUNIT_CASE(a_payload_in_many_pieces_is_copied),
-	KUNIT_CASE(a_train_ends_where_the_length_changes_or_the_room_does),
-	KUNIT_CASE(a_train_holds_the_packets_that_segmentation_makes_of_it),
-	KUNIT_CASE(damage_to_a_train_costs_one_packet),
+	KUNIT_CASE(a_gso_packet_ends_where_the_length_changes_or_the_room_does),
+	KUNIT_CASE(a_gso_packet_holds_what_segmentation_makes_of_it),
+	KUNIT_CASE(damage_to_a_gso_packet_costs_one_segment),
 	KUNIT_CASE(the_stock_reuses_only_what_the_network_has_let_go),
 	{}
 };

@@ -133,7 +133,7 @@ TEST(fuzzed_packets)
 }
 
 /* Anyone may send a train, and choose how it is cut up. */
-static void fuzz_trains(void)
+static void fuzz_gso(void)
 {
 	struct sockaddr_in to = { AF_INET, htons(4791), .sin_addr = { inet_addr("10.0.1.2") } };
 	long long before = COUNTED(&far, "bytes_received");
@@ -153,9 +153,9 @@ static void fuzz_trains(void)
 	CHECK(COUNTED(&far, "bytes_received") > before + 10000);
 }
 
-TEST(fuzzed_trains)
+TEST(fuzzed_gso_packets)
 {
-	fuzz(fuzz_trains, 2);
+	fuzz(fuzz_gso, 2);
 }
 
 static struct xroce_ring rings[8];
@@ -396,7 +396,7 @@ TEST(fuzzed_netlink)
 static void fuzz_everything(void)
 {
 	fuzz_packets();
-	fuzz_trains();
+	fuzz_gso();
 	for (int i = 0; i < 4; i++)
 		fuzz_rings();
 	fuzz_driver_data();

@@ -171,14 +171,14 @@ static bool is_attached(const struct xroce_port *port)
 /* Returns false if any packet was damaged. */
 static bool receive_framed(const struct arrival *in, const struct sk_buff *skb)
 {
-	u32 place, count = xroce_frame_count(skb);
+	u32 segment, count = xroce_frame_count(skb);
 	u8 *buffer = xroce_scratch()->received;
 	struct xroce_bytes bytes;
 	bool sound = true;
 	int err;
 
-	for (place = 0; place < count; place++) {
-		err = xroce_unframe(skb, place, &bytes, buffer);
+	for (segment = 0; segment < count; segment++) {
+		err = xroce_unframe(skb, segment, &bytes, buffer);
 		if (err)
 			account(in, NULL, bytes.len,
 				err == -EILSEQ ? XROCE_RX_BAD_ICRC : XROCE_RX_MALFORMED);
@@ -194,15 +194,15 @@ static void receive_stray(struct net *net, const struct sk_buff *skb, struct xro
 {
 	struct net_device *netdev = dev_get_by_index_rcu(net, flow->ifindex);
 	struct arrival in = { .flow = flow };
-	u32 place;
+	u32 segment;
 
 	if (netdev)
 		in.port = xroce_port_get(is_vlan_dev(netdev) ? vlan_dev_real_dev(netdev) : netdev);
 	if (!in.port)
 		return;
 	flow->port = in.port->num;
-	for (place = 0; is_attached(in.port) && place < xroce_frame_count(skb); place++)
-		account(&in, NULL, xroce_frame_len(skb, place) - XROCE_ICRC_LEN,
+	for (segment = 0; is_attached(in.port) && segment < xroce_frame_count(skb); segment++)
+		account(&in, NULL, xroce_frame_len(skb, segment) - XROCE_ICRC_LEN,
 			XROCE_RX_NO_ADDRESS);
 	ib_device_put(&in.port->dev->ibdev);
 }

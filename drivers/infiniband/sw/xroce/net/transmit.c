@@ -8,8 +8,8 @@
 #include "net/receive.h"
 #include "net/routing.h"
 #include "net/scratch.h"
-#include "net/train.h"
 #include "net/transmit.h"
+#include "net/udp_gso.h"
 #include "net/vlan.h"
 #include "object/trace.h"
 
@@ -156,19 +156,19 @@ static noinline_for_stack enum xroce_counter send_among_faults(const struct way 
 	return XROCE_TX_INJECTED_DROP;
 }
 
-static u32 train_length(const struct way *way, const struct xroce_draft *drafts, u32 left)
+static u32 gso_count(const struct way *way, const struct xroce_draft *drafts, u32 left)
 {
 	struct net_device *netdev = way->dst ? way->dst->dev : NULL;
 	u32 size;
 
 	if (left == 1 || !netdev || xroce_faults_any(&way->dev->faults) ||
-	    !xroce_carries_trains(netdev) ||
-	    (netdev != way->netdev && !xroce_carries_trains(way->netdev)))
+	    !xroce_gso_allowed(netdev) ||
+	    (netdev != way->netdev && !xroce_gso_allowed(way->netdev)))
 		return 1;
 	size = min3(READ_ONCE(netdev->gso_max_size), READ_ONCE(netdev->gso_ipv4_max_size),
 		    GSO_LEGACY_MAX_SIZE);
-	return xroce_train_length(drafts, min_t(u32, left, READ_ONCE(netdev->gso_max_segs)),
-				  size - min_t(u32, size, MAX_HEADER + XROCE_MAX_OUTER_LEN));
+	return xroce_gso_count(drafts, min_t(u32, left, READ_ONCE(netdev->gso_max_segs)),
+			       size - min_t(u32, size, MAX_HEADER + XROCE_MAX_OUTER_LEN));
 }
 
 /* Sends the first of @n packets or a train of them, and sets @n to how many that was. */
@@ -176,7 +176,7 @@ static enum xroce_counter send_some(const struct way *way, const struct xroce_dr
 {
 	enum xroce_counter fate;
 
-	*n = train_length(way, drafts, *n);
+	*n = gso_count(way, drafts, *n);
 	if (*n > 1) {
 		fate = send_by_ip(way, drafts, *n, false);
 		if (fate != XROCE_TX_NO_MEMORY && fate != XROCE_TX_TOO_LONG) {

@@ -37,7 +37,7 @@ static void write_ipv6(struct ipv6hdr *ip, const struct xroce_flow *flow, u32 ud
 	ip->daddr = flow->daddr;
 }
 
-u32 xroce_train_length(const struct xroce_draft *drafts, u32 count, u32 room)
+u32 xroce_gso_count(const struct xroce_draft *drafts, u32 count, u32 room)
 {
 	u32 n, full = xroce_framed_len(drafts), total = full;
 
@@ -67,7 +67,7 @@ static void push_headers(struct sk_buff *skb, const struct xroce_flow *flow, u32
 }
 
 /* Segmentation cannot leave the UDP checksum out. */
-static void make_train(struct sk_buff *skb, const struct xroce_flow *flow, u32 count, u32 size)
+static void set_up_gso(struct sk_buff *skb, const struct xroce_flow *flow, u32 count, u32 size)
 {
 	struct udphdr *udp = udp_hdr(skb);
 	u32 len = ntohs(udp->len);
@@ -85,7 +85,7 @@ static void make_train(struct sk_buff *skb, const struct xroce_flow *flow, u32 c
 }
 
 /* The ICRC is taken of the copy, so it is right even if the original changes. */
-static void write_packet(const struct sk_buff *skb, u32 place, u8 *to,
+static void write_packet(const struct sk_buff *skb, u32 segment, u8 *to,
 			 const struct xroce_bytes *bytes)
 {
 	u32 len = xroce_padded_len(bytes);
@@ -93,7 +93,7 @@ static void write_packet(const struct sk_buff *skb, u32 place, u8 *to,
 	/* The padding is the end of this word. */
 	put_unaligned_le32(0, to + len - 4);
 	xroce_bytes_read(bytes, 0, to, bytes->len);
-	put_unaligned_le32(xroce_icrc(skb, place, to, len), to + len);
+	put_unaligned_le32(xroce_icrc(skb, segment, to, len), to + len);
 }
 
 /* alloc_skb() may clear the memory, which takes as long as the rest of a short packet's making. */
@@ -125,7 +125,7 @@ struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
 	skb_reserve(skb, HEADROOM);
 	push_headers(skb, flow, sizeof(struct udphdr) + total, drafts->stamp.psn);
 	if (count > 1)
-		make_train(skb, flow, count, full);
+		set_up_gso(skb, flow, count, full);
 
 	for (i = 0; i < count; i++) {
 		u32 len = xroce_framed_len(&drafts[i]);
@@ -152,11 +152,11 @@ u32 xroce_frame_count(const struct sk_buff *skb)
 	return DIV_ROUND_UP(skb->len - first_offset(skb), skb_shinfo(skb)->gso_size);
 }
 
-u32 xroce_frame_len(const struct sk_buff *skb, u32 place)
+u32 xroce_frame_len(const struct sk_buff *skb, u32 segment)
 {
 	u32 size = skb_shinfo(skb)->gso_size;
 
-	return min_not_zero(size, skb->len - first_offset(skb) - place * size);
+	return min_not_zero(size, skb->len - first_offset(skb) - segment * size);
 }
 
 static const u8 *in_one_piece(const struct sk_buff *skb, u32 offset, u32 len, u8 *buffer)
@@ -176,11 +176,11 @@ static const u8 *in_one_piece(const struct sk_buff *skb, u32 offset, u32 len, u8
 	return skb_header_pointer(skb, offset, len, buffer);
 }
 
-int xroce_unframe(const struct sk_buff *skb, u32 place, struct xroce_bytes *bytes,
+int xroce_unframe(const struct sk_buff *skb, u32 segment, struct xroce_bytes *bytes,
 		  u8 buffer[XROCE_MAX_FRAMED_LEN])
 {
-	u32 offset = first_offset(skb) + place * skb_shinfo(skb)->gso_size;
-	u32 len = xroce_frame_len(skb, place);
+	u32 offset = first_offset(skb) + segment * skb_shinfo(skb)->gso_size;
+	u32 len = xroce_frame_len(skb, segment);
 	const u8 *data = NULL;
 
 	if (len >= XROCE_BTH_LEN + XROCE_ICRC_LEN && len <= XROCE_MAX_FRAMED_LEN)
@@ -189,7 +189,7 @@ int xroce_unframe(const struct sk_buff *skb, u32 place, struct xroce_bytes *byte
 	xroce_bytes_init(bytes, data, len);
 	if (!data)
 		return -EBADMSG;
-	if (get_unaligned_le32(data + len) != xroce_icrc(skb, place, data, len))
+	if (get_unaligned_le32(data + len) != xroce_icrc(skb, segment, data, len))
 		return -EILSEQ;
 	return len % 4 ? -EBADMSG : 0;
 }

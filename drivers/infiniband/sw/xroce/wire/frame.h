@@ -69,7 +69,7 @@ static inline u32 xroce_outer_len(const struct xroce_flow *flow)
 }
 
 /* How many of @count packets, from the first, fit in a train with @room after its UDP header. */
-u32 xroce_train_length(const struct xroce_draft *drafts, u32 count, u32 room);
+u32 xroce_gso_count(const struct xroce_draft *drafts, u32 count, u32 room);
 
 /*
  * Copies one packet into an IP packet, or several into a train. Without @stock it
@@ -80,15 +80,15 @@ struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
 
 /* The number of packets in a received IP packet or train, whose UDP header is linear. */
 u32 xroce_frame_count(const struct sk_buff *skb);
-/* The length of the one at @place, with its ICRC. */
-u32 xroce_frame_len(const struct sk_buff *skb, u32 place);
+/* The length of the one at @segment, with its ICRC. */
+u32 xroce_frame_len(const struct sk_buff *skb, u32 segment);
 
 /*
- * Finds the one at @place and checks its ICRC. If it is not in one piece, it is
+ * Finds the one at @segment and checks its ICRC. If it is not in one piece, it is
  * copied to @buffer. Returns 0, -EBADMSG for an impossible length, or -EILSEQ.
  * Even then @bytes->len says how long it is, which without an ICRC is negative.
  */
-int xroce_unframe(const struct sk_buff *skb, u32 place, struct xroce_bytes *bytes,
+int xroce_unframe(const struct sk_buff *skb, u32 segment, struct xroce_bytes *bytes,
 		  u8 buffer[XROCE_MAX_FRAMED_LEN]);
 
 /* Fills in all of @flow but this host's end, from a packet's IP and UDP headers. */

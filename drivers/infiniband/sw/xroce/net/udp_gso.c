@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <net/sch_generic.h>
 
-#include "net/train.h"
+#include "net/udp_gso.h"
 
 /* A capture could not decode a train, on either end of a veth pair. */
 static bool is_captured(struct net_device *netdev)
@@ -21,7 +21,7 @@ static bool is_shaped(struct net_device *netdev)
 	       !(rcu_dereference_bh(queue->qdisc)->flags & TCQ_F_CAN_BYPASS);
 }
 
-bool xroce_carries_trains(struct net_device *netdev)
+bool xroce_gso_allowed(struct net_device *netdev)
 {
 	return netdev->features & NETIF_F_GSO_UDP_L4 && !is_shaped(netdev) && !is_captured(netdev);
 }

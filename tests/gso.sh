@@ -13,13 +13,13 @@ packets_per_frame() {
 	echo $((($(counter xr_a 1 tx_sent) - packets) / ($(frames) - frames)))
 }
 
-test_long_messages_travel_as_trains() {
+test_long_messages_travel_as_gso_packets() {
 	(($(packets_per_frame 10.0.1.2) >= 3))
 	(($(packets_per_frame fd00:1::2) >= 3))
 	(($(counted xr_a 1 rx_bad_icrc) + $(counted xr_b 1 rx_bad_icrc) == 0))
 }
 
-slow_an_interface_can_refuse_trains() {
+slow_an_interface_can_refuse_gso() {
 	ip -netns a link set a1 gso_max_segs 1
 	afterwards ip -netns a link set a1 gso_max_segs 65535
 	(($(packets_per_frame 10.0.1.2) <= 1))
@@ -40,7 +40,7 @@ slow_a_capture_at_the_far_end_gets_single_packets() {
 }
 
 # The bridge's other port takes no trains, so the stack takes them apart on the way.
-slow_a_train_that_is_split_on_its_way_has_the_right_icrcs() {
+slow_a_gso_packet_that_is_split_on_its_way_has_the_right_icrcs() {
 	untidy
 	ip netns add switch
 	ip -netns a link add a3 up type veth peer name left netns switch
