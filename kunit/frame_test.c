@@ -17,7 +17,7 @@ static const u8 captured[] = {
 
 struct fixture {
 	struct xroce_batch batch;
-	struct xroce_stock stock;
+	struct xroce_tx_pool pool;
 	u8 received[XROCE_MAX_FRAMED_LEN];
 	u8 noise[2 * XROCE_MAX_PAYLOAD];
 };
@@ -39,7 +39,7 @@ static void tear_down(struct kunit *test)
 
 	if (fix) {
 		xroce_batch_clear(&fix->batch);
-		xroce_stock_cleanup(&fix->stock);
+		xroce_tx_pool_cleanup(&fix->pool);
 	}
 	kvfree(fix);
 }
@@ -89,7 +89,7 @@ static struct sk_buff *frame(struct kunit *test, u32 first, u32 count, u8 port)
 	struct fixture *fix = test->priv;
 
 	return keep(test, xroce_frame(&fix->batch.drafts[first], count, &flow,
-				      count > 1 ? &fix->stock : NULL));
+				      count > 1 ? &fix->pool : NULL));
 }
 
 static void the_own_crc_is_the_kernels(struct kunit *test)
@@ -275,14 +275,14 @@ static void damage_to_a_gso_packet_costs_one_segment(struct kunit *test)
 static void the_stock_reuses_only_what_the_network_has_let_go(struct kunit *test)
 {
 	struct fixture *fix = test->priv;
-	struct sk_buff *held[2 * XROCE_STOCK_BLOCKS];
+	struct sk_buff *held[2 * XROCE_TX_POOL_BLOCKS];
 	int i;
 
 	for (i = 0; i < 7; i++)
 		add_send(fix, XROCE_MAX_PAYLOAD);
 	for (i = 0; i < 10; i++)
 		kunit_release_action(test, release_skbs, frame(test, 0, 7, 1));
-	KUNIT_EXPECT_NULL(test, fix->stock.blocks[1]);
+	KUNIT_EXPECT_NULL(test, fix->pool.blocks[1]);
 
 	for (i = 0; i < ARRAY_SIZE(held); i++) {
 		fix->batch.drafts[0].stamp.psn = i;

@@ -18,7 +18,7 @@ xroce-y += $(addprefix transport/, attr.o backup.o batch.o datagram.o landing.o 
 				   stall.o transport.o)
 xroce-y += $(addprefix object/, cq.o event.o fast.o hca.o identity.o mr.o names.o report.o ring.o \
 				rq.o sgl.o sq.o table.o window.o)
-xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o stock.o)
+xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o tx_pool.o)
 
 ifeq ($(CONFIG_RDMA_XROCE_KUNIT_TEST),y)
 include $(src)/kunit/Makefile

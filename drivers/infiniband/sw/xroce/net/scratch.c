@@ -35,7 +35,7 @@ void xroce_scratch_exit(void)
 		struct xroce_scratch *scratch = per_cpu_ptr(&slots, cpu)->scratch;
 
 		if (scratch)
-			xroce_stock_cleanup(&scratch->stock);
+			xroce_tx_pool_cleanup(&scratch->pool);
 		vfree(scratch);
 	}
 }

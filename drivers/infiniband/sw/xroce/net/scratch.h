@@ -6,7 +6,7 @@
 #include "transport/batch.h"
 
 struct xroce_scratch {
-	struct xroce_stock stock;
+	struct xroce_tx_pool pool;
 	struct xroce_batch batch;
 	u8 received[XROCE_MAX_FRAMED_LEN];
 	u64 awaited_since;	/* when the receive softirq began to keep a task waiting, or 0 */

@@ -89,7 +89,7 @@ static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_d
 	if (xroce_outer_len(flow) + xroce_framed_len(drafts) > dst_mtu(dst))
 		return XROCE_TX_TOO_LONG;
 	if (!damaged)
-		skb = xroce_frame(drafts, n, flow, &xroce_scratch()->stock);
+		skb = xroce_frame(drafts, n, flow, &xroce_scratch()->pool);
 	/* When memory is short, the stock's large blocks are the first to run out. */
 	if (!skb && n == 1)
 		skb = xroce_frame(drafts, n, flow, NULL);

@@ -111,15 +111,15 @@ static struct sk_buff *recycle_skb(u32 len)
 }
 
 struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
-			    const struct xroce_flow *flow, struct xroce_stock *stock)
+			    const struct xroce_flow *flow, struct xroce_tx_pool *pool)
 {
 	u32 full = xroce_framed_len(drafts), i;
 	u32 total = (count - 1) * full + xroce_framed_len(&drafts[count - 1]);
-	bool linear = !stock || total <= SHORT_LEN;
+	bool linear = !pool || total <= SHORT_LEN;
 	u32 room = HEADROOM + (linear ? total : 0);
 	struct sk_buff *skb;
 
-	skb = stock ? recycle_skb(room) : alloc_skb(room, GFP_ATOMIC | __GFP_NOWARN);
+	skb = pool ? recycle_skb(room) : alloc_skb(room, GFP_ATOMIC | __GFP_NOWARN);
 	if (!skb)
 		return NULL;
 	skb_reserve(skb, HEADROOM);
@@ -129,7 +129,7 @@ struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
 
 	for (i = 0; i < count; i++) {
 		u32 len = xroce_framed_len(&drafts[i]);
-		u8 *to = linear ? skb_put(skb, len) : xroce_stock_put(stock, skb, len);
+		u8 *to = linear ? skb_put(skb, len) : xroce_tx_pool_put(pool, skb, len);
 
 		if (!to) {
 			kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);

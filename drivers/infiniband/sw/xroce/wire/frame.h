@@ -15,7 +15,7 @@
 
 #include "wire/icrc.h"
 #include "wire/packet.h"
-#include "wire/stock.h"
+#include "wire/tx_pool.h"
 
 #define XROCE_MAX_OUTER_LEN	(sizeof(struct ipv6hdr) + sizeof(struct udphdr))
 #define XROCE_MAX_FRAMED_LEN	(XROCE_MAX_PACKET_LEN + XROCE_ICRC_LEN)
@@ -72,11 +72,11 @@ static inline u32 xroce_outer_len(const struct xroce_flow *flow)
 u32 xroce_gso_count(const struct xroce_draft *drafts, u32 count, u32 room);
 
 /*
- * Copies one packet into an IP packet, or several into a train. Without @stock it
+ * Copies one packet into an IP packet, or several into a train. Without @pool it
  * is linear. Returns NULL without memory.
  */
 struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
-			    const struct xroce_flow *flow, struct xroce_stock *stock);
+			    const struct xroce_flow *flow, struct xroce_tx_pool *pool);
 
 /* The number of packets in a received IP packet or train, whose UDP header is linear. */
 u32 xroce_frame_count(const struct sk_buff *skb);

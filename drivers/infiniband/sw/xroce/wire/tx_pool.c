@@ -1,43 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "wire/stock.h"
+#include "wire/tx_pool.h"
 
 #define BLOCK_LEN	SZ_32K
 #define BLOCK_GFP	(GFP_NOWAIT | __GFP_COMP | __GFP_NOWARN)
 
-static bool refill(struct xroce_stock *stock)
+static bool refill(struct xroce_tx_pool *pool)
 {
-	struct page **blocks = stock->blocks, *block;
+	struct page **blocks = pool->blocks, *block;
 	u32 i = 0;
 
-	while (i < XROCE_STOCK_BLOCKS && blocks[i] && page_ref_count(blocks[i]) > 1)
+	while (i < XROCE_TX_POOL_BLOCKS && blocks[i] && page_ref_count(blocks[i]) > 1)
 		i++;
-	if (i == XROCE_STOCK_BLOCKS || !blocks[i]) {
+	if (i == XROCE_TX_POOL_BLOCKS || !blocks[i]) {
 		block = alloc_pages(BLOCK_GFP, get_order(BLOCK_LEN));
 		if (!block)
 			return false;
 		/* All are held up somewhere, so one is left to its packets. */
-		if (i == XROCE_STOCK_BLOCKS) {
-			i = (stock->filling + 1) % XROCE_STOCK_BLOCKS;
+		if (i == XROCE_TX_POOL_BLOCKS) {
+			i = (pool->filling + 1) % XROCE_TX_POOL_BLOCKS;
 			put_page(blocks[i]);
 		}
 		blocks[i] = block;
 	}
-	stock->filling = i;
-	stock->room = BLOCK_LEN;
+	pool->filling = i;
+	pool->room = BLOCK_LEN;
 	return true;
 }
 
-void *xroce_stock_put(struct xroce_stock *stock, struct sk_buff *skb, u32 len)
+void *xroce_tx_pool_put(struct xroce_tx_pool *pool, struct sk_buff *skb, u32 len)
 {
 	int frags = skb_shinfo(skb)->nr_frags;
 	struct page *block;
 	u32 offset;
 
-	if (stock->room < len && !refill(stock))
+	if (pool->room < len && !refill(pool))
 		return NULL;
-	block = stock->blocks[stock->filling];
-	offset = BLOCK_LEN - stock->room;
-	stock->room -= len;
+	block = pool->blocks[pool->filling];
+	offset = BLOCK_LEN - pool->room;
+	pool->room -= len;
 
 	if (skb_can_coalesce(skb, frags, block, offset)) {
 		skb_frag_size_add(&skb_shinfo(skb)->frags[frags - 1], len);
@@ -49,10 +49,10 @@ void *xroce_stock_put(struct xroce_stock *stock, struct sk_buff *skb, u32 len)
 	return page_address(block) + offset;
 }
 
-void xroce_stock_cleanup(struct xroce_stock *stock)
+void xroce_tx_pool_cleanup(struct xroce_tx_pool *pool)
 {
 	int i;
 
-	for (i = 0; i < XROCE_STOCK_BLOCKS && stock->blocks[i]; i++)
-		put_page(stock->blocks[i]);
+	for (i = 0; i < XROCE_TX_POOL_BLOCKS && pool->blocks[i]; i++)
+		put_page(pool->blocks[i]);
 }

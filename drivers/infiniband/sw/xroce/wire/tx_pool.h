@@ -4,23 +4,23 @@
  * of it, because a hardened kernel would clear each new one, at more than the
  * cost of filling it. Callers serialise.
  */
-#ifndef XROCE_WIRE_STOCK_H
-#define XROCE_WIRE_STOCK_H
+#ifndef XROCE_WIRE_TX_POOL_H
+#define XROCE_WIRE_TX_POOL_H
 
 #include <linux/skbuff.h>
 
 /* Enough for a whole window of the longest packets. */
-#define XROCE_STOCK_BLOCKS	20
+#define XROCE_TX_POOL_BLOCKS	20
 
 /* Starts zeroed. */
-struct xroce_stock {
-	struct page *blocks[XROCE_STOCK_BLOCKS];
+struct xroce_tx_pool {
+	struct page *blocks[XROCE_TX_POOL_BLOCKS];
 	u32 filling;		/* the block that @room is left in */
 	u32 room;
 };
 
 /* Makes @skb longer by one packet's @len bytes, in one piece. Returns NULL without memory. */
-void *xroce_stock_put(struct xroce_stock *stock, struct sk_buff *skb, u32 len);
-void xroce_stock_cleanup(struct xroce_stock *stock);
+void *xroce_tx_pool_put(struct xroce_tx_pool *pool, struct sk_buff *skb, u32 len);
+void xroce_tx_pool_cleanup(struct xroce_tx_pool *pool);
 
 #endif
