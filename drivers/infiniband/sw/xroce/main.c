@@ -4,9 +4,9 @@
 #include <linux/module.h>
 #include <rdma/rdma_netlink.h>
 
+#include "net/cpu.h"
 #include "net/port.h"
 #include "net/runner.h"
-#include "net/scratch.h"
 #include "observe/netlink.h"
 #include "observe/watch.h"
 #include "verbs/device.h"
@@ -35,12 +35,12 @@ static int __init xroce_init(void)
 	int err;
 
 	xroce_bulk_init();
-	err = xroce_scratch_init();
+	err = xroce_cpus_init();
 	if (err)
 		return err;
 	err = xroce_runners_init();
 	if (err)
-		goto err_scratch;
+		goto err_cpus;
 	err = xroce_ports_init();
 	if (err)
 		goto err_runners;
@@ -59,8 +59,8 @@ err_ports:
 	xroce_ports_exit();
 err_runners:
 	xroce_runners_exit();
-err_scratch:
-	xroce_scratch_exit();
+err_cpus:
+	xroce_cpus_exit();
 	return err;
 }
 
@@ -72,7 +72,7 @@ static void __exit xroce_exit(void)
 	xroce_watch_exit();
 	xroce_ports_exit();
 	xroce_runners_exit();
-	xroce_scratch_exit();
+	xroce_cpus_exit();
 }
 
 /* When built in, after the RDMA core and IPv6. */

@@ -2,10 +2,10 @@
 #include <linux/if_vlan.h>
 
 #include "net/address.h"
+#include "net/cpu.h"
 #include "net/multicast.h"
 #include "net/port.h"
 #include "net/receive.h"
-#include "net/scratch.h"
 #include "object/trace.h"
 
 #define PKEY_BASE	GENMASK(14, 0)
@@ -172,7 +172,7 @@ static bool is_attached(const struct xroce_port *port)
 static bool receive_framed(const struct arrival *in, const struct sk_buff *skb)
 {
 	u32 segment, count = xroce_frame_count(skb);
-	u8 *buffer = xroce_scratch()->received;
+	u8 *buffer = xroce_cpu_context()->received;
 	struct xroce_bytes bytes;
 	bool sound = true;
 	int err;

@@ -2,8 +2,8 @@
 #include <linux/delay.h>
 #include <linux/rcupdate_wait.h>
 
+#include "net/cpu.h"
 #include "net/runner.h"
-#include "net/scratch.h"
 #include "net/transmit.h"
 
 /* In packets; a turn without any counts as one. */
@@ -98,7 +98,7 @@ void xroce_run_begin(struct xroce_run *run)
 {
 	INIT_LIST_HEAD(&run->runners);
 	/* A tc action can have a packet received while this CPU is still sending it. */
-	run->nested = !xroce_scratch_lock();
+	run->nested = !xroce_cpu_lock();
 	run->budget = run->nested ? 0 : RUN_BUDGET;
 	run->now = ktime_get_ns();
 }
@@ -112,7 +112,7 @@ void xroce_run_begin_receiving(struct xroce_run *run)
 	u64 *since;
 
 	xroce_run_begin(run);
-	since = &xroce_scratch()->awaited_since;
+	since = &xroce_cpu_context()->resched_since;
 	if (!need_resched())
 		*since = 0;
 	else if (!*since)
@@ -123,7 +123,7 @@ void xroce_run_begin_receiving(struct xroce_run *run)
 
 void xroce_run_finish(struct xroce_run *run)
 {
-	struct xroce_batch *batch = &xroce_scratch()->batch;
+	struct xroce_batch *batch = &xroce_cpu_context()->batch;
 	struct xroce_runner *runner;
 
 	while (!list_empty(&run->runners)) {
@@ -141,7 +141,7 @@ void xroce_run_finish(struct xroce_run *run)
 			run->now = ktime_get_ns();
 	}
 	if (!run->nested)
-		xroce_scratch_unlock();
+		xroce_cpu_unlock();
 }
 
 /* Each port has a QP1, which the table keeps under the port's number. */

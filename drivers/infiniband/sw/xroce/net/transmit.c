@@ -4,10 +4,10 @@
 
 #include "net/address.h"
 #include "net/backup.h"
+#include "net/cpu.h"
 #include "net/dmac.h"
 #include "net/receive.h"
 #include "net/routing.h"
-#include "net/scratch.h"
 #include "net/transmit.h"
 #include "net/udp_gso.h"
 #include "net/vlan.h"
@@ -89,7 +89,7 @@ static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_d
 	if (xroce_outer_len(flow) + xroce_framed_len(drafts) > dst_mtu(dst))
 		return XROCE_TX_TOO_LONG;
 	if (!damaged)
-		skb = xroce_frame(drafts, n, flow, &xroce_scratch()->pool);
+		skb = xroce_frame(drafts, n, flow, &xroce_cpu_context()->pool);
 	/* When memory is short, the stock's large blocks are the first to run out. */
 	if (!skb && n == 1)
 		skb = xroce_frame(drafts, n, flow, NULL);
