@@ -88,7 +88,7 @@ static struct sk_buff *frame(struct kunit *test, u32 first, u32 count, u8 port)
 	struct xroce_flow flow = xroce_sim_flow(0, port);
 	struct fixture *fix = test->priv;
 
-	return keep(test, xroce_frame(&fix->batch.drafts[first], count, &flow,
+	return keep(test, xroce_frame(&fix->batch.descs[first], count, &flow,
 				      count > 1 ? &fix->pool : NULL));
 }
 
@@ -181,7 +181,7 @@ static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 parts)
 	rcu_read_unlock();
 	local_bh_enable();
 	KUNIT_ASSERT_EQ(test, err, 0);
-	KUNIT_EXPECT_EQ(test, fix->batch.drafts[0].bytes.num_parts, parts);
+	KUNIT_EXPECT_EQ(test, fix->batch.descs[0].bytes.num_parts, parts);
 	KUNIT_EXPECT_EQ(test, page_count(page), refs + (parts > 1));
 
 	lent = frame(test, 0, 1, 1);
@@ -207,23 +207,23 @@ static void a_gso_packet_ends_where_the_length_changes_or_the_room_does(struct k
 {
 	static const u32 lengths[] = { 256, 256, 253, 100, 100, 256, 256, 256 };
 	struct fixture *fix = test->priv;
-	struct xroce_draft *drafts = fix->batch.drafts;
+	struct xroce_tx_desc *descs = fix->batch.descs;
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(lengths); i++)
 		add_send(fix, lengths[i]);
-	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts, 8, SZ_64K), 4);
-	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 3, 5, SZ_64K), 2);
-	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 4, 4, SZ_64K), 1);
-	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 5, 3, SZ_64K), 3);
-	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 5, 3, 3 * 272 - 1), 2);
-	KUNIT_EXPECT_EQ(test, xroce_gso_count(drafts + 5, 3, 0), 1);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs, 8, SZ_64K), 4);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 3, 5, SZ_64K), 2);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 4, 4, SZ_64K), 1);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, SZ_64K), 3);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, 3 * 272 - 1), 2);
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, 0), 1);
 }
 
-static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 segment, u32 draft)
+static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 segment, u32 desc)
 {
 	struct fixture *fix = test->priv;
-	const struct xroce_bytes *sent = &fix->batch.drafts[draft].bytes;
+	const struct xroce_bytes *sent = &fix->batch.descs[desc].bytes;
 	struct xroce_bytes bytes;
 
 	KUNIT_ASSERT_EQ(test, xroce_unframe(skb, segment, &bytes, fix->received), 0);
@@ -285,7 +285,7 @@ static void the_stock_reuses_only_what_the_network_has_let_go(struct kunit *test
 	KUNIT_EXPECT_NULL(test, fix->pool.blocks[1]);
 
 	for (i = 0; i < ARRAY_SIZE(held); i++) {
-		fix->batch.drafts[0].stamp.psn = i;
+		fix->batch.descs[0].psn = i;
 		held[i] = frame(test, 0, 7, 1);
 	}
 	/* A block that was filled again would have the ICRC for another identification. */

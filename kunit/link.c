@@ -68,13 +68,13 @@ static void narrate(const struct sim_link *link, const struct sim_host *host,
 }
 
 static void transmit(struct sim_link *link, struct sim_host *host, const struct xroce_flow *flow,
-		     const struct xroce_draft *draft)
+		     const struct xroce_tx_desc *desc)
 {
 	struct xroce_packet pkt;
 	struct sk_buff *skb;
 	bool lost;
 
-	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, &draft->bytes), 0);
+	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, &desc->bytes), 0);
 	if (link->sent < SIM_LOG)
 		link->log[link->sent] = (struct sim_record){ pkt.hdr, link->now, flow->port };
 	if (++link->sent == link->cut_at)
@@ -83,7 +83,7 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 	lost = link->cut[flow->port] || link->sent == link->drop_at ||
 	       xroce_sim_chance(link, link->faults.loss);
 	narrate(link, host, &pkt.hdr, flow->port, lost ? "lost" : "sent");
-	skb = lost ? NULL : xroce_frame(draft, 1, flow, NULL);
+	skb = lost ? NULL : xroce_frame(desc, 1, flow, NULL);
 	if (!skb)
 		return;
 	if (link->tap)
@@ -104,9 +104,9 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 	for (i = 0; i < batch->count; i++) {
 		refusing |= xroce_sim_chance(link, link->faults.refuse);
 		if (refusing)
-			xroce_transport_refused(&host->qp, batch->drafts[i].stamp, link->now);
+			xroce_transport_refused(&host->qp, &batch->descs[i], link->now);
 		else
-			transmit(link, host, &batch->flow, &batch->drafts[i]);
+			transmit(link, host, &batch->flow, &batch->descs[i]);
 	}
 	xroce_batch_clear(batch);
 }
@@ -293,13 +293,13 @@ enum xroce_counter xroce_sim_inject_bytes(struct sim_link *link, struct sim_host
 					  const void *bytes, u32 len, const struct xroce_flow *flow)
 {
 	struct xroce_flow usual = xroce_sim_flow(!to->id, 1);
-	struct xroce_draft draft = {};
+	struct xroce_tx_desc desc = {};
 	enum xroce_counter verdict;
 	struct sk_buff *skb;
 
 	flow = flow ?: &usual;
-	xroce_bytes_init(&draft.bytes, bytes, len);
-	skb = xroce_frame(&draft, 1, flow, NULL);
+	xroce_bytes_init(&desc.bytes, bytes, len);
+	skb = xroce_frame(&desc, 1, flow, NULL);
 	KUNIT_ASSERT_NOT_NULL(link->test, skb);
 
 	local_bh_disable();

@@ -229,5 +229,5 @@ const struct xroce_flow *xroce_backup_for_disconnect(struct xroce_dev *dev,
 {
 	const struct entry *entry = find(dev, &batch->flow.daddr);
 
-	return entry && is_disconnect(&batch->drafts[0].bytes) ? &entry->rule.flow : NULL;
+	return entry && is_disconnect(&batch->descs[0].bytes) ? &entry->rule.flow : NULL;
 }

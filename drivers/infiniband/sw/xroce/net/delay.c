@@ -98,7 +98,7 @@ static bool insert(struct xroce_delay_line *line, struct xroce_late_packet *late
 
 bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *how, u32 delay)
 {
-	const struct xroce_bytes *bytes = &how->draft.bytes;
+	const struct xroce_bytes *bytes = &how->desc.bytes;
 	struct xroce_late_packet *late;
 
 	late = kmalloc(sizeof(*late) + bytes->len, GFP_ATOMIC | __GFP_NOWARN);
@@ -106,7 +106,7 @@ bool xroce_delay(struct xroce_delay_line *line, const struct xroce_late_packet *
 		return false;
 	*late = *how;
 	xroce_bytes_read(bytes, 0, late + 1, bytes->len);
-	xroce_bytes_init(&late->draft.bytes, late + 1, bytes->len);
+	xroce_bytes_init(&late->desc.bytes, late + 1, bytes->len);
 	late->due = ktime_get_ns() + (u64)delay * NSEC_PER_USEC;
 	if (insert(line, late))
 		return true;

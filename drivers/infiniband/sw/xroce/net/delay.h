@@ -18,7 +18,7 @@ struct xroce_late_packet {
 	struct xroce_flow flow;
 	u32 qpn;		/* of the sender */
 	bool inbound;
-	struct xroce_draft draft;	/* its bytes follow this structure */
+	struct xroce_tx_desc desc;	/* its bytes follow this structure */
 	u64 due;
 	struct list_head link;
 };

@@ -46,12 +46,8 @@ static void account(const struct arrival *in, const struct xroce_header *hdr, u3
 	xroce_count(hca, in->port->num, XROCE_BYTES_RECEIVED, len + XROCE_ICRC_LEN);
 	if (in->group)
 		xroce_count(hca, in->port->num, XROCE_MULTICAST_RECEIVED, 1);
-	if (trace_xroce_receive_enabled()) {
-		struct xroce_stamp stamp = { hdr ? hdr->psn : 0, hdr ? hdr->opcode : 0 };
-
-		trace_xroce_receive(hca, in->flow, hdr ? hdr->dest_qpn : 0, stamp,
-				    len + XROCE_ICRC_LEN, verdict);
-	}
+	trace_xroce_receive(hca, in->flow, hdr ? hdr->dest_qpn : 0, hdr ? hdr->psn : 0,
+			    hdr ? hdr->opcode : 0, len + XROCE_ICRC_LEN, verdict);
 }
 
 static enum xroce_counter parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes)
@@ -85,7 +81,7 @@ static void deliver(const struct arrival *in, const struct xroce_packet *pkt)
 static noinline_for_stack bool survives_faults(const struct arrival *in,
 					       const struct xroce_packet *pkt)
 {
-	struct xroce_late_packet late = { *in->flow, .inbound = true, .draft.bytes = *pkt->bytes };
+	struct xroce_late_packet late = { *in->flow, .inbound = true, .desc.bytes = *pkt->bytes };
 	struct xroce_dev *dev = in->port->dev;
 	struct xroce_runner *runner;
 	enum xroce_counter verdict;
@@ -159,7 +155,7 @@ void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
 		while (group && group->dev != dev);
 	}
 	in.group = group;
-	dispatch(&in, &late->draft.bytes, false);
+	dispatch(&in, &late->desc.bytes, false);
 }
 
 /* A port without an interface may belong to a device that is being freed. */

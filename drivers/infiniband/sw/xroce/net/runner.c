@@ -83,7 +83,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 		i = xroce_transmit(run, runner, batch);
 		spin_lock(&runner->lock);
 		for (; i < batch->count; i++)
-			xroce_transport_refused(&runner->qp, batch->drafts[i].stamp, run->now);
+			xroce_transport_refused(&runner->qp, &batch->descs[i], run->now);
 		xroce_batch_clear(batch);
 	}
 

@@ -57,16 +57,16 @@ static void count(const struct way *way, enum xroce_counter counter)
 		xroce_qp_tally(&way->sender->qp, counter, 1);
 }
 
-static void account(const struct way *way, const struct xroce_draft *drafts, u32 n,
+static void account(const struct way *way, const struct xroce_tx_desc *descs, u32 n,
 		    enum xroce_counter fate)
 {
 	struct xroce_hca *hca = &way->dev->hca;
 	u32 i, len, total = 0;
 
 	for (i = 0; i < n; i++) {
-		len = xroce_framed_len(&drafts[i]);
+		len = xroce_framed_len(&descs[i]);
 		total += len;
-		trace_xroce_send(hca, way->flow, way->qpn, drafts[i].stamp, len, fate);
+		trace_xroce_send(hca, way->flow, way->qpn, descs[i].psn, descs[i].opcode, len, fate);
 		if (way->sender)
 			xroce_qp_tally_packet(&way->sender->qp, fate, len);
 	}
@@ -78,21 +78,21 @@ static void account(const struct way *way, const struct xroce_draft *drafts, u32
 		count(way, XROCE_MULTICAST_SENT);
 }
 
-static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_draft *drafts, u32 n,
-				     bool damaged)
+static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_tx_desc *descs,
+				     u32 n, bool damaged)
 {
 	const struct xroce_flow *flow = way->flow;
 	struct dst_entry *dst = way->dst;
 	struct sk_buff *skb = NULL;
 	int verdict;
 
-	if (xroce_outer_len(flow) + xroce_framed_len(drafts) > dst_mtu(dst))
+	if (xroce_outer_len(flow) + xroce_framed_len(descs) > dst_mtu(dst))
 		return XROCE_TX_TOO_LONG;
 	if (!damaged)
-		skb = xroce_frame(drafts, n, flow, &xroce_cpu_context()->pool);
+		skb = xroce_frame(descs, n, flow, &xroce_cpu_context()->pool);
 	/* When memory is short, the stock's large blocks are the first to run out. */
 	if (!skb && n == 1)
-		skb = xroce_frame(drafts, n, flow, NULL);
+		skb = xroce_frame(descs, n, flow, NULL);
 	if (!skb)
 		return XROCE_TX_NO_MEMORY;
 	if (damaged)
@@ -112,25 +112,25 @@ static enum xroce_counter send_by_ip(const struct way *way, const struct xroce_d
 	return net_xmit_eval(verdict) ? XROCE_TX_NO_PATH : XROCE_TX_SENT;
 }
 
-static enum xroce_counter send_packet(const struct way *way, const struct xroce_draft *draft,
+static enum xroce_counter send_packet(const struct way *way, const struct xroce_tx_desc *desc,
 				      bool damaged)
 {
 	enum xroce_counter fate = XROCE_TX_SENT;
 
 	if (!way->peer)
-		fate = way->dst ? send_by_ip(way, draft, 1, damaged) : XROCE_TX_NO_PATH;
-	account(way, draft, 1, fate);
+		fate = way->dst ? send_by_ip(way, desc, 1, damaged) : XROCE_TX_NO_PATH;
+	account(way, desc, 1, fate);
 	if (way->peer && damaged)
-		xroce_receive_damaged(way->peer, &way->arrival, xroce_padded_len(&draft->bytes));
+		xroce_receive_damaged(way->peer, &way->arrival, xroce_padded_len(&desc->bytes));
 	else if (way->peer)
-		xroce_receive(way->run, way->peer, &way->arrival, &draft->bytes);
+		xroce_receive(way->run, way->peer, &way->arrival, &desc->bytes);
 	return fate;
 }
 
 static noinline_for_stack enum xroce_counter send_among_faults(const struct way *way,
-							       const struct xroce_draft *draft)
+							       const struct xroce_tx_desc *desc)
 {
-	struct xroce_late_packet late = { *way->flow, way->qpn, false, *draft };
+	struct xroce_late_packet late = { *way->flow, way->qpn, false, *desc };
 	enum xroce_action action;
 	u32 delay;
 
@@ -141,10 +141,10 @@ static noinline_for_stack enum xroce_counter send_among_faults(const struct way 
 	switch (action) {
 	case XROCE_ACTION_NONE:
 	case XROCE_ACTION_CORRUPT:
-		return send_packet(way, draft, action);
+		return send_packet(way, desc, action);
 	case XROCE_ACTION_DUPLICATE:
-		send_packet(way, draft, false);
-		return send_packet(way, draft, false);
+		send_packet(way, desc, false);
+		return send_packet(way, desc, false);
 	case XROCE_ACTION_DELAY:
 		if (xroce_delay(&way->dev->delayed, &late, delay))
 			return XROCE_TX_SENT;
@@ -152,11 +152,11 @@ static noinline_for_stack enum xroce_counter send_among_faults(const struct way 
 	default:
 		break;
 	}
-	account(way, draft, 1, XROCE_TX_INJECTED_DROP);
+	account(way, desc, 1, XROCE_TX_INJECTED_DROP);
 	return XROCE_TX_INJECTED_DROP;
 }
 
-static u32 gso_count(const struct way *way, const struct xroce_draft *drafts, u32 left)
+static u32 gso_count(const struct way *way, const struct xroce_tx_desc *descs, u32 left)
 {
 	struct net_device *netdev = way->dst ? way->dst->dev : NULL;
 	u32 size;
@@ -167,27 +167,28 @@ static u32 gso_count(const struct way *way, const struct xroce_draft *drafts, u3
 		return 1;
 	size = min3(READ_ONCE(netdev->gso_max_size), READ_ONCE(netdev->gso_ipv4_max_size),
 		    GSO_LEGACY_MAX_SIZE);
-	return xroce_gso_count(drafts, min_t(u32, left, READ_ONCE(netdev->gso_max_segs)),
+	return xroce_gso_count(descs, min_t(u32, left, READ_ONCE(netdev->gso_max_segs)),
 			       size - min_t(u32, size, MAX_HEADER + XROCE_MAX_OUTER_LEN));
 }
 
 /* Sends the first of @n packets or a train of them, and sets @n to how many that was. */
-static enum xroce_counter send_some(const struct way *way, const struct xroce_draft *drafts, u32 *n)
+static enum xroce_counter send_some(const struct way *way, const struct xroce_tx_desc *descs,
+				    u32 *n)
 {
 	enum xroce_counter fate;
 
-	*n = gso_count(way, drafts, *n);
+	*n = gso_count(way, descs, *n);
 	if (*n > 1) {
-		fate = send_by_ip(way, drafts, *n, false);
+		fate = send_by_ip(way, descs, *n, false);
 		if (fate != XROCE_TX_NO_MEMORY && fate != XROCE_TX_TOO_LONG) {
-			account(way, drafts, *n, fate);
+			account(way, descs, *n, fate);
 			return fate;
 		}
 		*n = 1;
 	}
 	if (xroce_faults_any(&way->dev->faults) && (way->peer || way->dst))
-		return send_among_faults(way, drafts);
-	return send_packet(way, drafts, false);
+		return send_among_faults(way, descs);
+	return send_packet(way, descs, false);
 }
 
 static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
@@ -210,11 +211,11 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		xroce_restore_dmac(way.dst, flow, mac);
 	for (done = 0; done < batch->count; done += n) {
 		n = batch->count - done;
-		fate = send_some(&way, &batch->drafts[done], &n);
+		fate = send_some(&way, &batch->descs[done], &n);
 		if (fate != XROCE_TX_QUEUE_FULL && fate != XROCE_TX_NO_MEMORY)
 			continue;
 		/* What follows a refused packet would only arrive out of order. */
-		account(&way, &batch->drafts[done + n], batch->count - done - n, fate);
+		account(&way, &batch->descs[done + n], batch->count - done - n, fate);
 		break;
 	}
 	return tentative ? batch->count : done;
@@ -232,7 +233,7 @@ void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
 	};
 
 	find_way(&way);
-	send_packet(&way, &late->draft, false);
+	send_packet(&way, &late->desc, false);
 }
 
 u32 xroce_transmit(struct xroce_run *run, struct xroce_runner *runner,

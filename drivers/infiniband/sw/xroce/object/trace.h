@@ -19,8 +19,8 @@
 
 DECLARE_EVENT_CLASS(xroce_packet,
 		    TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
-			     struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
-		    TP_ARGS(hca, flow, qpn, stamp, len, fate),
+			     u32 psn, u8 opcode, u32 len, enum xroce_counter fate),
+		    TP_ARGS(hca, flow, qpn, psn, opcode, len, fate),
 		    TP_STRUCT__entry(__string(device, hca->name)
 				     __string(fate, xroce_counter_names[fate].name)
 				     __array(u8, saddr, sizeof(struct in6_addr))
@@ -35,10 +35,10 @@ DECLARE_EVENT_CLASS(xroce_packet,
 				   memcpy(__entry->saddr, &flow->saddr, sizeof(flow->saddr));
 				   memcpy(__entry->daddr, &flow->daddr, sizeof(flow->daddr));
 				   __entry->qpn = qpn;
-				   __entry->psn = stamp.psn & XROCE_24_BITS;
+				   __entry->psn = psn & XROCE_24_BITS;
 				   __entry->len = len;
 				   __entry->port = flow->port;
-				   __entry->opcode = stamp.opcode;),
+				   __entry->opcode = opcode;),
 		    TP_printk("%s/%u qp=%u src=%pI6c dst=%pI6c opcode=0x%02x psn=%u len=%u %s",
 			      __get_str(device), __entry->port, __entry->qpn, __entry->saddr,
 			      __entry->daddr, __entry->opcode, __entry->psn, __entry->len,
@@ -46,13 +46,13 @@ DECLARE_EVENT_CLASS(xroce_packet,
 
 DEFINE_EVENT(xroce_packet, xroce_send,
 	     TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
-		      struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
-	     TP_ARGS(hca, flow, qpn, stamp, len, fate));
+		      u32 psn, u8 opcode, u32 len, enum xroce_counter fate),
+	     TP_ARGS(hca, flow, qpn, psn, opcode, len, fate));
 
 DEFINE_EVENT(xroce_packet, xroce_receive,
 	     TP_PROTO(const struct xroce_hca *hca, const struct xroce_flow *flow, u32 qpn,
-		      struct xroce_stamp stamp, u32 len, enum xroce_counter fate),
-	     TP_ARGS(hca, flow, qpn, stamp, len, fate));
+		      u32 psn, u8 opcode, u32 len, enum xroce_counter fate),
+	     TP_ARGS(hca, flow, qpn, psn, opcode, len, fate));
 
 TRACE_EVENT(xroce_completion,
 	    TP_PROTO(const struct xroce_hca *hca, const struct ib_cq *cq, const struct ib_wc *wc),

@@ -8,12 +8,13 @@
 /* Writes the headers of the next packet, which is not yet part of the batch. */
 static struct xroce_bytes *begin(struct xroce_batch *batch, const struct xroce_header *hdr)
 {
-	struct xroce_draft *draft = &batch->drafts[batch->count];
+	struct xroce_tx_desc *desc = &batch->descs[batch->count];
 	u8 *headers = batch->buffer + batch->used;
 
-	draft->stamp = (struct xroce_stamp){ .psn = hdr->psn, .opcode = hdr->opcode };
-	xroce_bytes_init(&draft->bytes, headers, xroce_header_write(headers, hdr));
-	return &draft->bytes;
+	desc->psn = hdr->psn;
+	desc->opcode = hdr->opcode;
+	xroce_bytes_init(&desc->bytes, headers, xroce_header_write(headers, hdr));
+	return &desc->bytes;
 }
 
 /* Makes room for a payload behind them. */
@@ -29,7 +30,7 @@ static void *extend(struct xroce_batch *batch, struct xroce_bytes *bytes, u32 le
 static int finish(struct xroce_batch *batch, int err)
 {
 	if (!err)
-		batch->used += ALIGN(batch->drafts[batch->count++].bytes.part[0].len, 8);
+		batch->used += ALIGN(batch->descs[batch->count++].bytes.part[0].len, 8);
 	return err;
 }
 
@@ -65,7 +66,7 @@ int xroce_batch_add_loan(struct xroce_batch *batch, const struct xroce_header *h
 void xroce_batch_clear(struct xroce_batch *batch)
 {
 	while (batch->count)
-		xroce_sgl_end_loan(&batch->drafts[--batch->count].bytes);
+		xroce_sgl_end_loan(&batch->descs[--batch->count].bytes);
 	batch->used = 0;
 	batch->tentative = false;
 }

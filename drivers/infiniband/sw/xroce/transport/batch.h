@@ -16,7 +16,7 @@ struct xroce_batch {
 	bool tentative;		/* the path is probably dead, and nothing waits for these */
 	u32 count;
 	u32 used;		/* of @buffer */
-	struct xroce_draft drafts[XROCE_BATCH];
+	struct xroce_tx_desc descs[XROCE_BATCH];
 	u8 buffer[XROCE_BATCH_BYTES] __aligned(8);	/* headers, and copied payloads */
 };
 

@@ -240,19 +240,19 @@ void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	replies->ack_pending = false;
 }
 
-void xroce_reply_refused(struct xroce_qp *qp, struct xroce_stamp stamp)
+void xroce_reply_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc)
 {
 	struct xroce_reply *reply;
 	s32 place;
 
 	/* In the error state too: only the NAK tells the peer what was wrong. */
-	if ((stamp.opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
+	if ((desc->opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
 		qp->replies.ack_pending = true;
 		return;
 	}
 
-	reply = qp->replies.cancelled ? NULL : find_reply(qp, stamp.psn);
-	place = reply ? xroce_psn_diff(stamp.psn, reply->asked_psn) : -1;
+	reply = qp->replies.cancelled ? NULL : find_reply(qp, desc->psn);
+	place = reply ? xroce_psn_diff(desc->psn, reply->asked_psn) : -1;
 	if (place >= 0 && place < reply->done) {
 		reply->done = place;
 		set_pending(qp, reply, true);

@@ -62,6 +62,6 @@ void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr);
 void xroce_reply_cancel(struct xroce_qp *qp);
 
 void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch);
-void xroce_reply_refused(struct xroce_qp *qp, struct xroce_stamp stamp);
+void xroce_reply_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc);
 
 #endif

@@ -92,19 +92,19 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	return more;
 }
 
-void xroce_transport_refused(struct xroce_qp *qp, struct xroce_stamp stamp, u64 now)
+void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now)
 {
-	pause_sending(qp, stamp.psn, now);
+	pause_sending(qp, desc->psn, now);
 	/* Its request may have completed already, so it is lost as it would be over UDP. */
 	if (!xroce_qp_is_reliable(qp))
 		return;
 	/* A probe is repeated until it has been answered. */
-	if (stamp.opcode == IB_OPCODE_UD_SEND_ONLY)
+	if (desc->opcode == IB_OPCODE_UD_SEND_ONLY)
 		return;
-	if (!(xroce_opcode_traits(stamp.opcode) & XROCE_REQUEST))
-		xroce_reply_refused(qp, stamp);
+	if (!(xroce_opcode_traits(desc->opcode) & XROCE_REQUEST))
+		xroce_reply_refused(qp, desc);
 	else if (xroce_qp_can_send(qp))
-		xroce_requester_rewind(qp, stamp.psn);
+		xroce_requester_rewind(qp, desc->psn);
 }
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)

@@ -24,7 +24,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
 /* A full queue below refused this packet of the last batch: make it again later. */
-void xroce_transport_refused(struct xroce_qp *qp, struct xroce_stamp stamp, u64 now);
+void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now);
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp);
 

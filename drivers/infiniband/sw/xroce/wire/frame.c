@@ -37,12 +37,12 @@ static void write_ipv6(struct ipv6hdr *ip, const struct xroce_flow *flow, u32 ud
 	ip->daddr = flow->daddr;
 }
 
-u32 xroce_gso_count(const struct xroce_draft *drafts, u32 count, u32 room)
+u32 xroce_gso_count(const struct xroce_tx_desc *descs, u32 count, u32 room)
 {
-	u32 n, full = xroce_framed_len(drafts), total = full;
+	u32 n, full = xroce_framed_len(descs), total = full;
 
 	for (n = 1; n < count && total == n * full; n++) {
-		total += xroce_framed_len(&drafts[n]);
+		total += xroce_framed_len(&descs[n]);
 		if (total > (n + 1) * full || total > room)
 			break;
 	}
@@ -110,11 +110,11 @@ static struct sk_buff *recycle_skb(u32 len)
 	return skb;
 }
 
-struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
+struct sk_buff *xroce_frame(const struct xroce_tx_desc *descs, u32 count,
 			    const struct xroce_flow *flow, struct xroce_tx_pool *pool)
 {
-	u32 full = xroce_framed_len(drafts), i;
-	u32 total = (count - 1) * full + xroce_framed_len(&drafts[count - 1]);
+	u32 full = xroce_framed_len(descs), i;
+	u32 total = (count - 1) * full + xroce_framed_len(&descs[count - 1]);
 	bool linear = !pool || total <= SHORT_LEN;
 	u32 room = HEADROOM + (linear ? total : 0);
 	struct sk_buff *skb;
@@ -123,19 +123,19 @@ struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
 	if (!skb)
 		return NULL;
 	skb_reserve(skb, HEADROOM);
-	push_headers(skb, flow, sizeof(struct udphdr) + total, drafts->stamp.psn);
+	push_headers(skb, flow, sizeof(struct udphdr) + total, descs->psn);
 	if (count > 1)
 		set_up_gso(skb, flow, count, full);
 
 	for (i = 0; i < count; i++) {
-		u32 len = xroce_framed_len(&drafts[i]);
+		u32 len = xroce_framed_len(&descs[i]);
 		u8 *to = linear ? skb_put(skb, len) : xroce_tx_pool_put(pool, skb, len);
 
 		if (!to) {
 			kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
 			return NULL;
 		}
-		write_packet(skb, i, to, &drafts[i].bytes);
+		write_packet(skb, i, to, &descs[i].bytes);
 	}
 	return skb;
 }

@@ -57,9 +57,9 @@ static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
 }
 
 /* What follows the UDP header. */
-static inline u32 xroce_framed_len(const struct xroce_draft *draft)
+static inline u32 xroce_framed_len(const struct xroce_tx_desc *desc)
 {
-	return xroce_padded_len(&draft->bytes) + XROCE_ICRC_LEN;
+	return xroce_padded_len(&desc->bytes) + XROCE_ICRC_LEN;
 }
 
 static inline u32 xroce_outer_len(const struct xroce_flow *flow)
@@ -69,13 +69,13 @@ static inline u32 xroce_outer_len(const struct xroce_flow *flow)
 }
 
 /* How many of @count packets, from the first, fit in a train with @room after its UDP header. */
-u32 xroce_gso_count(const struct xroce_draft *drafts, u32 count, u32 room);
+u32 xroce_gso_count(const struct xroce_tx_desc *descs, u32 count, u32 room);
 
 /*
  * Copies one packet into an IP packet, or several into a train. Without @pool it
  * is linear. Returns NULL without memory.
  */
-struct sk_buff *xroce_frame(const struct xroce_draft *drafts, u32 count,
+struct sk_buff *xroce_frame(const struct xroce_tx_desc *descs, u32 count,
 			    const struct xroce_flow *flow, struct xroce_tx_pool *pool);
 
 /* The number of packets in a received IP packet or train, whose UDP header is linear. */

@@ -26,16 +26,11 @@ struct xroce_bytes {
 	} part[XROCE_MAX_PARTS];
 };
 
-/* What tells a QP's outgoing packets apart. */
-struct xroce_stamp {
+/* A packet to be sent. */
+struct xroce_tx_desc {
+	struct xroce_bytes bytes;
 	u32 psn;
 	u8 opcode;
-};
-
-/* A packet to be sent. */
-struct xroce_draft {
-	struct xroce_bytes bytes;
-	struct xroce_stamp stamp;
 };
 
 /* A received packet. */
