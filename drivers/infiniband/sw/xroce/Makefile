@@ -13,9 +13,9 @@ xroce-y += $(addprefix observe/, describe.o details.o dump.o inject.o netlink.o 
 xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o device.o dmac.o failure.o fault.o \
 			     loopback.o multicast.o port.o receive.o routing.o runner.o socket.o \
 			     state.o transmit.o udp_gso.o upper.o vlan.o)
-xroce-y += $(addprefix transport/, attr.o backup.o batch.o datagram.o landing.o migration.o \
-				   probe.o qp.o reply.o requester.o responder.o response.o retry.o \
-				   stall.o transport.o)
+xroce-y += $(addprefix transport/, attr.o backup.o batch.o datagram.o migration.o probe.o qp.o \
+				   recv_target.o reply.o requester.o responder.o response.o \
+				   retry.o stall.o transport.o)
 xroce-y += $(addprefix object/, cq.o event.o fast.o hca.o identity.o mr.o names.o report.o ring.o \
 				rq.o sgl.o sq.o table.o window.o)
 xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o tx_pool.o)

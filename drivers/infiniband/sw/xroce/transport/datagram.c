@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/ah.h"
 #include "transport/datagram.h"
-#include "transport/landing.h"
+#include "transport/recv_target.h"
 
 /* In a work request's Q_Key, this asks for the QP's own. */
 #define QKEY_OWN	BIT(31)
@@ -53,10 +53,10 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	return true;
 }
 
-static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_landing *landing,
+static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			       const struct xroce_packet *pkt)
 {
-	struct xroce_sgl sgl = xroce_held_sgl(qp, landing);
+	struct xroce_sgl sgl = xroce_held_sgl(qp, target);
 	union rdma_network_hdr grh;
 
 	if (qp->recv->malformed)
@@ -73,7 +73,7 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 {
 	const struct xroce_header *hdr = &pkt->hdr;
 	const struct xroce_flow *flow = pkt->flow;
-	struct xroce_landing landing;
+	struct xroce_recv_target target;
 	struct ib_wc wc = {
 		.opcode = IB_WC_RECV,
 		.byte_len = sizeof(struct ib_grh) + hdr->payload_len,
@@ -92,16 +92,16 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 		return XROCE_RX_WRONG_PATH;
 	if (hdr->qkey != qp->qkey)
 		return XROCE_RX_BAD_QKEY;
-	xroce_landing_get(qp, &qp->resp.srq, &landing);
+	xroce_recv_target_get(qp, &qp->resp.srq, &target);
 	/* Anyone may send a datagram, so one that is too long must not harm the QP. */
-	err = xroce_hold_recv(qp, &landing, wc.byte_len);
+	err = xroce_hold_recv(qp, &target, wc.byte_len);
 	if (err)
 		return err == -EMSGSIZE ? XROCE_RX_TOO_LONG : XROCE_RX_NO_BUFFER;
 
-	wc.status = place(qp, &landing, pkt);
+	wc.status = place(qp, &target, pkt);
 	if (wc.status)
 		xroce_qp_set_state(qp, IB_QPS_ERR, qp->recv->malformed ? XROCE_CAUSE_RECV_INVALID :
 									 XROCE_CAUSE_RECV_KEY);
-	xroce_complete_recv(qp, &landing, &wc, hdr->solicited);
+	xroce_complete_recv(qp, &target, &wc, hdr->solicited);
 	return wc.status ? XROCE_RX_INVALID_REQUEST : XROCE_RX_ACCEPTED;
 }

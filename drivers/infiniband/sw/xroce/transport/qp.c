@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <rdma/ib_mad.h>
 
-#include "transport/landing.h"
 #include "transport/qp.h"
+#include "transport/recv_target.h"
 
 static int alloc_recv(struct xroce_qp *qp, u32 max_sge)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "transport/landing.h"
+#include "transport/recv_target.h"
 
 /* A peer that has a few more outstanding than it should can still have them repeated. */
 #define MIN_SLOTS	16
@@ -75,7 +75,7 @@ void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 or
 		.asked_psn = hdr->psn,
 	};
 	if (reply->kind == XROCE_READ) {
-		reply->source = qp->resp.target;
+		reply->source = qp->resp.remote;
 		reply->packets = xroce_qp_packets(qp, reply->source.length);
 	}
 	set_pending(qp, reply, true);
@@ -164,21 +164,21 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_reply *reply, bo
 	u32 traits = XROCE_READ_RESPONSE | (reply->done ? 0 : XROCE_FIRST) |
 		     (last ? XROCE_LAST : 0);
 	u32 offset = reply->done * qp->mtu;
-	struct xroce_landing landing;
+	struct xroce_recv_target target;
 	struct xroce_header hdr;
 	struct xroce_sgl sgl;
 	int err;
 
-	if (!xroce_landing_get(qp, &reply->srq, &landing))
+	if (!xroce_recv_target_get(qp, &reply->srq, &target))
 		return -EACCES;
-	sgl = xroce_remote_sgl(qp, landing.pd, &reply->source, IB_ACCESS_REMOTE_READ);
+	sgl = xroce_remote_sgl(qp, target.pd, &reply->source, IB_ACCESS_REMOTE_READ);
 	response_header(qp, &hdr, xroce_data_operation(traits), reply->asked_psn + reply->done,
 			reply->msn);
 	hdr.payload_len = min(reply->source.length - offset, qp->mtu);
 
 	/* A loan would let the peer read what is written here after the key has gone. */
 	err = xroce_batch_add_copy(batch, &hdr, &sgl, offset);
-	xroce_landing_put(qp, &landing);
+	xroce_recv_target_put(qp, &target);
 	return err;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/window.h"
-#include "transport/landing.h"
+#include "transport/recv_target.h"
 
 enum fault {
 	NO_FAULT,
@@ -52,9 +52,9 @@ static const struct {
 };
 
 struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
-				  const struct xroce_sge *target, int rights)
+				  const struct xroce_sge *remote, int rights)
 {
-	return (struct xroce_sgl){ xroce_qp_accessor(qp, pd, rights), target, 1 };
+	return (struct xroce_sgl){ xroce_qp_accessor(qp, pd, rights), remote, 1 };
 }
 
 static int rights_needed(const struct xroce_header *hdr)
@@ -84,41 +84,41 @@ static enum fault check_request(const struct xroce_qp *qp, const struct xroce_he
 	return hdr->dma_len > XROCE_MAX_MESSAGE ? BAD_SHAPE : NO_FAULT;
 }
 
-static enum fault execute_send(struct xroce_qp *qp, const struct xroce_landing *landing,
+static enum fault execute_send(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			       const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	struct xroce_sgl sgl;
 
-	if (xroce_hold_recv(qp, landing, 0))
+	if (xroce_hold_recv(qp, target, 0))
 		return NOT_READY;
 	if (qp->recv->malformed)
 		return RECV_MALFORMED;
 	if (resp->offset + pkt->hdr.payload_len > min_t(u64, qp->recv->length, XROCE_MAX_MESSAGE))
 		return RECV_TOO_SHORT;
-	sgl = xroce_held_sgl(qp, landing);
+	sgl = xroce_held_sgl(qp, target);
 	if (xroce_sgl_from_packet(&sgl, resp->offset, pkt))
 		return RECV_BAD_KEY;
 	if (!(pkt->hdr.traits & XROCE_IETH))
 		return NO_FAULT;
 
-	sgl.who.pd = landing->pd;
+	sgl.who.pd = target->pd;
 	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_INVALIDATION : NO_FAULT;
 }
 
-static enum fault execute_write(struct xroce_qp *qp, const struct xroce_landing *landing,
+static enum fault execute_write(struct xroce_qp *qp, const struct xroce_recv_target *target,
 				const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	const struct xroce_header *hdr = &pkt->hdr;
-	u32 left = resp->target.length - resp->offset;
+	u32 left = resp->remote.length - resp->offset;
 	struct xroce_sgl sgl;
 
-	if (hdr->traits & XROCE_IMMDT && xroce_hold_recv(qp, landing, 0))
+	if (hdr->traits & XROCE_IMMDT && xroce_hold_recv(qp, target, 0))
 		return NOT_READY;
 	if (hdr->traits & XROCE_LAST ? hdr->payload_len != left : hdr->payload_len >= left)
 		return BAD_SHAPE;
-	sgl = xroce_remote_sgl(qp, landing->pd, &resp->target, IB_ACCESS_REMOTE_WRITE);
+	sgl = xroce_remote_sgl(qp, target->pd, &resp->remote, IB_ACCESS_REMOTE_WRITE);
 	/* A write that would end outside its region must not begin. */
 	if ((hdr->traits & XROCE_ONLY) == XROCE_FIRST && xroce_sgl_check(&sgl))
 		return BAD_RKEY;
@@ -133,7 +133,7 @@ static bool is_one_word(const struct xroce_header *hdr)
 }
 
 /* A flush has only its key checked: each write was complete when its packet was accepted. */
-static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_landing *landing,
+static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_recv_target *target,
 				   const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
@@ -144,7 +144,7 @@ static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_landi
 
 	if (!xroce_reply_has_room(qp) || (atomic && !is_one_word(hdr)))
 		return BAD_SHAPE;
-	sgl = xroce_remote_sgl(qp, landing->pd, &qp->resp.target, rights_needed(hdr));
+	sgl = xroce_remote_sgl(qp, target->pd, &qp->resp.remote, rights_needed(hdr));
 	if (atomic)
 		refused = xroce_sgl_atomic(&sgl, pkt, &original);
 	else if (hdr->flush_level == IB_FLUSH_MR)
@@ -161,14 +161,14 @@ static void begin_message(struct xroce_responder *resp, const struct xroce_heade
 {
 	resp->offset = 0;
 	resp->srq = (struct xroce_srq_id){ .number = hdr->srqn };
-	resp->target = (struct xroce_sge){
+	resp->remote = (struct xroce_sge){
 		.addr = hdr->va,
 		.length = hdr->traits & XROCE_ATOMIC ? sizeof(u64) : hdr->dma_len,
 		.key = hdr->rkey,
 	};
 }
 
-static void end_message(struct xroce_qp *qp, const struct xroce_landing *landing,
+static void end_message(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			const struct xroce_header *hdr)
 {
 	struct ib_wc wc = {
@@ -187,10 +187,10 @@ static void end_message(struct xroce_qp *qp, const struct xroce_landing *landing
 	qp->resp.msn++;
 	/* On UC, a receive may be left over from a message that was cut short. */
 	if (hdr->traits & (XROCE_SEND | XROCE_IMMDT))
-		xroce_complete_recv(qp, landing, &wc, hdr->solicited);
+		xroce_complete_recv(qp, target, &wc, hdr->solicited);
 }
 
-static void accept_packet(struct xroce_qp *qp, const struct xroce_landing *landing,
+static void accept_packet(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			  const struct xroce_header *hdr)
 {
 	struct xroce_responder *resp = &qp->resp;
@@ -202,32 +202,32 @@ static void accept_packet(struct xroce_qp *qp, const struct xroce_landing *landi
 	if (xroce_qp_is_reliable(qp))
 		xroce_reply_accepted(qp, hdr->ackreq && hdr->traits & XROCE_PAYLOAD);
 	if (hdr->traits & XROCE_LAST)
-		end_message(qp, landing, hdr);
+		end_message(qp, target, hdr);
 }
 
 static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
-	struct xroce_landing landing;
+	struct xroce_recv_target target;
 	enum fault fault;
 
 	if (hdr->traits & XROCE_FIRST)
 		begin_message(&qp->resp, hdr);
-	if (!xroce_landing_get(qp, &qp->resp.srq, &landing))
+	if (!xroce_recv_target_get(qp, &qp->resp.srq, &target))
 		return BAD_SRQ;
 
-	if (landing.srq && READ_ONCE(landing.srq->error))
+	if (target.srq && READ_ONCE(target.srq->error))
 		fault = SRQ_FAILED;
 	else if (hdr->traits & XROCE_SEND)
-		fault = execute_send(qp, &landing, pkt);
+		fault = execute_send(qp, &target, pkt);
 	else if (hdr->traits & XROCE_WRITE)
-		fault = execute_write(qp, &landing, pkt);
+		fault = execute_write(qp, &target, pkt);
 	else
-		fault = execute_answered(qp, &landing, pkt);
+		fault = execute_answered(qp, &target, pkt);
 
 	if (!fault)
-		accept_packet(qp, &landing, hdr);
-	xroce_landing_put(qp, &landing);
+		accept_packet(qp, &target, hdr);
+	xroce_recv_target_put(qp, &target);
 	return fault;
 }
 

@@ -23,7 +23,7 @@ struct xroce_responder {
 	u32 kind;		/* XROCE_SEND, XROCE_WRITE, or 0 between messages */
 	u32 offset;
 	struct xroce_srq_id srq;
-	struct xroce_sge target;	/* of a write */
+	struct xroce_sge remote;	/* of a write */
 	bool holds_recv;	/* in the QP's @recv */
 	bool feigns_empty;	/* the runner sets it for one packet, which then gets an RNR NAK */
 };
@@ -35,6 +35,6 @@ bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_he
 
 /* The memory that a peer names, as a list that needs @rights. */
 struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
-				  const struct xroce_sge *target, int rights);
+				  const struct xroce_sge *remote, int rights);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/datagram.h"
-#include "transport/landing.h"
+#include "transport/recv_target.h"
 #include "transport/response.h"
 #include "transport/retry.h"
 #include "transport/transport.h"

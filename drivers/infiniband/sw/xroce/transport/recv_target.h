@@ -3,12 +3,12 @@
  * Where a request lands, and the receive request that it uses. For XRC that
  * depends on the SRQ that the packet names, which is held for one packet only.
  */
-#ifndef XROCE_TRANSPORT_LANDING_H
-#define XROCE_TRANSPORT_LANDING_H
+#ifndef XROCE_TRANSPORT_RECV_TARGET_H
+#define XROCE_TRANSPORT_RECV_TARGET_H
 
 #include "transport/qp.h"
 
-struct xroce_landing {
+struct xroce_recv_target {
 	const struct ib_pd *pd;		/* checks the peer's keys */
 	struct xroce_rq *rq;
 	struct xroce_srq *srq;		/* if @rq is shared */
@@ -19,14 +19,15 @@ struct xroce_landing {
  * Fails if the XRC SRQ is not there or not in the QP's domain. An @id without a
  * serial gets one, so that later packets of the message find the same SRQ or none.
  */
-bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroce_landing *landing);
-void xroce_landing_put(struct xroce_qp *qp, struct xroce_landing *landing);
+bool xroce_recv_target_get(struct xroce_qp *qp, struct xroce_srq_id *id,
+			   struct xroce_recv_target *target);
+void xroce_recv_target_put(struct xroce_qp *qp, struct xroce_recv_target *target);
 
 /* Takes a receive request unless the QP holds one. Returns what xroce_rq_take() does. */
-int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing, u32 min_length);
-struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing);
+int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target, u32 min_length);
+struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_recv_target *target);
 /* Completes the held request, if any. @wc says all but which request and QP it is. */
-void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
+void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			 struct ib_wc *wc, bool solicited);
 void xroce_fail_recv(struct xroce_qp *qp, enum ib_wc_status status);
 

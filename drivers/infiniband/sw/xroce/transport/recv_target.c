@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "transport/landing.h"
+#include "transport/recv_target.h"
 
-bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroce_landing *landing)
+bool xroce_recv_target_get(struct xroce_qp *qp, struct xroce_srq_id *id,
+			   struct xroce_recv_target *target)
 {
 	struct xroce_srq *srq;
 
 	if (qp->type != IB_QPT_XRC_TGT) {
-		*landing = (struct xroce_landing){
+		*target = (struct xroce_recv_target){
 			.pd = qp->ibqp->pd,
 			.rq = qp->srq ? &qp->srq->rq : &qp->rq,
 			.srq = qp->srq,
@@ -23,7 +24,7 @@ bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroc
 		return false;
 	}
 	id->serial = srq->serial;
-	*landing = (struct xroce_landing){
+	*target = (struct xroce_recv_target){
 		.pd = srq->rq.pd,
 		.rq = &srq->rq,
 		.srq = srq,
@@ -32,13 +33,13 @@ bool xroce_landing_get(struct xroce_qp *qp, struct xroce_srq_id *id, struct xroc
 	return true;
 }
 
-void xroce_landing_put(struct xroce_qp *qp, struct xroce_landing *landing)
+void xroce_recv_target_put(struct xroce_qp *qp, struct xroce_recv_target *target)
 {
 	if (qp->type == IB_QPT_XRC_TGT)
-		xroce_srq_put(landing->srq);
+		xroce_srq_put(target->srq);
 }
 
-int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing, u32 min_length)
+int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target, u32 min_length)
 {
 	struct xroce_responder *resp = &qp->resp;
 	int err;
@@ -47,22 +48,22 @@ int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_landing *landing, u3
 		return 0;
 	if (resp->feigns_empty)
 		return -ENOBUFS;
-	err = landing->srq ? xroce_srq_take(landing->srq, qp->recv, min_length) :
-			     xroce_rq_take(landing->rq, qp->recv, min_length);
+	err = target->srq ? xroce_srq_take(target->srq, qp->recv, min_length) :
+			     xroce_rq_take(target->rq, qp->recv, min_length);
 	resp->holds_recv = !err;
 	return err;
 }
 
-struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_landing *landing)
+struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_recv_target *target)
 {
 	return (struct xroce_sgl){
-		.who = xroce_qp_accessor(qp, landing->rq->pd, IB_ACCESS_LOCAL_WRITE),
+		.who = xroce_qp_accessor(qp, target->rq->pd, IB_ACCESS_LOCAL_WRITE),
 		.sge = qp->recv->sge,
 		.num_sge = qp->recv->num_sge,
 	};
 }
 
-void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landing,
+void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			 struct ib_wc *wc, bool solicited)
 {
 	if (!qp->resp.holds_recv)
@@ -73,22 +74,22 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_landing *landin
 	wc->qp = qp->ibqp;
 	wc->port_num = qp->primary.flow.port;
 	if (qp->type == IB_QPT_XRC_TGT)
-		wc->src_qp = landing->srq->number;
-	if (!xroce_cq_push(landing->cq, wc, &landing->rq->ring, 1, solicited))
+		wc->src_qp = target->srq->number;
+	if (!xroce_cq_push(target->cq, wc, &target->rq->ring, 1, solicited))
 		return;
 	if (qp->type == IB_QPT_XRC_TGT)
-		xroce_srq_fail(landing->srq, XROCE_CAUSE_CQ_FAILED);
+		xroce_srq_fail(target->srq, XROCE_CAUSE_CQ_FAILED);
 	xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
 }
 
 void xroce_fail_recv(struct xroce_qp *qp, enum ib_wc_status status)
 {
 	struct ib_wc wc = { .status = status, .opcode = IB_WC_RECV };
-	struct xroce_landing landing;
+	struct xroce_recv_target target;
 
-	if (qp->resp.holds_recv && xroce_landing_get(qp, &qp->resp.srq, &landing)) {
-		xroce_complete_recv(qp, &landing, &wc, false);
-		xroce_landing_put(qp, &landing);
+	if (qp->resp.holds_recv && xroce_recv_target_get(qp, &qp->resp.srq, &target)) {
+		xroce_complete_recv(qp, &target, &wc, false);
+		xroce_recv_target_put(qp, &target);
 	}
 	qp->resp.holds_recv = false;
 }
