@@ -142,12 +142,12 @@ static void init_cq(struct sim_host *host, struct xroce_cq *cq)
 	KUNIT_ASSERT_EQ(host->test, xroce_cq_init(cq, &host->hca, SIM_DEPTH, false), 0);
 }
 
-void xroce_sim_reply_slots(struct sim_host *host, u32 depth)
+void xroce_sim_resp_res(struct sim_host *host, u32 depth)
 {
-	struct xroce_reply_slots *slots = xroce_reply_slots_alloc(depth);
+	struct xroce_resp_res_table *table = xroce_resp_res_alloc(depth);
 
-	KUNIT_ASSERT_NOT_NULL(host->test, slots);
-	kfree(xroce_reply_grow(&host->qp, slots));
+	KUNIT_ASSERT_NOT_NULL(host->test, table);
+	kfree(xroce_resp_res_grow(&host->qp, table));
 }
 
 static void init_qp(struct sim_host *host, enum ib_qp_type type)
@@ -171,7 +171,7 @@ static void init_qp(struct sim_host *host, enum ib_qp_type type)
 	};
 	KUNIT_ASSERT_EQ(test, xroce_qp_init(&host->qp, &host->hca, &host->ibqp, &attr, srq), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_qp, &host->qp), 0);
-	xroce_sim_reply_slots(host, 16);
+	xroce_sim_resp_res(host, 16);
 }
 
 struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type, bool shared)

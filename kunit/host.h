@@ -75,7 +75,7 @@ struct xroce_ibsrq *xroce_sim_srq(struct sim_host *host, struct ib_pd *pd, struc
 void xroce_sim_destroy_srq(struct sim_host *host, struct xroce_ibsrq *srq);
 
 /* Makes room for a max_dest_rd_atomic of @depth. A host begins with room for 16. */
-void xroce_sim_reply_slots(struct sim_host *host, u32 depth);
+void xroce_sim_resp_res(struct sim_host *host, u32 depth);
 
 /* Port 1 speaks IPv4, and port 2 IPv6. */
 struct xroce_flow xroce_sim_flow(int from, u8 port);

@@ -262,7 +262,7 @@ static void modify(struct stage *s)
 		attr.timeout = value;
 	}
 	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
-		xroce_sim_reply_slots(host, attr.max_dest_rd_atomic);
+		xroce_sim_resp_res(host, attr.max_dest_rd_atomic);
 	xroce_sim_modify(host, &attr, mask & IB_QP_ATTR_STANDARD_BITS);
 }
 

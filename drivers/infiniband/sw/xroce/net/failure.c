@@ -14,7 +14,7 @@ bool xroce_fail_qp(struct xroce_qp *qp, enum xroce_cause cause)
 {
 	if (!can_fail(qp))
 		return false;
-	xroce_reply_cancel(qp);
+	xroce_responses_cancel(qp);
 	/* As on adapters, the device's event stands for all of its QPs. */
 	if (cause == XROCE_CAUSE_DEVICE_FAILED)
 		xroce_qp_set_state(qp, IB_QPS_ERR, cause);

@@ -151,7 +151,7 @@ int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask
 	if (next != qp->state)
 		qp->notify_drained = mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify;
 	if (next == IB_QPS_ERR)
-		xroce_reply_cancel(qp);
+		xroce_responses_cancel(qp);
 	xroce_qp_set_state(qp, next, XROCE_CAUSE_MODIFY);
 	if (mask & IB_QP_PATH_MIG_STATE)
 		xroce_migration_request(qp, attr->path_mig_state, new_path);

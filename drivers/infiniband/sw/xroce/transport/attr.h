@@ -8,7 +8,7 @@
 /*
  * Checks everything, and only then changes anything. The flows are those of
  * @attr's two address vectors, and are read only if @mask names them. Before
- * max_dest_rd_atomic is set, xroce_reply_grow() must have made room for it.
+ * max_dest_rd_atomic is set, xroce_resp_res_grow() must have made room for it.
  */
 int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
 		    const struct xroce_flow *primary, const struct xroce_flow *alternate);

@@ -94,7 +94,7 @@ void xroce_qp_cleanup(struct xroce_qp *qp)
 	xroce_cq_remove(qp->recv_cq, qp->srq ? &qp->srq->rq.ring : &qp->rq.ring, qp->ibqp);
 	xroce_event_source_cleanup(&qp->events);
 	free_queues(qp);
-	kfree(qp->slots);
+	kfree(qp->resp_res);
 }
 
 void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
@@ -132,8 +132,9 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 		xroce_sq_discard(&qp->sq);
 		xroce_cq_reset_queue(qp->recv_cq, &qp->rq.ring);
 		xroce_ring_discard(&qp->rq.ring);
-		if (qp->slots)
-			memset(qp->slots->slot, 0, qp->slots->size * sizeof(*qp->slots->slot));
+		if (qp->resp_res)
+			memset(qp->resp_res->slot, 0,
+			       qp->resp_res->size * sizeof(*qp->resp_res->slot));
 		memset_startat(qp, 0, state);
 	}
 	qp->state = state;

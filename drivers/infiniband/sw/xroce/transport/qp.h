@@ -10,8 +10,8 @@
 #include "object/sq.h"
 #include "transport/backup.h"
 #include "transport/migration.h"
-#include "transport/reply.h"
 #include "transport/requester.h"
+#include "transport/resp_res.h"
 #include "transport/responder.h"
 
 struct xroce_qp {
@@ -28,7 +28,7 @@ struct xroce_qp {
 	struct xroce_recv *recv;	/* NULL on an XRC initiator */
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
-	struct xroce_reply_slots *slots;	/* NULL until max_dest_rd_atomic is first set */
+	struct xroce_resp_res_table *resp_res;	/* NULL until max_dest_rd_atomic is first set */
 	struct xroce_tally __rcu *tally;	/* NULL unless it is bound to a counter */
 
 	/* A reset clears everything from here on. */
@@ -55,7 +55,7 @@ struct xroce_qp {
 	struct xroce_backup backup;
 	struct xroce_requester req;
 	struct xroce_responder resp;
-	struct xroce_replies replies;
+	struct xroce_responses responses;
 
 	/* Nothing is sent until then, because a queue below was full. */
 	u64 paused_until;

@@ -328,7 +328,7 @@ void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status)
 	};
 
 	qp->req.error = status;
-	xroce_reply_cancel(qp);
+	xroce_responses_cancel(qp);
 	xroce_qp_set_state(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE, causes[status]);
 }
 

@@ -142,7 +142,7 @@ static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_recv_
 	u64 original = 0;
 	bool refused;
 
-	if (!xroce_reply_has_room(qp) || (atomic && !is_one_word(hdr)))
+	if (!xroce_resp_res_available(qp) || (atomic && !is_one_word(hdr)))
 		return BAD_SHAPE;
 	sgl = xroce_remote_sgl(qp, target->pd, &qp->resp.remote, rights_needed(hdr));
 	if (atomic)
@@ -153,7 +153,7 @@ static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_recv_
 		refused = xroce_sgl_check(&sgl);
 	if (refused)
 		return BAD_RKEY;
-	xroce_reply_add(qp, hdr, original);
+	xroce_resp_res_add(qp, hdr, original);
 	return NO_FAULT;
 }
 
@@ -200,7 +200,7 @@ static void accept_packet(struct xroce_qp *qp, const struct xroce_recv_target *t
 	resp->kind = hdr->traits & XROCE_PAYLOAD;
 	resp->nak_sent = false;
 	if (xroce_qp_is_reliable(qp))
-		xroce_reply_accepted(qp, hdr->ackreq && hdr->traits & XROCE_PAYLOAD);
+		xroce_queue_ack(qp, hdr->ackreq && hdr->traits & XROCE_PAYLOAD);
 	if (hdr->traits & XROCE_LAST)
 		end_message(qp, target, hdr);
 }
@@ -288,20 +288,20 @@ static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xro
 	enum fault fault;
 
 	if (ahead < 0) {
-		xroce_reply_repeat(qp, &pkt->hdr);
+		xroce_answer_duplicate(qp, &pkt->hdr);
 		return XROCE_RX_DUPLICATE;
 	}
 	if (ahead > 0) {
 		if (!resp->nak_sent)
-			xroce_reply_nak(qp, XROCE_NAK_SEQUENCE);
+			xroce_queue_nak(qp, XROCE_NAK_SEQUENCE);
 		return XROCE_RX_OUT_OF_SEQUENCE;
 	}
 
 	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 	if (fault == NOT_READY) {
-		xroce_reply_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
+		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
 	} else if (fault) {
-		xroce_reply_nak(qp, faults[fault].syndrome);
+		xroce_queue_nak(qp, faults[fault].syndrome);
 		fail(qp, fault);
 	}
 	return verdict(fault);

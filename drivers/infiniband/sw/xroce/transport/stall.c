@@ -24,7 +24,7 @@ const char *xroce_rq_waits_for(const struct xroce_qp *qp)
 	if (!xroce_qp_can_receive(qp))
 		return NULL;
 	if (qp->resp.nak_sent)
-		return (qp->replies.nak & XROCE_SYNDROME_KIND) == XROCE_KIND_RNR ?
+		return (qp->responses.nak & XROCE_SYNDROME_KIND) == XROCE_KIND_RNR ?
 		       "receive" : "lost-packet";
 	return qp->resp.kind ? "rest-of-message" : NULL;
 }

@@ -48,7 +48,7 @@ static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 n
 	if (xroce_backup_poll(qp, batch, now))
 		return true;
 	batch->flow = qp->primary.flow;
-	xroce_reply_poll(qp, batch);
+	xroce_responses_poll(qp, batch);
 	more = xroce_requester_poll(qp, batch, now);
 	xroce_migration_poll(qp, batch, now);
 	return more || !xroce_batch_has_room(batch);
@@ -102,7 +102,7 @@ void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *de
 	if (desc->opcode == IB_OPCODE_UD_SEND_ONLY)
 		return;
 	if (!(xroce_opcode_traits(desc->opcode) & XROCE_REQUEST))
-		xroce_reply_refused(qp, desc);
+		xroce_response_refused(qp, desc);
 	else if (xroce_qp_can_send(qp))
 		xroce_requester_rewind(qp, desc->psn);
 }

@@ -82,16 +82,16 @@ static int alternate_flow(struct xroce_flow *flow, struct ib_device *ibdev,
 	return err ?: xroce_flow_resolve(to_xroce_dev(ibdev), flow);
 }
 
-static int make_reply_slots(struct xroce_runner *runner, u32 depth)
+static int reserve_resp_res(struct xroce_runner *runner, u32 depth)
 {
-	struct xroce_reply_slots *slots = xroce_reply_slots_alloc(depth);
+	struct xroce_resp_res_table *table = xroce_resp_res_alloc(depth);
 
-	if (!slots)
+	if (!table)
 		return -ENOMEM;
 	spin_lock_bh(&runner->lock);
-	slots = xroce_reply_grow(&runner->qp, slots);
+	table = xroce_resp_res_grow(&runner->qp, table);
 	spin_unlock_bh(&runner->lock);
-	kfree(slots);
+	kfree(table);
 	return 0;
 }
 
@@ -138,7 +138,7 @@ int xroce_modify_qp_op(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	if (!err && mask & IB_QP_ALT_PATH)
 		err = alternate_flow(&alternate, ibqp->device, attr);
 	if (!err && mask & IB_QP_MAX_DEST_RD_ATOMIC)
-		err = make_reply_slots(xqp->runner, attr->max_dest_rd_atomic);
+		err = reserve_resp_res(xqp->runner, attr->max_dest_rd_atomic);
 	if (err)
 		return err;
 

@@ -4,8 +4,8 @@
  * oldest first, and after them at most one ACK or NAK. A responder that has just failed
  * still sends them, so that the peer learns which request was at fault.
  */
-#ifndef XROCE_TRANSPORT_REPLY_H
-#define XROCE_TRANSPORT_REPLY_H
+#ifndef XROCE_TRANSPORT_RESP_RES_H
+#define XROCE_TRANSPORT_RESP_RES_H
 
 #include "transport/batch.h"
 #include "transport/responder.h"
@@ -13,7 +13,7 @@
 struct xroce_qp;
 
 /* A request that has a response. It is kept after it was answered, in case it is repeated. */
-struct xroce_reply {
+struct xroce_resp_res {
 	u32 psn;
 	u32 packets;
 	u32 msn;
@@ -30,12 +30,12 @@ struct xroce_reply {
 	};
 };
 
-struct xroce_reply_slots {
+struct xroce_resp_res_table {
 	u32 size;		/* a power of two */
-	struct xroce_reply slot[];
+	struct xroce_resp_res slot[];
 };
 
-struct xroce_replies {
+struct xroce_responses {
 	u32 count;		/* ever added; the next goes in slot[count % size] */
 	DECLARE_BITMAP(pending, XROCE_MAX_RD_ATOMIC);	/* the slots with packets to make */
 	bool ack_pending;
@@ -44,24 +44,25 @@ struct xroce_replies {
 };
 
 /* Enough for a max_dest_rd_atomic of @depth, to be kfree()d. May sleep. */
-struct xroce_reply_slots *xroce_reply_slots_alloc(u32 depth);
+struct xroce_resp_res_table *xroce_resp_res_alloc(u32 depth);
 
-/* Leaves the QP with the larger of its own slots and @slots, and returns the others. */
-struct xroce_reply_slots *xroce_reply_grow(struct xroce_qp *qp, struct xroce_reply_slots *slots);
+/* Leaves the QP with the larger of its own slots and @table, and returns the others. */
+struct xroce_resp_res_table *xroce_resp_res_grow(struct xroce_qp *qp,
+						 struct xroce_resp_res_table *table);
 
-bool xroce_reply_has_room(const struct xroce_qp *qp);
+bool xroce_resp_res_available(const struct xroce_qp *qp);
 /* Queues the response to the request that the responder is carrying out. */
-void xroce_reply_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original);
+void xroce_resp_res_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64 original);
 
 /* The expected packet has come, which outdates any NAK. */
-void xroce_reply_accepted(struct xroce_qp *qp, bool ackreq);
-void xroce_reply_nak(struct xroce_qp *qp, u8 syndrome);
+void xroce_queue_ack(struct xroce_qp *qp, bool ackreq);
+void xroce_queue_nak(struct xroce_qp *qp, u8 syndrome);
 /* Answers a duplicate request, without carrying out anything but a read. */
-void xroce_reply_repeat(struct xroce_qp *qp, const struct xroce_header *hdr);
+void xroce_answer_duplicate(struct xroce_qp *qp, const struct xroce_header *hdr);
 /* Drops the responses that have not been made. */
-void xroce_reply_cancel(struct xroce_qp *qp);
+void xroce_responses_cancel(struct xroce_qp *qp);
 
-void xroce_reply_poll(struct xroce_qp *qp, struct xroce_batch *batch);
-void xroce_reply_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc);
+void xroce_responses_poll(struct xroce_qp *qp, struct xroce_batch *batch);
+void xroce_response_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc);
 
 #endif

@@ -132,7 +132,7 @@ static void set_depth(struct sim_host *host, u8 depth)
 	struct ib_qp_attr attr = { .max_rd_atomic = depth, .max_dest_rd_atomic = depth };
 
 	xroce_sim_set_state(host, IB_QPS_SQD);
-	xroce_sim_reply_slots(host, depth);
+	xroce_sim_resp_res(host, depth);
 	KUNIT_ASSERT_EQ(host->test, 0, xroce_sim_modify(host, &attr, IB_QP_MAX_QP_RD_ATOMIC |
 								     IB_QP_MAX_DEST_RD_ATOMIC));
 	xroce_sim_set_state(host, IB_QPS_RTS);
@@ -283,6 +283,6 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite reply_suite = { .name = "xroce_reply", .test_cases = cases };
+static struct kunit_suite resp_res_suite = { .name = "xroce_resp_res", .test_cases = cases };
 
-kunit_test_suite(reply_suite);
+kunit_test_suite(resp_res_suite);
