@@ -13,8 +13,8 @@ xroce-y += $(addprefix observe/, describe.o details.o dump.o inject.o netlink.o 
 xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o device.o dmac.o failure.o fault.o \
 			     loopback.o multicast.o port.o receive.o routing.o runner.o socket.o \
 			     state.o transmit.o udp_gso.o upper.o vlan.o)
-xroce-y += $(addprefix transport/, attr.o backup.o batch.o datagram.o migration.o probe.o qp.o \
-				   recv_target.o requester.o resp_res.o responder.o response.o \
+xroce-y += $(addprefix transport/, attr.o backup.o batch.o completer.o datagram.o migration.o \
+				   probe.o qp.o recv_target.o requester.o resp_res.o responder.o \
 				   retry.o stall.o transport.o)
 xroce-y += $(addprefix object/, cq.o event.o fast.o hca.o identity.o mr.o names.o report.o ring.o \
 				rq.o sgl.o sq.o table.o window.o)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/completer.h"
 #include "transport/datagram.h"
 #include "transport/recv_target.h"
-#include "transport/response.h"
 #include "transport/retry.h"
 #include "transport/transport.h"
 
@@ -26,7 +26,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 	verdict = xroce_migration_admit(qp, pkt, now);
 	if (verdict != XROCE_RX_ACCEPTED)
 		return verdict;
-	return request ? xroce_responder_receive(qp, pkt) : xroce_response_receive(qp, pkt, now);
+	return request ? xroce_responder_receive(qp, pkt) : xroce_completer_receive(qp, pkt, now);
 }
 
 /* The pauses grow longer while they are for the same packet. */

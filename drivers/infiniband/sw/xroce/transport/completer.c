@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "transport/response.h"
+#include "transport/completer.h"
 #include "transport/retry.h"
 
 /*
@@ -76,8 +76,8 @@ static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_p
 	return XROCE_RX_ACCEPTED;
 }
 
-enum xroce_counter xroce_response_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
-					  u64 now)
+enum xroce_counter xroce_completer_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					   u64 now)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
 	struct xroce_requester *req = &qp->req;
