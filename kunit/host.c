@@ -3,7 +3,7 @@
 #include <linux/vmalloc.h>
 
 #include "host.h"
-#include "object/fast.h"
+#include "object/frwr.h"
 #include "object/window.h"
 
 #define MAX_PIECES	12
@@ -19,7 +19,7 @@ static void release_mr(void *data)
 
 	xroce_mr_revoke(mr);
 	kvfree(mr->layout.blocks);
-	kvfree(mr->staging);
+	kvfree(mr->page_list);
 	kfree(mr);
 }
 
@@ -49,7 +49,7 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 	return mr;
 }
 
-struct xroce_mr *xroce_sim_fast_mr(struct sim_host *host, u32 capacity)
+struct xroce_mr *xroce_sim_frwr_mr(struct sim_host *host, u32 capacity)
 {
 	struct xroce_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
 	struct kunit *test = host->test;
@@ -57,7 +57,7 @@ struct xroce_mr *xroce_sim_fast_mr(struct sim_host *host, u32 capacity)
 	KUNIT_ASSERT_NOT_NULL(test, mr);
 	mr->hca = &host->hca;
 	mr->pd = &host->pd;
-	KUNIT_ASSERT_EQ(test, xroce_fast_init(mr, capacity), 0);
+	KUNIT_ASSERT_EQ(test, xroce_frwr_init(mr, capacity), 0);
 	KUNIT_ASSERT_EQ(test, xroce_mr_publish(mr), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_mr, mr), 0);
 	return mr;

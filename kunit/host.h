@@ -66,7 +66,7 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 			      int access);
 
 /* A region for fast registration, in the host's PD. */
-struct xroce_mr *xroce_sim_fast_mr(struct sim_host *host, u32 capacity);
+struct xroce_mr *xroce_sim_frwr_mr(struct sim_host *host, u32 capacity);
 /* A window in the host's PD, not yet bound. */
 struct xroce_mr *xroce_sim_window(struct sim_host *host, enum ib_mw_type type);
 void xroce_sim_dereg(struct sim_host *host, struct xroce_mr *mr);

@@ -13,7 +13,7 @@ int xroce_mr_publish(struct xroce_mr *mr)
 	int err;
 
 	rwlock_init(&mr->lock);
-	mr->valid = !mr->window_type && !mr->staging;
+	mr->valid = !mr->window_type && !mr->page_list;
 	/* At most one number in sixteen is taken, so this ends soon. */
 	do {
 		mr->key = get_random_u32_inclusive(XROCE_FIRST_NUMBER << 8, U32_MAX - 1);

@@ -17,7 +17,7 @@ struct xroce_mr {
 	struct xroce_hca *hca;
 	struct xroce_identity identity;	/* not of a window */
 	struct ib_umem *umem;
-	struct xroce_staging *staging;	/* NULL unless it is for fast registration */
+	struct xroce_page_list *page_list;	/* NULL unless it is for fast registration */
 	enum ib_mw_type window_type;	/* 0 unless it is a window */
 	atomic_t windows;		/* bound to this region; -1 once it is revoked */
 

@@ -87,12 +87,12 @@ int xroce_invalidate(const struct xroce_accessor *who, u32 key)
 
 	guard(rcu)();
 	mr = xroce_mr_find(who, key);
-	if (!mr || (mr->window_type != IB_MW_TYPE_2 && !mr->staging))
+	if (!mr || (mr->window_type != IB_MW_TYPE_2 && !mr->page_list))
 		return -EACCES;
 
 	write_lock_bh(&mr->lock);
 	/* The kernel's users also invalidate a region that they have not yet registered. */
-	allowed = mr->staging ? mr->key == key : xroce_mr_serves(mr, who, key);
+	allowed = mr->page_list ? mr->key == key : xroce_mr_serves(mr, who, key);
 	if (allowed)
 		unbind(mr);
 	write_unlock_bh(&mr->lock);

@@ -191,8 +191,8 @@ static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 	xroce_put_text(details, "local", mr->access & IB_ACCESS_LOCAL_WRITE ? "rw" : "r-");
 	xroce_put_text(details, "remote", remote);
 	xroce_put_text(details, "type",
-		       mr->staging ? "fast" : mr->length == U64_MAX ? "dma" : "user");
-	if (mr->staging)
+		       mr->page_list ? "fast" : mr->length == U64_MAX ? "dma" : "user");
+	if (mr->page_list)
 		xroce_put_text(details, "valid", mr->valid ? "yes" : "no");
 	xroce_put_number(details, "windows", max(atomic_read(&mr->windows), 0));
 	if (!is_brief(details)) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "object/fast.h"
+#include "object/frwr.h"
 #include "object/window.h"
 #include "transport/qp.h"
 
@@ -165,7 +165,7 @@ static int change_key(const struct xroce_qp *qp, const struct xroce_send_wqe *wq
 	case IB_WR_BIND_MW:
 		return xroce_window_bind(&who, &wqe->bind);
 	case IB_WR_REG_MR:
-		return xroce_fast_register(&who, &wqe->bind);
+		return xroce_frwr_register(&who, &wqe->bind);
 	default:
 		return xroce_invalidate(&who, wqe->invalidate_key);
 	}

@@ -2,7 +2,7 @@
 #include <rdma/ib_umem.h>
 
 #include "net/device.h"
-#include "object/fast.h"
+#include "object/frwr.h"
 #include "verbs/mr.h"
 #include "verbs/udata.h"
 
@@ -29,7 +29,7 @@ static void free_mr(struct xroce_mr *mr)
 {
 	xroce_unregister(mr->hca, &mr->identity);
 	kvfree(mr->layout.blocks);
-	kvfree(mr->staging);
+	kvfree(mr->page_list);
 	ib_umem_release(mr->umem);
 	kfree_rcu(mr, rcu);
 }
@@ -55,7 +55,7 @@ static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
 	return mr ? finish_mr(mr, 0) : ERR_PTR(-ENOMEM);
 }
 
-static struct ib_mr *alloc_fast_mr(struct ib_pd *pd, enum ib_mr_type type, u32 capacity)
+static struct ib_mr *alloc_frwr_mr(struct ib_pd *pd, enum ib_mr_type type, u32 capacity)
 {
 	struct xroce_mr *mr;
 
@@ -64,7 +64,7 @@ static struct ib_mr *alloc_fast_mr(struct ib_pd *pd, enum ib_mr_type type, u32 c
 	if (capacity > XROCE_MAX_FAST_BLOCKS)
 		return ERR_PTR(-EINVAL);
 	mr = alloc_mr(pd, 0, 0, 0);
-	return mr ? finish_mr(mr, xroce_fast_init(mr, capacity)) : ERR_PTR(-ENOMEM);
+	return mr ? finish_mr(mr, xroce_frwr_init(mr, capacity)) : ERR_PTR(-ENOMEM);
 }
 
 static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
@@ -146,10 +146,10 @@ static int dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 }
 
 const struct ib_device_ops xroce_mr_ops = {
-	.alloc_mr = alloc_fast_mr,
+	.alloc_mr = alloc_frwr_mr,
 	.dereg_mr = dereg_mr,
 	.get_dma_mr = get_dma_mr,
-	.map_mr_sg = xroce_fast_map,
+	.map_mr_sg = xroce_frwr_map,
 	.reg_user_mr = reg_user_mr,
 	.rereg_user_mr = rereg_user_mr,
 };

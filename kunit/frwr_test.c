@@ -3,7 +3,7 @@
 #include <linux/vmalloc.h>
 
 #include "link.h"
-#include "object/fast.h"
+#include "object/frwr.h"
 #include "object/window.h"
 
 #define IOVA	0x1234500000001ULL	/* with another offset in its page than the memory */
@@ -25,7 +25,7 @@ static int map_backwards(struct sim_host *host, struct xroce_mr *mr, u32 offset)
 		sg_dma_len(&sg[i]) = PAGE_SIZE - (i ? 0 : SKIP);
 	}
 	mr->ibmr.page_size = PAGE_SIZE;
-	mapped = xroce_fast_map(&mr->ibmr, sg, 2, NULL);
+	mapped = xroce_frwr_map(&mr->ibmr, sg, 2, NULL);
 	mr->ibmr.iova = IOVA;
 	return mapped;
 }
@@ -68,7 +68,7 @@ static void expect_written(struct sim_link *link, u32 offset)
 static void a_new_mapping_waits_for_its_registration(struct kunit *test)
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
-	struct xroce_mr *mr = xroce_sim_fast_mr(link->b, 2);
+	struct xroce_mr *mr = xroce_sim_frwr_mr(link->b, 2);
 	struct sim_host *b = link->b;
 	u32 first, second;
 
@@ -92,7 +92,7 @@ static void a_new_mapping_waits_for_its_registration(struct kunit *test)
 static void a_peer_invalidates_a_region(struct kunit *test)
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
-	struct xroce_mr *mr = xroce_sim_fast_mr(link->b, 2);
+	struct xroce_mr *mr = xroce_sim_frwr_mr(link->b, 2);
 	struct sim_host *b = link->b;
 	u32 key;
 
@@ -111,22 +111,22 @@ static void a_registration_needs_a_free_region_and_enough_blocks(struct kunit *t
 {
 	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
 	struct xroce_accessor who = { &host->hca, &host->pd };
-	struct xroce_mr *mr = xroce_sim_fast_mr(host, 1);
+	struct xroce_mr *mr = xroce_sim_frwr_mr(host, 1);
 	struct xroce_bind bind = { .addr = IOVA, .mr_key = mr->key };
 
-	KUNIT_EXPECT_EQ(test, xroce_fast_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
 	KUNIT_EXPECT_EQ(test, map_backwards(host, mr, 0), 1);
 	bind.length = PAGE_SIZE - SKIP + 1;
-	KUNIT_EXPECT_EQ(test, xroce_fast_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
 	bind.length--;
 	KUNIT_EXPECT_FALSE(test, xroce_mr_grants(&who, mr->key));
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&who, mr->key), 0);
-	KUNIT_EXPECT_EQ(test, xroce_fast_register(&who, &bind), 0);
-	KUNIT_EXPECT_EQ(test, xroce_fast_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), 0);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&who, mr->key ^ 1), -EACCES);
 	KUNIT_EXPECT_TRUE(test, xroce_mr_grants(&who, mr->key));
 	bind.mr_key = host->key;
-	KUNIT_EXPECT_EQ(test, xroce_fast_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
 }
 
 static void a_registration_does_not_wait_and_is_not_repeated(struct kunit *test)
@@ -140,7 +140,7 @@ static void a_registration_does_not_wait_and_is_not_repeated(struct kunit *test)
 
 		link->drop_at = lost;
 		for (id = 0; id < 3; id++) {
-			mrs[id] = xroce_sim_fast_mr(a, 2);
+			mrs[id] = xroce_sim_frwr_mr(a, 2);
 			map_backwards(a, mrs[id], 0);
 		}
 		xroce_sim_post(link, (struct sim_send){ 0, IB_WR_RDMA_WRITE });
@@ -169,6 +169,6 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite fast_suite = { .name = "xroce_fast", .test_cases = cases };
+static struct kunit_suite frwr_suite = { .name = "xroce_frwr", .test_cases = cases };
 
-kunit_test_suite(fast_suite);
+kunit_test_suite(frwr_suite);

@@ -3,15 +3,15 @@
  * Fast registration. A kernel user maps memory at any time, even while the
  * region still serves its last key, so the list waits apart until a work request registers it.
  */
-#ifndef XROCE_OBJECT_FAST_H
-#define XROCE_OBJECT_FAST_H
+#ifndef XROCE_OBJECT_FRWR_H
+#define XROCE_OBJECT_FRWR_H
 
 #include <uapi/rdma/xroce-abi.h>
 
 #include "object/mr.h"
 
 /* Its owner orders the mapping before the request, so it needs no lock. */
-struct xroce_staging {
+struct xroce_page_list {
 	u32 capacity;
 	u32 count;
 	u32 offset;
@@ -20,11 +20,11 @@ struct xroce_staging {
 };
 
 /* Gives a zeroed region both of its lists. The caller kvfree()s them, also after a failure. */
-int xroce_fast_init(struct xroce_mr *mr, u32 capacity);
+int xroce_frwr_init(struct xroce_mr *mr, u32 capacity);
 
-int xroce_fast_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
+int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
 
 /* @bind has the region's new key in @mr_key. Returns 0, or -EACCES with nothing changed. */
-int xroce_fast_register(const struct xroce_accessor *who, const struct xroce_bind *bind);
+int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bind *bind);
 
 #endif

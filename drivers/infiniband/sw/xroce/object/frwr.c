@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/frwr.h"
+
+int xroce_frwr_init(struct xroce_mr *mr, u32 capacity)
+{
+	mr->layout.blocks = kvmalloc_array(capacity, sizeof(*mr->layout.blocks), GFP_KERNEL);
+	mr->page_list = kvzalloc(struct_size(mr->page_list, blocks, capacity), GFP_KERNEL);
+	if (!mr->layout.blocks || !mr->page_list)
+		return -ENOMEM;
+	mr->page_list->capacity = capacity;
+	return 0;
+}
+
+static int add_page(struct ib_mr *ibmr, u64 address)
+{
+	struct xroce_page_list *page_list = to_xroce_mr(ibmr)->page_list;
+
+	if (page_list->count == page_list->capacity)
+		return -ENOMEM;
+	page_list->blocks[page_list->count++] = ib_virt_dma_to_ptr(address);
+	return 0;
+}
+
+int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset)
+{
+	struct xroce_page_list *page_list = to_xroce_mr(ibmr)->page_list;
+	int mapped;
+
+	if (!page_list || !is_power_of_2(ibmr->page_size) || !(ibmr->page_size & XROCE_BLOCK_SIZES))
+		return -EINVAL;
+	page_list->count = 0;
+	mapped = ib_sg_to_pages(ibmr, sg, count, offset, add_page);
+	/* Its owner may yet give the region any other address. */
+	page_list->offset = ibmr->iova & (ibmr->page_size - 1);
+	page_list->shift = ilog2(ibmr->page_size);
+	return mapped;
+}
+
+static bool holds(const struct xroce_page_list *page_list, const struct xroce_bind *bind)
+{
+	u64 size = (u64)page_list->count << page_list->shift;
+
+	return page_list->count && bind->length <= size - page_list->offset;
+}
+
+int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bind *bind)
+{
+	const struct xroce_page_list *page_list;
+	struct xroce_mr *mr;
+	bool allowed;
+
+	guard(rcu)();
+	mr = xroce_mr_find(who, bind->mr_key);
+	if (!mr || !mr->page_list)
+		return -EACCES;
+
+	page_list = mr->page_list;
+	write_lock_bh(&mr->lock);
+	/* The lists of a revoked region may have been freed. */
+	allowed = !atomic_read(&mr->windows) && !mr->valid && holds(page_list, bind);
+	if (allowed) {
+		memcpy(mr->layout.blocks, page_list->blocks, page_list->count * sizeof(void *));
+		mr->layout.offset = page_list->offset;
+		mr->layout.shift = page_list->shift;
+		WRITE_ONCE(mr->key, bind->mr_key);
+		mr->access = bind->access & ~IB_ACCESS_MW_BIND;
+		mr->persistent = bind->access & IB_ACCESS_FLUSH_PERSISTENT;
+		mr->iova = bind->access & IB_ZERO_BASED ? 0 : bind->addr;
+		mr->length = bind->length;
+		mr->valid = true;
+	}
+	write_unlock_bh(&mr->lock);
+	return allowed ? 0 : -EACCES;
+}
