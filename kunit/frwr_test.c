@@ -4,7 +4,7 @@
 
 #include "link.h"
 #include "object/frwr.h"
-#include "object/window.h"
+#include "object/mw.h"
 
 #define IOVA	0x1234500000001ULL	/* with another offset in its page than the memory */
 #define SKIP	100

@@ -4,7 +4,7 @@
 
 #include "host.h"
 #include "object/frwr.h"
-#include "object/window.h"
+#include "object/mw.h"
 
 #define MAX_PIECES	12
 
@@ -63,22 +63,22 @@ struct xroce_mr *xroce_sim_frwr_mr(struct sim_host *host, u32 capacity)
 	return mr;
 }
 
-static void release_window(void *window)
+static void release_mw(void *mw)
 {
-	xroce_window_revoke(window);
-	kfree(window);
+	xroce_mw_revoke(mw);
+	kfree(mw);
 }
 
-struct xroce_mr *xroce_sim_window(struct sim_host *host, enum ib_mw_type type)
+struct xroce_mr *xroce_sim_mw(struct sim_host *host, enum ib_mw_type type)
 {
-	struct xroce_mr *window = kzalloc(sizeof(*window), GFP_KERNEL);
+	struct xroce_mr *mw = kzalloc(sizeof(*mw), GFP_KERNEL);
 	struct kunit *test = host->test;
 
-	KUNIT_ASSERT_NOT_NULL(test, window);
-	*window = (struct xroce_mr){ .hca = &host->hca, .pd = &host->pd, .window_type = type };
-	KUNIT_ASSERT_EQ(test, xroce_mr_publish(window), 0);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_window, window), 0);
-	return window;
+	KUNIT_ASSERT_NOT_NULL(test, mw);
+	*mw = (struct xroce_mr){ .hca = &host->hca, .pd = &host->pd, .mw_type = type };
+	KUNIT_ASSERT_EQ(test, xroce_mr_publish(mw), 0);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_mw, mw), 0);
+	return mw;
 }
 
 void xroce_sim_dereg(struct sim_host *host, struct xroce_mr *mr)

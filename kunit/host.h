@@ -68,7 +68,7 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 /* A region for fast registration, in the host's PD. */
 struct xroce_mr *xroce_sim_frwr_mr(struct sim_host *host, u32 capacity);
 /* A window in the host's PD, not yet bound. */
-struct xroce_mr *xroce_sim_window(struct sim_host *host, enum ib_mw_type type);
+struct xroce_mr *xroce_sim_mw(struct sim_host *host, enum ib_mw_type type);
 void xroce_sim_dereg(struct sim_host *host, struct xroce_mr *mr);
 /* An XRC SRQ, or without @xrcd a plain one. */
 struct xroce_ibsrq *xroce_sim_srq(struct sim_host *host, struct ib_pd *pd, struct ib_xrcd *xrcd);

@@ -360,8 +360,8 @@ static void set_up_end(struct kunit *test, struct end *end, struct sim_host *hos
 					 IB_ACCESS_REMOTE_READ | IB_ACCESS_MW_BIND);
 	end->mr[FOREIGN] = xroce_sim_mr(host, &end->other_pd, FOREIGN_AT, PAGE_SIZE,
 					SIM_ALL_ACCESS | IB_ACCESS_MW_BIND);
-	end->mr[WINDOW_1] = xroce_sim_window(host, IB_MW_TYPE_1);
-	end->mr[WINDOW_2] = xroce_sim_window(host, IB_MW_TYPE_2);
+	end->mr[WINDOW_1] = xroce_sim_mw(host, IB_MW_TYPE_1);
+	end->mr[WINDOW_2] = xroce_sim_mw(host, IB_MW_TYPE_2);
 
 	end->other_srq = xroce_sim_srq(host, &end->other_pd, &end->other_xrcd);
 	sge.lkey = end->mr[FOREIGN]->key;

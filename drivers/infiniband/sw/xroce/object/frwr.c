@@ -57,7 +57,7 @@ int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bin
 	page_list = mr->page_list;
 	write_lock_bh(&mr->lock);
 	/* The lists of a revoked region may have been freed. */
-	allowed = !atomic_read(&mr->windows) && !mr->valid && holds(page_list, bind);
+	allowed = !atomic_read(&mr->bound_mws) && !mr->valid && holds(page_list, bind);
 	if (allowed) {
 		memcpy(mr->layout.blocks, page_list->blocks, page_list->count * sizeof(void *));
 		mr->layout.offset = page_list->offset;

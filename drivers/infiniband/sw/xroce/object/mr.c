@@ -13,7 +13,7 @@ int xroce_mr_publish(struct xroce_mr *mr)
 	int err;
 
 	rwlock_init(&mr->lock);
-	mr->valid = !mr->window_type && !mr->page_list;
+	mr->valid = !mr->mw_type && !mr->page_list;
 	/* At most one number in sixteen is taken, so this ends soon. */
 	do {
 		mr->key = get_random_u32_inclusive(XROCE_FIRST_NUMBER << 8, U32_MAX - 1);
@@ -24,7 +24,7 @@ int xroce_mr_publish(struct xroce_mr *mr)
 
 int xroce_mr_revoke(struct xroce_mr *mr)
 {
-	if (atomic_cmpxchg(&mr->windows, 0, -1))
+	if (atomic_cmpxchg(&mr->bound_mws, 0, -1))
 		return -EBUSY;
 	xroce_table_remove(&mr->hca->mrs, key_number(READ_ONCE(mr->key)));
 
@@ -41,7 +41,7 @@ int xroce_mr_exchange(struct xroce_mr *mr, struct xroce_mr *other)
 
 	/* A window is bound under the read lock. */
 	write_lock_bh(&mr->lock);
-	busy = atomic_read(&mr->windows);
+	busy = atomic_read(&mr->bound_mws);
 	if (!busy) {
 		other->pd = mr->pd;
 		WRITE_ONCE(mr->pd, pd);
@@ -69,7 +69,7 @@ static bool allows(const struct xroce_mr *mr, const struct xroce_accessor *who, 
 {
 	/* A window has no local key. */
 	return xroce_mr_serves(mr, who, key) && (mr->access & who->rights) == who->rights &&
-	       (!mr->window_type || who->rights & XROCE_REMOTE_RIGHTS);
+	       (!mr->mw_type || who->rights & XROCE_REMOTE_RIGHTS);
 }
 
 static bool covers(const struct xroce_mr *mr, u64 iova, u64 length)

@@ -18,8 +18,8 @@ struct xroce_mr {
 	struct xroce_identity identity;	/* not of a window */
 	struct ib_umem *umem;
 	struct xroce_page_list *page_list;	/* NULL unless it is for fast registration */
-	enum ib_mw_type window_type;	/* 0 unless it is a window */
-	atomic_t windows;		/* bound to this region; -1 once it is revoked */
+	enum ib_mw_type mw_type;	/* 0 unless it is a window */
+	atomic_t bound_mws;		/* bound to this region; -1 once it is revoked */
 
 	/* Read-held for each access, so that none outlasts an invalidation. Guards the rest. */
 	rwlock_t lock;

@@ -194,7 +194,7 @@ static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 		       mr->page_list ? "fast" : mr->length == U64_MAX ? "dma" : "user");
 	if (mr->page_list)
 		xroce_put_text(details, "valid", mr->valid ? "yes" : "no");
-	xroce_put_number(details, "windows", max(atomic_read(&mr->windows), 0));
+	xroce_put_number(details, "windows", max(atomic_read(&mr->bound_mws), 0));
 	if (!is_brief(details)) {
 		xroce_put_number(details, "length", mr->layout.blocks ? mr->length : 0);
 		xroce_put_number(details, "pdn", mr->pd->res.id);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/frwr.h"
-#include "object/window.h"
+#include "object/mw.h"
 #include "transport/qp.h"
 
 /*
@@ -163,7 +163,7 @@ static int change_key(const struct xroce_qp *qp, const struct xroce_send_wqe *wq
 
 	switch (wqe->opcode) {
 	case IB_WR_BIND_MW:
-		return xroce_window_bind(&who, &wqe->bind);
+		return xroce_mw_bind(&who, &wqe->bind);
 	case IB_WR_REG_MR:
 		return xroce_frwr_register(&who, &wqe->bind);
 	default:

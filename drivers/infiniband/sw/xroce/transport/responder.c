@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "object/window.h"
+#include "object/mw.h"
 #include "transport/recv_target.h"
 
 enum fault {

@@ -74,7 +74,7 @@ static int UVERBS_HANDLER(XROCE_METHOD_CHECK_UNBOUND)(struct uverbs_attr_bundle 
 {
 	struct xroce_mr *mr = to_xroce_mr(uverbs_attr_get_obj(attrs, XROCE_ATTR_MR));
 
-	return atomic_read(&mr->windows) > 0 ? -EBUSY : 0;
+	return atomic_read(&mr->bound_mws) > 0 ? -EBUSY : 0;
 }
 
 static struct xroce_identity *identity_of(struct ib_uobject *uobject)

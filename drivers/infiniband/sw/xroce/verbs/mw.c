@@ -1,45 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "net/device.h"
-#include "object/window.h"
+#include "object/mw.h"
 #include "verbs/mw.h"
 #include "verbs/udata.h"
 
 /* What the core allocates, and frees without waiting for RCU. */
 struct xroce_ibmw {
 	struct ib_mw ibmw;
-	struct xroce_mr *window;
+	struct xroce_mr *mw;
 };
 
 static int alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 {
-	struct xroce_mr *window;
+	struct xroce_mr *mw;
 	int err;
 
 	if (xroce_udata_none(udata))
 		return -EOPNOTSUPP;
-	window = kzalloc(sizeof(*window), GFP_KERNEL_ACCOUNT);
-	if (!window)
+	mw = kzalloc(sizeof(*mw), GFP_KERNEL_ACCOUNT);
+	if (!mw)
 		return -ENOMEM;
 
-	window->hca = to_xroce_hca(ibmw->device);
-	window->pd = ibmw->pd;
-	window->window_type = ibmw->type;
-	err = xroce_mr_publish(window);
+	mw->hca = to_xroce_hca(ibmw->device);
+	mw->pd = ibmw->pd;
+	mw->mw_type = ibmw->type;
+	err = xroce_mr_publish(mw);
 	if (err) {
-		kfree(window);
+		kfree(mw);
 		return err;
 	}
-	container_of(ibmw, struct xroce_ibmw, ibmw)->window = window;
-	ibmw->rkey = window->key;
+	container_of(ibmw, struct xroce_ibmw, ibmw)->mw = mw;
+	ibmw->rkey = mw->key;
 	return 0;
 }
 
 static int dealloc_mw(struct ib_mw *ibmw)
 {
-	struct xroce_mr *window = container_of(ibmw, struct xroce_ibmw, ibmw)->window;
+	struct xroce_mr *mw = container_of(ibmw, struct xroce_ibmw, ibmw)->mw;
 
-	xroce_window_revoke(window);
-	kfree_rcu(window, rcu);
+	xroce_mw_revoke(mw);
+	kfree_rcu(mw, rcu);
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Memory windows, and the requests that invalidate them. */
 #include "link.h"
-#include "object/window.h"
+#include "object/mw.h"
 
 #define START	(SIM_MEMORY / 2 + PAGE_SIZE - 50)
 #define LENGTH	100
@@ -11,7 +11,7 @@
 struct fixture {
 	struct sim_link *link;
 	struct xroce_accessor who;
-	struct xroce_mr *region, *window;
+	struct xroce_mr *region, *mw;
 	struct xroce_bind bind;
 	u32 key;		/* once bound */
 };
@@ -25,17 +25,17 @@ static struct fixture set_up(struct kunit *test, enum ib_qp_type qp_type, enum i
 	f.who = (struct xroce_accessor){ &b->hca, &b->pd, QPN, IB_ACCESS_REMOTE_WRITE };
 	f.region = xroce_sim_mr(b, &b->pd, START - LENGTH, 3 * LENGTH,
 				IB_ACCESS_LOCAL_WRITE | IB_ACCESS_MW_BIND);
-	f.window = xroce_sim_window(b, type);
+	f.mw = xroce_sim_mw(b, type);
 
 	f.bind = (struct xroce_bind){
 		.addr = SIM_IOVA + START,
 		.length = LENGTH,
-		.window_key = f.window->key,
+		.window_key = f.mw->key,
 		.mr_key = f.region->key,
 		.access = IB_ACCESS_REMOTE_WRITE,
 		.tag = TAG,
 	};
-	f.key = (f.window->key & ~XROCE_KEY_TAG) | TAG;
+	f.key = (f.mw->key & ~XROCE_KEY_TAG) | TAG;
 	return f;
 }
 
@@ -53,8 +53,8 @@ static void a_window_opens_only_its_bytes_to_its_qp(struct kunit *test)
 	struct fixture f = set_up(test, IB_QPT_RC, IB_MW_TYPE_2);
 	struct xroce_accessor other = f.who;
 
-	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.window->key, 0, 0));
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.mw->key, 0, 0));
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	KUNIT_EXPECT_TRUE(test, opens(&f.who, f.key, f.bind.addr, LENGTH));
 	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.key, f.bind.addr - 1, 1));
 	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.key, f.bind.addr, LENGTH + 1));
@@ -83,40 +83,40 @@ static void a_bind_needs_room_and_rights_in_the_region(struct kunit *test)
 	bad[3].mr_key = xroce_sim_mr(b, &b->pd, START, LENGTH, IB_ACCESS_MW_BIND)->key;
 	bad[4].window_key = b->key;
 	for (i = 0; i < ARRAY_SIZE(bad); i++)
-		KUNIT_EXPECT_EQ_MSG(test, xroce_window_bind(&f.who, &bad[i]), -EACCES, "%d", i);
-	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->windows), 0);
+		KUNIT_EXPECT_EQ_MSG(test, xroce_mw_bind(&f.who, &bad[i]), -EACCES, "%d", i);
+	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->bound_mws), 0);
 }
 
 static void type_2_is_invalidated_before_it_is_bound_again(struct kunit *test)
 {
 	struct fixture f = set_up(test, IB_QPT_RC, IB_MW_TYPE_2);
 
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
-	KUNIT_EXPECT_EQ(test, xroce_window_bind(&f.who, &f.bind), -EACCES);
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
+	KUNIT_EXPECT_EQ(test, xroce_mw_bind(&f.who, &f.bind), -EACCES);
 	KUNIT_EXPECT_EQ(test, xroce_mr_revoke(f.region), -EBUSY);
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.region->key), -EACCES);
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.key), 0);
 	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.key, f.bind.addr, 1));
-	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->windows), 0);
-	KUNIT_EXPECT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->bound_mws), 0);
+	KUNIT_EXPECT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 }
 
 static void type_1_is_bound_at_will_and_serves_its_whole_pd(struct kunit *test)
 {
 	struct fixture f = set_up(test, IB_QPT_RC, IB_MW_TYPE_1);
 
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.key), -EACCES);
 	f.bind.tag++;
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	f.who.qpn++;
 	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.key, f.bind.addr, 1));
 	KUNIT_EXPECT_TRUE(test, opens(&f.who, f.key + 1, f.bind.addr, 1));
 
 	f.bind.length = 0;
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.key + 1, f.bind.addr, 1));
-	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->windows), 0);
+	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->bound_mws), 0);
 }
 
 static void write_then_invalidate(struct kunit *test, enum ib_qp_type type)
@@ -129,7 +129,7 @@ static void write_then_invalidate(struct kunit *test, enum ib_qp_type type)
 	struct ib_wc wc;
 
 	f.bind.access |= IB_ZERO_BASED;
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	xroce_sim_post_recv(b, 1, SIM_MEMORY / 4, 2 * SIM_MTU);
 	/* A repeated invalidation would fail. */
 	f.link->faults.duplicate = 100;
@@ -171,7 +171,7 @@ static void a_local_request_keeps_its_place_among_retries(struct kunit *test)
 	struct sim_host *b = f.link->b;
 	int i;
 
-	KUNIT_ASSERT_EQ(test, xroce_window_bind(&f.who, &f.bind), 0);
+	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	f.link->drop_at = 1;
 	for (i = 0; i < ARRAY_SIZE(sends); i++)
 		xroce_sim_post_send(b, &sends[i]);
@@ -193,5 +193,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite window_suite = { .name = "xroce_window", .test_cases = cases };
-kunit_test_suite(window_suite);
+static struct kunit_suite mw_suite = { .name = "xroce_mw", .test_cases = cases };
+kunit_test_suite(mw_suite);

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Binds memory windows, and invalidates keys. */
-#ifndef XROCE_OBJECT_WINDOW_H
-#define XROCE_OBJECT_WINDOW_H
+#ifndef XROCE_OBJECT_MW_H
+#define XROCE_OBJECT_MW_H
 
 #include <uapi/rdma/xroce-abi.h>
 
 #include "object/mr.h"
 
 /* Both return 0, or -EACCES with nothing changed. */
-int xroce_window_bind(const struct xroce_accessor *who, const struct xroce_bind *bind);
+int xroce_mw_bind(const struct xroce_accessor *who, const struct xroce_bind *bind);
 int xroce_invalidate(const struct xroce_accessor *who, u32 key);
 
 /* Like xroce_mr_revoke(), which cannot fail for a window. */
-void xroce_window_revoke(struct xroce_mr *window);
+void xroce_mw_revoke(struct xroce_mr *mw);
 
 #endif
