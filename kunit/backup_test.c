@@ -114,7 +114,7 @@ static void a_slower_peer_follows_two_quick_moves_in_time(struct kunit *test)
 }
 
 /* Nor must those on the new path pass for a peer that has followed. */
-static void a_peer_that_is_scouting_follows_a_move(struct kunit *test)
+static void a_peer_that_is_probing_follows_a_move(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
 
@@ -185,7 +185,7 @@ static void the_programs_own_path_takes_over(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, path_events(link->a) + path_events(link->b), 2);
 }
 
-static void a_refused_scout_acknowledges_nothing(struct kunit *test)
+static void a_refused_standby_probe_acknowledges_nothing(struct kunit *test)
 {
 	struct sim_link *link = xroce_sim_link(test, IB_QPT_XRC_INI, false);
 
@@ -199,7 +199,7 @@ static void a_refused_scout_acknowledges_nothing(struct kunit *test)
 
 	KUNIT_ASSERT_GT(test, link->sent, 1);
 	for (int i = 0; i < min(link->sent, SIM_LOG); i++)
-		KUNIT_EXPECT_EQ(test, link->log[i].hdr.probe, XROCE_PROBE_SCOUT);
+		KUNIT_EXPECT_EQ(test, link->log[i].hdr.probe, XROCE_PROBE_STANDBY);
 }
 
 static void expect_qp_0(struct sim_link *link, const struct sk_buff *skb)
@@ -248,11 +248,11 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(it_arms_again_only_when_the_old_path_is_back, pairing_gen_params),
 	KUNIT_CASE_PARAM(a_path_that_is_not_armed_yet_is_tried_once, pairing_gen_params),
 	KUNIT_CASE_PARAM(a_slower_peer_follows_two_quick_moves_in_time, pairing_gen_params),
-	KUNIT_CASE_PARAM(a_peer_that_is_scouting_follows_a_move, pairing_gen_params),
+	KUNIT_CASE_PARAM(a_peer_that_is_probing_follows_a_move, pairing_gen_params),
 	KUNIT_CASE_PARAM(either_end_disarms_both_while_its_spare_port_is_down, pairing_gen_params),
 	KUNIT_CASE_PARAM(it_can_be_stopped_and_started_on_either_path, pairing_gen_params),
 	KUNIT_CASE_PARAM(the_programs_own_path_takes_over, both_in_rts),
-	KUNIT_CASE(a_refused_scout_acknowledges_nothing),
+	KUNIT_CASE(a_refused_standby_probe_acknowledges_nothing),
 	KUNIT_CASE_PARAM(what_an_idle_qp_sends_reaches_no_qp, pairing_gen_params),
 	KUNIT_CASE_PARAM(a_qp_whose_peer_has_restarted_moves_no_new_connection, pairing_gen_params),
 	{}

@@ -123,7 +123,7 @@ static void hurry_orphan(struct sim_link *link)
 	else if (xroce_sim_chance(link, 10))
 		rearm(link->orphan);
 	qp->mig.probe.at = 0;
-	qp->backup.scout.at = 0;
+	qp->backup.probe.at = 0;
 	link->orphan->needs_poll = true;
 }
 

@@ -78,7 +78,7 @@ slow_ipsec_refuses_what_comes_in_the_clear() {
 	(($(counter xr_b 1 bytes_received) == 0))
 }
 
-slow_the_firewall_stops_scouts() {
+slow_the_firewall_stops_standby_probes() {
 	untidy
 	on a nft 'add table inet t; add chain inet t c { type filter hook output priority 0; };
 		add rule inet t c oifname a2 udp dport 4791 drop'

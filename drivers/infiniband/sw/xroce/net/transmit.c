@@ -66,7 +66,8 @@ static void account(const struct way *way, const struct xroce_tx_desc *descs, u3
 	for (i = 0; i < n; i++) {
 		len = xroce_framed_len(&descs[i]);
 		total += len;
-		trace_xroce_send(hca, way->flow, way->qpn, descs[i].psn, descs[i].opcode, len, fate);
+		trace_xroce_send(hca, way->flow, way->qpn, descs[i].psn, descs[i].opcode, len,
+				 fate);
 		if (way->sender)
 			xroce_qp_tally_packet(&way->sender->qp, fate, len);
 	}
@@ -193,7 +194,7 @@ static enum xroce_counter send_some(const struct way *way, const struct xroce_tx
 
 static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		      const struct xroce_batch *batch, const struct xroce_flow *flow,
-		      bool tentative)
+		      bool standby)
 {
 	struct way way = {
 		.run = run,
@@ -207,7 +208,7 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 	u32 done, n;
 
 	find_way(&way);
-	if (tentative && way.dst && xroce_backup_known_mac(way.dev, &flow->daddr, mac))
+	if (standby && way.dst && xroce_backup_known_mac(way.dev, &flow->daddr, mac))
 		xroce_restore_dmac(way.dst, flow, mac);
 	for (done = 0; done < batch->count; done += n) {
 		n = batch->count - done;
@@ -218,7 +219,7 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		account(&way, &batch->descs[done + n], batch->count - done - n, fate);
 		break;
 	}
-	return tentative ? batch->count : done;
+	return standby ? batch->count : done;
 }
 
 void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
@@ -251,5 +252,5 @@ u32 xroce_transmit(struct xroce_run *run, struct xroce_runner *runner,
 		flow.sl = batch->flow.sl;
 		send_batch(run, runner, batch, &flow, true);
 	}
-	return send_batch(run, runner, batch, &batch->flow, batch->tentative || backup);
+	return send_batch(run, runner, batch, &batch->flow, batch->standby || backup);
 }

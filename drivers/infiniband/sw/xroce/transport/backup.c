@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/qp.h"
 
-#define MAX_SCOUT_INTERVAL	NSEC_PER_SEC
+#define MAX_PROBE_INTERVAL	NSEC_PER_SEC
 
 const struct xroce_flow *xroce_backup_home(const struct xroce_qp *qp)
 {
@@ -29,7 +29,7 @@ void xroce_backup_start(struct xroce_qp *qp, const struct xroce_flow *flow, u8 s
 	}
 	path->loaded = true;
 	qp->backup.on = true;
-	xroce_probe_start(&qp->backup.scout, true);
+	xroce_probe_start(&qp->backup.probe, true);
 }
 
 void xroce_backup_stop(struct xroce_qp *qp)
@@ -54,23 +54,23 @@ void xroce_backup_heard(struct xroce_qp *qp)
 void xroce_backup_port_changed(struct xroce_qp *qp, bool alternate_live)
 {
 	if (alternate_live)
-		xroce_probe_start(&qp->backup.scout, qp->mig.state != IB_MIG_ARMED);
+		xroce_probe_start(&qp->backup.probe, qp->mig.state != IB_MIG_ARMED);
 	else if (qp->mig.state != IB_MIG_MIGRATED)
 		xroce_migration_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_PORT_DOWN);
 }
 
 u64 xroce_backup_deadline(const struct xroce_qp *qp)
 {
-	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->backup.scout) : U64_MAX;
+	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->backup.probe) : U64_MAX;
 }
 
 bool xroce_backup_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	if (!qp->backup.on || now < xroce_backup_deadline(qp) ||
-	    !xroce_probe_send(qp, &qp->backup.scout, XROCE_PROBE_SCOUT, MAX_SCOUT_INTERVAL, batch,
+	    !xroce_probe_send(qp, &qp->backup.probe, XROCE_PROBE_STANDBY, MAX_PROBE_INTERVAL, batch,
 			      now))
 		return false;
 	batch->flow = qp->alternate.flow;
-	batch->tentative = true;
+	batch->standby = true;
 	return true;
 }

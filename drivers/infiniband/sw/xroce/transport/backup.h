@@ -15,7 +15,7 @@
 struct xroce_backup {
 	bool on;
 	bool away;		/* the program's own path is now the alternate one */
-	struct xroce_probe scout;
+	struct xroce_probe probe;
 };
 
 /* The path that the program chose, or NULL if the QP cannot have a backup now. */

@@ -68,5 +68,5 @@ void xroce_batch_clear(struct xroce_batch *batch)
 	while (batch->count)
 		xroce_sgl_end_loan(&batch->descs[--batch->count].bytes);
 	batch->used = 0;
-	batch->tentative = false;
+	batch->standby = false;
 }

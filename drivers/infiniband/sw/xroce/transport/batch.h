@@ -13,7 +13,7 @@
 /* Too large for the stack. Starts zeroed. */
 struct xroce_batch {
 	struct xroce_flow flow;
-	bool tentative;		/* the path is probably dead, and nothing waits for these */
+	bool standby;		/* the path is probably dead, and nothing waits for these */
 	u32 count;
 	u32 used;		/* of @buffer */
 	struct xroce_tx_desc descs[XROCE_BATCH];

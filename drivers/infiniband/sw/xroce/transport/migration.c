@@ -19,7 +19,7 @@ void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xr
 	set_state(qp, state, cause);
 	mig->error_reported = false;
 	xroce_probe_start(&mig->probe, xroce_qp_is_reliable(qp));
-	xroce_probe_start(&qp->backup.scout, qp->backup.on && state != IB_MIG_ARMED);
+	xroce_probe_start(&qp->backup.probe, qp->backup.on && state != IB_MIG_ARMED);
 }
 
 static void tell_program(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
@@ -201,7 +201,7 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	const struct xroce_header *hdr = &pkt->hdr;
 
 	/* One end has moved and the other has not, so this is not the path that the peer is on. */
-	if (by_primary && hdr->probe == XROCE_PROBE_SCOUT)
+	if (by_primary && hdr->probe == XROCE_PROBE_STANDBY)
 		return XROCE_RX_BACKUP_PROBE;
 
 	if (qp->mig.unconfirmed && by_primary) {

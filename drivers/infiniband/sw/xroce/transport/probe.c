@@ -14,7 +14,7 @@ void xroce_probe_add(const struct xroce_qp *qp, enum xroce_probe_type type,
 	hdr.src_qpn = qp->ibqp->qp_num;
 	hdr.probe = type;
 	/* MigReq on the alternate path would ask the peer to move there. */
-	hdr.migreq &= type != XROCE_PROBE_SCOUT;
+	hdr.migreq &= type != XROCE_PROBE_STANDBY;
 	xroce_batch_add(batch, &hdr, NULL);
 }
 

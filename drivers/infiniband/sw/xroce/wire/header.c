@@ -157,7 +157,7 @@ static bool parse_probe(struct xroce_header *hdr, const u8 *pos)
 	hdr->dest_qpn = get32(&pos) & XROCE_24_BITS;
 	hdr->traits = 0;
 	hdr->payload_len = 0;
-	return hdr->probe && hdr->probe <= XROCE_PROBE_SCOUT;
+	return hdr->probe && hdr->probe <= XROCE_PROBE_STANDBY;
 }
 
 int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)

@@ -36,7 +36,7 @@ enum xroce_probe_type {
 	XROCE_NO_PROBE,
 	XROCE_PROBE_QUERY,	/* asks for an answer */
 	XROCE_PROBE_ANSWER,
-	XROCE_PROBE_SCOUT,	/* tests the alternate path */
+	XROCE_PROBE_STANDBY,	/* tests the alternate path */
 };
 
 /* The top bit makes it a Q_Key that no work request can name. */
