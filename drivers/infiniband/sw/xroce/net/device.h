@@ -29,7 +29,7 @@ struct xroce_port {
 };
 
 /* The counters of `rdma statistic qp`. */
-struct xroce_tallies {
+struct xroce_counter_sets {
 	struct mutex lock;	/* guards the rest */
 	struct xarray live;
 	u64 retired[XROCE_MAX_PORTS][XROCE_NUM_COUNTERS];
@@ -43,7 +43,7 @@ struct xroce_dev {
 	u32 num_groups;		/* under RTNL */
 	struct xroce_faults faults;
 	struct xroce_delay_line delayed;
-	struct xroce_tallies tallies;
+	struct xroce_counter_sets counter_sets;
 };
 
 /* Also gives it a GUID of its own, from the MAC address of @netdev. */

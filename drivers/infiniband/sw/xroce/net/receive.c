@@ -29,7 +29,7 @@ static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_grou
 		return verdict;
 	list_for_each_entry_rcu(member, &group->members, link) {
 		own = xroce_runner_receive(member->runner, run, pkt);
-		xroce_qp_tally(&member->runner->qp, XROCE_MULTICAST_RECEIVED, 1);
+		xroce_qp_count_own(&member->runner->qp, XROCE_MULTICAST_RECEIVED, 1);
 		if (verdict != XROCE_RX_ACCEPTED)
 			verdict = own;
 	}
@@ -94,7 +94,7 @@ static noinline_for_stack bool survives_faults(const struct arrival *in,
 	runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
 	xroce_count(&dev->hca, in->port->num, XROCE_INJECTED_FAULTS, 1);
 	if (runner)
-		xroce_qp_tally(&runner->qp, XROCE_INJECTED_FAULTS, 1);
+		xroce_qp_count_own(&runner->qp, XROCE_INJECTED_FAULTS, 1);
 
 	if (action == XROCE_ACTION_DUPLICATE) {
 		deliver(in, pkt);
@@ -105,7 +105,7 @@ static noinline_for_stack bool survives_faults(const struct arrival *in,
 
 	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
 	if (runner)
-		xroce_qp_tally_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
+		xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
 	account(in, &pkt->hdr, pkt->len, verdict);
 	return false;
 }

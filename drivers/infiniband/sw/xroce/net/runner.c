@@ -181,7 +181,7 @@ enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroc
 		else
 			verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
 	}
-	xroce_qp_tally_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
+	xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
 	spin_unlock(&runner->lock);
 	return verdict;
 }

@@ -54,7 +54,7 @@ static void count(const struct way *way, enum xroce_counter counter)
 {
 	xroce_count(&way->dev->hca, way->flow->port, counter, 1);
 	if (way->sender)
-		xroce_qp_tally(&way->sender->qp, counter, 1);
+		xroce_qp_count_own(&way->sender->qp, counter, 1);
 }
 
 static void account(const struct way *way, const struct xroce_tx_desc *descs, u32 n,
@@ -69,7 +69,7 @@ static void account(const struct way *way, const struct xroce_tx_desc *descs, u3
 		trace_xroce_send(hca, way->flow, way->qpn, descs[i].psn, descs[i].opcode, len,
 				 fate);
 		if (way->sender)
-			xroce_qp_tally_packet(&way->sender->qp, fate, len);
+			xroce_qp_count_packet(&way->sender->qp, fate, len);
 	}
 	xroce_count(hca, way->flow->port, fate, n);
 	if (fate != XROCE_TX_SENT)

@@ -56,7 +56,7 @@ enum xroce_counter {
 #define XROCE_LAST_RX_COUNTER	XROCE_RX_INJECTED_DROP
 
 /* The same counts for the QPs that `rdma statistic qp` has bound together. Freed after RCU. */
-struct xroce_tally {
+struct xroce_counter_set {
 	atomic64_t values[XROCE_NUM_COUNTERS];
 	u32 port;
 	struct rcu_head rcu;

@@ -3,10 +3,10 @@
 #include "object/names.h"
 #include "observe/stats.h"
 
-void xroce_tallies_init(struct xroce_tallies *tallies)
+void xroce_counter_sets_init(struct xroce_counter_sets *sets)
 {
-	mutex_init(&tallies->lock);
-	xa_init_flags(&tallies->live, XA_FLAGS_ALLOC1);
+	mutex_init(&sets->lock);
+	xa_init_flags(&sets->live, XA_FLAGS_ALLOC1);
 }
 
 static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
@@ -21,17 +21,17 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 static int get_port_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
 {
 	struct xroce_dev *dev = to_xroce_dev(ibdev);
-	const struct xroce_tally *tally;
+	const struct xroce_counter_set *set;
 	unsigned long id;
 	int i;
 
-	guard(mutex)(&dev->tallies.lock);
+	guard(mutex)(&dev->counter_sets.lock);
 	for (i = 0; i < XROCE_NUM_COUNTERS; i++)
 		stats->value[i] = xroce_counter_read(&dev->hca, port, i) -
-				  dev->tallies.retired[port - 1][i];
-	xa_for_each(&dev->tallies.live, id, tally)
-		for (i = 0; tally->port == port && i < XROCE_NUM_COUNTERS; i++)
-			stats->value[i] -= atomic64_read(&tally->values[i]);
+				  dev->counter_sets.retired[port - 1][i];
+	xa_for_each(&dev->counter_sets.live, id, set)
+		for (i = 0; set->port == port && i < XROCE_NUM_COUNTERS; i++)
+			stats->value[i] -= atomic64_read(&set->values[i]);
 	return XROCE_NUM_COUNTERS;
 }
 
@@ -42,26 +42,26 @@ static struct rdma_hw_stats *alloc_counter_stats(struct rdma_counter *counter)
 
 static int update_counter_stats(struct rdma_counter *counter)
 {
-	const struct xroce_tally *tally;
+	const struct xroce_counter_set *set;
 	int i;
 
-	tally = xa_load(&to_xroce_dev(counter->device)->tallies.live, counter->id);
+	set = xa_load(&to_xroce_dev(counter->device)->counter_sets.live, counter->id);
 	for (i = 0; i < XROCE_NUM_COUNTERS; i++)
-		counter->stats->value[i] = atomic64_read(&tally->values[i]);
+		counter->stats->value[i] = atomic64_read(&set->values[i]);
 	return 0;
 }
 
-static int add_tally(struct xroce_tallies *tallies, struct rdma_counter *counter)
+static int add_set(struct xroce_counter_sets *sets, struct rdma_counter *counter)
 {
-	struct xroce_tally *tally = kzalloc(sizeof(*tally), GFP_KERNEL_ACCOUNT);
+	struct xroce_counter_set *set = kzalloc(sizeof(*set), GFP_KERNEL_ACCOUNT);
 	int err;
 
-	if (!tally)
+	if (!set)
 		return -ENOMEM;
-	tally->port = counter->port;
-	err = xa_alloc(&tallies->live, &counter->id, tally, xa_limit_31b, GFP_KERNEL);
+	set->port = counter->port;
+	err = xa_alloc(&sets->live, &counter->id, set, xa_limit_31b, GFP_KERNEL);
 	if (err)
-		kfree(tally);
+		kfree(set);
 	return err;
 }
 
@@ -73,26 +73,27 @@ static void __maybe_unused init_counter(struct rdma_counter *counter)
 /* A new counter has the ID 0. */
 static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 {
-	struct xroce_tallies *tallies = &to_xroce_dev(ibqp->device)->tallies;
+	struct xroce_counter_sets *sets = &to_xroce_dev(ibqp->device)->counter_sets;
 	int err;
 
-	guard(mutex)(&tallies->lock);
+	guard(mutex)(&sets->lock);
 	if (ibqp->counter)
 		return -EBUSY;
-	err = counter->id ? 0 : add_tally(tallies, counter);
+	err = counter->id ? 0 : add_set(sets, counter);
 	if (err)
 		return err;
-	rcu_assign_pointer(to_xroce_runner(ibqp)->qp.tally, xa_load(&tallies->live, counter->id));
+	rcu_assign_pointer(to_xroce_runner(ibqp)->qp.counter_set,
+			   xa_load(&sets->live, counter->id));
 	ibqp->counter = counter;
 	return 0;
 }
 
 static int unbind_qp(struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 {
-	guard(mutex)(&to_xroce_dev(ibqp->device)->tallies.lock);
+	guard(mutex)(&to_xroce_dev(ibqp->device)->counter_sets.lock);
 	if (!ibqp->counter)
 		return -EINVAL;
-	RCU_INIT_POINTER(to_xroce_runner(ibqp)->qp.tally, NULL);
+	RCU_INIT_POINTER(to_xroce_runner(ibqp)->qp.counter_set, NULL);
 	ibqp->counter = NULL;
 	return 0;
 }
@@ -100,15 +101,15 @@ static int unbind_qp(struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 /* The core keeps the counter's last values, and goes on adding them. */
 static int dealloc_counter(struct rdma_counter *counter)
 {
-	struct xroce_tallies *tallies = &to_xroce_dev(counter->device)->tallies;
-	struct xroce_tally *tally;
+	struct xroce_counter_sets *sets = &to_xroce_dev(counter->device)->counter_sets;
+	struct xroce_counter_set *set;
 	int i;
 
-	guard(mutex)(&tallies->lock);
+	guard(mutex)(&sets->lock);
 	for (i = 0; i < XROCE_NUM_COUNTERS; i++)
-		tallies->retired[counter->port - 1][i] += counter->stats->value[i];
-	tally = xa_erase(&tallies->live, counter->id);
-	kfree_rcu(tally, rcu);
+		sets->retired[counter->port - 1][i] += counter->stats->value[i];
+	set = xa_erase(&sets->live, counter->id);
+	kfree_rcu(set, rcu);
 	return 0;
 }
 

@@ -5,7 +5,7 @@
 
 #include "net/device.h"
 
-void xroce_tallies_init(struct xroce_tallies *tallies);
+void xroce_counter_sets_init(struct xroce_counter_sets *sets);
 
 extern const struct ib_device_ops xroce_stats_ops;
 

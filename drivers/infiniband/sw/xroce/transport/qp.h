@@ -29,7 +29,7 @@ struct xroce_qp {
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
 	struct xroce_resp_res_table *resp_res;	/* NULL until max_dest_rd_atomic is first set */
-	struct xroce_tally __rcu *tally;	/* NULL unless it is bound to a counter */
+	struct xroce_counter_set __rcu *counter_set;	/* NULL unless it is bound to a counter */
 
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;
@@ -129,22 +129,22 @@ static inline u32 xroce_qp_packets(const struct xroce_qp *qp, u32 length)
 }
 
 /* Counts for the QP alone. Under RCU, with or without the QP's lock. */
-static inline void xroce_qp_tally(const struct xroce_qp *qp, enum xroce_counter counter, u32 n)
+static inline void xroce_qp_count_own(const struct xroce_qp *qp, enum xroce_counter counter, u32 n)
 {
-	struct xroce_tally *tally = rcu_dereference(qp->tally);
+	struct xroce_counter_set *counter_set = rcu_dereference(qp->counter_set);
 
-	if (unlikely(tally))
-		atomic64_add(n, &tally->values[counter]);
+	if (unlikely(counter_set))
+		atomic64_add(n, &counter_set->values[counter]);
 }
 
 /* The same for a packet of @len bytes, which has ended in @fate. */
-static inline void xroce_qp_tally_packet(struct xroce_qp *qp, enum xroce_counter fate, u32 len)
+static inline void xroce_qp_count_packet(struct xroce_qp *qp, enum xroce_counter fate, u32 len)
 {
-	xroce_qp_tally(qp, fate, 1);
+	xroce_qp_count_own(qp, fate, 1);
 	if (fate == XROCE_TX_SENT)
-		xroce_qp_tally(qp, XROCE_BYTES_SENT, len);
+		xroce_qp_count_own(qp, XROCE_BYTES_SENT, len);
 	else if (fate <= XROCE_LAST_RX_COUNTER)
-		xroce_qp_tally(qp, XROCE_BYTES_RECEIVED, len);
+		xroce_qp_count_own(qp, XROCE_BYTES_RECEIVED, len);
 	/* Probes and repeats are ordinary, and a gap would hide the drop that it follows. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
 	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE && fate != XROCE_RX_BACKUP_PROBE &&
@@ -157,7 +157,7 @@ static inline void xroce_qp_count(const struct xroce_qp *qp, enum xroce_counter 
 {
 	xroce_count(qp->hca, qp->primary.flow.port, counter, 1);
 	guard(rcu)();
-	xroce_qp_tally(qp, counter, 1);
+	xroce_qp_count_own(qp, counter, 1);
 }
 
 #endif

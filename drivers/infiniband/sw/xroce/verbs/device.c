@@ -208,7 +208,7 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 		xroce_port_init(dev, num);
 	xroce_faults_init(&dev->faults);
 	xroce_delay_init(&dev->delayed);
-	xroce_tallies_init(&dev->tallies);
+	xroce_counter_sets_init(&dev->counter_sets);
 	/* The MAC address of lo is the same on every host. */
 	xroce_dev_list(dev, netdevs[count > 1 && netdevs[0]->flags & IFF_LOOPBACK]);
 
