@@ -16,7 +16,7 @@ xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o device.o dmac.o fa
 xroce-y += $(addprefix transport/, attr.o backup.o batch.o completer.o datagram.o migration.o \
 				   probe.o qp.o recv_target.o requester.o resp_res.o responder.o \
 				   retry.o stall.o transport.o)
-xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o identity.o mr.o mw.o names.o report.o \
+xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o mr.o mw.o names.o report.o restrack.o \
 				ring.o rq.o sgl.o sq.o table.o)
 xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o tx_pool.o)
 

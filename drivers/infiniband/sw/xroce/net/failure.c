@@ -32,14 +32,14 @@ static bool fail_if_on_cq(struct xroce_runner *runner, void *cq)
 
 static void fail_srqs_on_cq(struct xroce_hca *hca, const struct xroce_cq *cq)
 {
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	unsigned long index;
 
 	lockdep_assert_held(&hca->registry.lock);
-	xa_for_each(&hca->registry.identities, index, identity) {
-		struct xroce_srq *srq = container_of(identity, struct xroce_srq, identity);
+	xa_for_each(&hca->registry.entries, index, restrack) {
+		struct xroce_srq *srq = container_of(restrack, struct xroce_srq, restrack);
 
-		if (identity->kind == XROCE_RES_SRQ && srq->cq == cq)
+		if (restrack->kind == XROCE_RES_SRQ && srq->cq == cq)
 			xroce_srq_fail(srq, XROCE_CAUSE_CQ_FAILED);
 	}
 }

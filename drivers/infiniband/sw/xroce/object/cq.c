@@ -23,8 +23,8 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 	spin_lock_init(&cq->lock);
 	cq->user = user;
 	init_bh_work(&cq->notify, notify);
-	xroce_identity_init(&cq->identity, XROCE_RES_CQ, &cq->ibcq.res);
-	xroce_event_source_init(&cq->events, &hca->events, &cq->identity);
+	xroce_restrack_init(&cq->restrack, XROCE_RES_CQ, &cq->ibcq.res);
+	xroce_event_source_init(&cq->events, &hca->events, &cq->restrack);
 	cq->events.cq = &cq->ibcq;
 	return xroce_ring_init(&cq->ring, entries,
 			       user ? sizeof(struct xroce_cqe) : sizeof(struct xroce_completion));

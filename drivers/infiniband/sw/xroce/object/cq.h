@@ -21,7 +21,7 @@ struct xroce_cq {
 	bool user;
 	bool timestamps;
 	struct bh_work notify;
-	struct xroce_identity identity;
+	struct xroce_restrack restrack;
 	struct xroce_event_source events;
 	struct xroce_listener listener;	/* if this is in use, nothing else is */
 };

@@ -7,18 +7,18 @@
 
 struct xroce_context {
 	struct ib_ucontext ibcontext;
-	struct xroce_identity identity;
+	struct xroce_restrack restrack;
 };
 
 struct xroce_pd {
 	struct ib_pd ibpd;
 	const struct ib_ucontext *context;	/* NULL for a kernel user */
-	struct xroce_identity identity;
+	struct xroce_restrack restrack;
 };
 
 struct xroce_xrcd {
 	struct ib_xrcd ibxrcd;
-	struct xroce_identity identity;
+	struct xroce_restrack restrack;
 	struct xroce_event_source users;	/* it has no events: its listeners only show up */
 };
 

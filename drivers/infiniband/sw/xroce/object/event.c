@@ -106,10 +106,10 @@ void xroce_event_queue_flush(struct xroce_event_queue *queue)
 }
 
 void xroce_event_source_init(struct xroce_event_source *source, struct xroce_event_queue *queue,
-			     const struct xroce_identity *identity)
+			     const struct xroce_restrack *restrack)
 {
 	source->queue = queue;
-	source->identity = identity;
+	source->restrack = restrack;
 	INIT_LIST_HEAD(&source->listeners);
 }
 

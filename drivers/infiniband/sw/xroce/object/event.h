@@ -13,7 +13,7 @@
 #include "object/cause.h"
 
 struct xroce_event_source;
-struct xroce_identity;
+struct xroce_restrack;
 
 struct xroce_event_queue {
 	spinlock_t lock;		/* guards @pending and @delivering */
@@ -27,7 +27,7 @@ struct xroce_event_queue {
 /* The object that an event is about: one of @qp, @cq and @srq, if it can have any. */
 struct xroce_event_source {
 	struct xroce_event_queue *queue;
-	const struct xroce_identity *identity;
+	const struct xroce_restrack *restrack;
 	struct ib_qp *qp;
 	struct ib_cq *cq;
 	struct ib_srq *srq;
@@ -52,7 +52,7 @@ void xroce_event_queue_flush(struct xroce_event_queue *queue);
 
 /* The caller then sets the object. */
 void xroce_event_source_init(struct xroce_event_source *source, struct xroce_event_queue *queue,
-			     const struct xroce_identity *identity);
+			     const struct xroce_restrack *restrack);
 /* Once this returns, no handler runs for the source. Nothing may raise on it any more. */
 void xroce_event_source_cleanup(struct xroce_event_source *source);
 void xroce_event_raise(struct xroce_event_source *source, enum ib_event_type type,

@@ -5,7 +5,7 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name)
 {
 	hca->name = name;
 	mutex_init(&hca->registry.lock);
-	xa_init_flags(&hca->registry.identities, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	xa_init_flags(&hca->registry.entries, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	xroce_event_queue_init(&hca->events);
 	hca->counters = alloc_percpu(struct xroce_counters);
 	if (!hca->counters)
@@ -16,7 +16,7 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name)
 
 void xroce_hca_cleanup(struct xroce_hca *hca)
 {
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	unsigned long index;
 
 	xroce_event_queue_flush(&hca->events);
@@ -26,9 +26,9 @@ void xroce_hca_cleanup(struct xroce_hca *hca)
 	xroce_table_cleanup(&hca->srqs);
 	xroce_table_cleanup(&hca->qps);
 	/* The core never frees an XRC domain in which it had no memory for a target's handle. */
-	xa_for_each(&hca->registry.identities, index, identity)
-		WARN_ON(identity->kind != XROCE_RES_XRCD);
-	xa_destroy(&hca->registry.identities);
+	xa_for_each(&hca->registry.entries, index, restrack)
+		WARN_ON(restrack->kind != XROCE_RES_XRCD);
+	xa_destroy(&hca->registry.entries);
 }
 
 u64 xroce_counter_read(const struct xroce_hca *hca, u32 port, enum xroce_counter counter)

@@ -6,9 +6,9 @@
 #include "compat.h"
 #include "object/counter.h"
 #include "object/event.h"
-#include "object/identity.h"
 #include "object/limits.h"
 #include "object/report.h"
+#include "object/restrack.h"
 #include "object/table.h"
 
 struct xroce_counters {

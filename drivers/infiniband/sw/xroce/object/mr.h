@@ -15,7 +15,7 @@ struct xroce_layout {
 struct xroce_mr {
 	struct ib_mr ibmr;
 	struct xroce_hca *hca;
-	struct xroce_identity identity;	/* not of a window */
+	struct xroce_restrack restrack;	/* not of a window */
 	struct ib_umem *umem;
 	struct xroce_page_list *page_list;	/* NULL unless it is for fast registration */
 	enum ib_mw_type mw_type;	/* 0 unless it is a window */

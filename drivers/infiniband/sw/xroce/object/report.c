@@ -6,7 +6,7 @@
 
 void xroce_report(struct xroce_hca *hca, const struct xroce_report *report)
 {
-	u32 number = report->source ? xroce_identity_number(report->source->identity) :
+	u32 number = report->source ? xroce_restrack_id(report->source->restrack) :
 				      report->port;
 	xroce_observer_fn observer = READ_ONCE(hca->observer);
 

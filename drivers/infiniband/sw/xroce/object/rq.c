@@ -81,8 +81,8 @@ struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 	srq->hca = hca;
 	srq->serial = atomic64_inc_return(&serials);
 	spin_lock_init(&srq->lock);
-	xroce_identity_init(&srq->identity, XROCE_RES_SRQ, &ibsrq->res);
-	xroce_event_source_init(&srq->events, &hca->events, &srq->identity);
+	xroce_restrack_init(&srq->restrack, XROCE_RES_SRQ, &ibsrq->res);
+	xroce_event_source_init(&srq->events, &hca->events, &srq->restrack);
 	srq->events.srq = ibsrq;
 	refcount_set(&srq->users, 1);
 	init_completion(&srq->unused);

@@ -29,7 +29,7 @@ struct xroce_srq {
 	struct xroce_rq rq;
 	u32 limit;
 	enum xroce_cause error;	/* READ_ONCE() will do */
-	struct xroce_identity identity;
+	struct xroce_restrack restrack;
 	struct xroce_event_source events;
 
 	u32 number;

@@ -14,15 +14,15 @@ static bool is_brief(const struct xroce_details *details)
 	return details->form == XROCE_FORM_DRIVER;
 }
 
-void xroce_describe_labels(struct xroce_details *details, const struct xroce_identity *identity,
+void xroce_describe_labels(struct xroce_details *details, const struct xroce_restrack *restrack,
 			   const struct ib_pd *pd)
 {
-	struct xroce_label label = xroce_label_get(identity);
+	struct xroce_label label = xroce_label_get(restrack);
 
 	xroce_put_text(details, "label", label.text);
 	/* The core asks no driver about a PD, so its label goes with what is in it. */
 	if (pd) {
-		label = xroce_label_get(&to_xroce_pd(pd)->identity);
+		label = xroce_label_get(&to_xroce_pd(pd)->restrack);
 		xroce_put_text(details, "pd-label", label.text);
 	}
 }
@@ -36,7 +36,7 @@ static void put_error(struct xroce_details *details, enum xroce_cause error)
 static void put_xrcdn(struct xroce_details *details, const struct ib_xrcd *xrcd)
 {
 	if (xrcd)
-		xroce_put_number(details, "xrcdn", to_xroce_xrcd(xrcd)->identity.index);
+		xroce_put_number(details, "xrcdn", to_xroce_xrcd(xrcd)->restrack.index);
 }
 
 static void put_ctxn(struct xroce_details *details, const struct ib_ucontext *context)
@@ -150,9 +150,9 @@ static void describe_qp(struct xroce_details *details, struct xroce_runner *runn
 	if (qp->recv_cq)
 		xroce_put_number(details, "recv-cqn", qp->recv_cq->ibcq.res.id);
 	if (qp->srq)
-		xroce_put_number(details, "srqn", xroce_identity_number(&qp->srq->identity));
+		xroce_put_number(details, "srqn", xroce_restrack_id(&qp->srq->restrack));
 	put_xrcdn(details, qp->type == IB_QPT_XRC_TGT ? qp->xrcd : NULL);
-	xroce_describe_labels(details, &qp->identity, xroce_qp_has_sq(qp) ? qp->ibqp->pd : NULL);
+	xroce_describe_labels(details, &qp->restrack, xroce_qp_has_sq(qp) ? qp->ibqp->pd : NULL);
 }
 
 static void describe_cq(struct xroce_details *details, struct xroce_cq *cq)
@@ -174,7 +174,7 @@ static void describe_cq(struct xroce_details *details, struct xroce_cq *cq)
 	spin_unlock_bh(&cq->lock);
 
 	put_ctxn(details, cq->context);
-	xroce_describe_labels(details, &cq->identity, NULL);
+	xroce_describe_labels(details, &cq->restrack, NULL);
 }
 
 static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
@@ -199,7 +199,7 @@ static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 		xroce_put_number(details, "length", mr->layout.blocks ? mr->length : 0);
 		xroce_put_number(details, "pdn", mr->pd->res.id);
 	}
-	xroce_describe_labels(details, &mr->identity, mr->pd);
+	xroce_describe_labels(details, &mr->restrack, mr->pd);
 	read_unlock_bh(&mr->lock);
 }
 
@@ -223,27 +223,27 @@ static void describe_srq(struct xroce_details *details, struct xroce_srq *srq)
 		if (srq->cq)
 			xroce_put_number(details, "cqn", srq->cq->ibcq.res.id);
 	}
-	xroce_describe_labels(details, &srq->identity, srq->rq.pd);
+	xroce_describe_labels(details, &srq->restrack, srq->rq.pd);
 }
 
-void xroce_describe(struct xroce_details *details, struct xroce_identity *identity)
+void xroce_describe(struct xroce_details *details, struct xroce_restrack *restrack)
 {
-	switch (identity->kind) {
+	switch (restrack->kind) {
 	case XROCE_RES_PD:
-		put_ctxn(details, container_of(identity, struct xroce_pd, identity)->context);
-		xroce_describe_labels(details, identity, NULL);
+		put_ctxn(details, container_of(restrack, struct xroce_pd, restrack)->context);
+		xroce_describe_labels(details, restrack, NULL);
 		break;
 	case XROCE_RES_CQ:
-		describe_cq(details, container_of(identity, struct xroce_cq, identity));
+		describe_cq(details, container_of(restrack, struct xroce_cq, restrack));
 		break;
 	case XROCE_RES_MR:
-		describe_mr(details, container_of(identity, struct xroce_mr, identity));
+		describe_mr(details, container_of(restrack, struct xroce_mr, restrack));
 		break;
 	case XROCE_RES_SRQ:
-		describe_srq(details, container_of(identity, struct xroce_srq, identity));
+		describe_srq(details, container_of(restrack, struct xroce_srq, restrack));
 		break;
 	case XROCE_RES_QP:
-		describe_qp(details, container_of(identity, struct xroce_runner, qp.identity));
+		describe_qp(details, container_of(restrack, struct xroce_runner, qp.restrack));
 		break;
 	default:
 		break;
@@ -278,10 +278,10 @@ static int put_openers(struct sk_buff *msg, const struct xroce_event_source *sou
 	return err;
 }
 
-int xroce_put_owners(struct sk_buff *msg, const struct xroce_identity *identity,
+int xroce_put_owners(struct sk_buff *msg, const struct xroce_restrack *restrack,
 		     const struct xroce_event_source *source, struct pid_namespace *ns)
 {
-	const struct rdma_restrack_entry *res = identity->res;
+	const struct rdma_restrack_entry *res = restrack->res;
 	u32 pid;
 
 	if (!res || (source && source->qp && source->qp->qp_type == IB_QPT_XRC_TGT))

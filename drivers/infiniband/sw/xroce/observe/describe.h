@@ -7,17 +7,17 @@
 #include "observe/details.h"
 
 /* Under the registry's lock. */
-void xroce_describe(struct xroce_details *details, struct xroce_identity *identity);
+void xroce_describe(struct xroce_details *details, struct xroce_restrack *restrack);
 
 /* Its label, and that of @pd unless that is NULL. */
-void xroce_describe_labels(struct xroce_details *details, const struct xroce_identity *identity,
+void xroce_describe_labels(struct xroce_details *details, const struct xroce_restrack *restrack,
 			   const struct ib_pd *pd);
 
 /*
  * Adds the attributes that say whose it is, with PIDs as @ns has them. @source is the
  * object's, or NULL. Returns 0 or -EMSGSIZE.
  */
-int xroce_put_owners(struct sk_buff *msg, const struct xroce_identity *identity,
+int xroce_put_owners(struct sk_buff *msg, const struct xroce_restrack *restrack,
 		     const struct xroce_event_source *source, struct pid_namespace *ns);
 
 #endif

@@ -4,7 +4,7 @@
 #include "observe/dump.h"
 
 /* Under the registry's lock. Returns NULL for an object that is being destroyed. */
-static struct xroce_identity *identity_of(struct rdma_restrack_entry *res)
+static struct xroce_restrack *restrack_of(struct rdma_restrack_entry *res)
 {
 	struct xroce_ibqp *qp = container_of(res, struct xroce_ibqp, ibqp.res);
 	struct xroce_ibsrq *srq = container_of(res, struct xroce_ibsrq, ibsrq.res);
@@ -12,13 +12,13 @@ static struct xroce_identity *identity_of(struct rdma_restrack_entry *res)
 
 	switch (res->type) {
 	case RDMA_RESTRACK_QP:
-		return READ_ONCE(qp->gone) ? NULL : &qp->runner->qp.identity;
+		return READ_ONCE(qp->gone) ? NULL : &qp->runner->qp.restrack;
 	case RDMA_RESTRACK_SRQ:
-		return READ_ONCE(srq->gone) ? NULL : &srq->srq->identity;
+		return READ_ONCE(srq->gone) ? NULL : &srq->srq->restrack;
 	case RDMA_RESTRACK_CQ:
-		return cq->identity.index ? &cq->identity : NULL;
+		return cq->restrack.index ? &cq->restrack : NULL;
 	default:
-		return &container_of(res, struct xroce_mr, ibmr.res)->identity;
+		return &container_of(res, struct xroce_mr, ibmr.res)->restrack;
 	}
 }
 
@@ -26,22 +26,22 @@ static struct xroce_identity *identity_of(struct rdma_restrack_entry *res)
 static int fill(struct sk_buff *msg, struct ib_device *ibdev, struct rdma_restrack_entry *res,
 		const char *raw_name)
 {
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	struct xroce_details details;
 
 	guard(mutex)(&to_xroce_hca(ibdev)->registry.lock);
-	identity = identity_of(res);
+	restrack = restrack_of(res);
 	/* The core takes this to mean that the object is to be left out. */
-	if (!identity)
+	if (!restrack)
 		return -EAGAIN;
 
 	if (raw_name) {
 		details = xroce_details_begin(msg, RDMA_NLDEV_ATTR_RES_RAW, XROCE_FORM_RAW);
-		xroce_put_number(&details, raw_name, xroce_identity_number(identity));
+		xroce_put_number(&details, raw_name, xroce_restrack_id(restrack));
 	} else {
 		details = xroce_details_begin(msg, RDMA_NLDEV_ATTR_DRIVER, XROCE_FORM_DRIVER);
 	}
-	xroce_describe(&details, identity);
+	xroce_describe(&details, restrack);
 	return xroce_details_end(&details);
 }
 

@@ -138,17 +138,17 @@ static bool fail_qp(struct xroce_runner *runner, void *arg)
 }
 
 /* Under the registry's lock. The caller puts it. */
-static struct xroce_identity *find(struct xroce_dev *dev, enum xroce_kind kind, u32 number)
+static struct xroce_restrack *find(struct xroce_dev *dev, enum xroce_kind kind, u32 number)
 {
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	unsigned long index;
 
-	xa_for_each(&dev->hca.registry.identities, index, identity) {
-		if (identity->kind != kind || !xroce_identity_get(&dev->ibdev, identity))
+	xa_for_each(&dev->hca.registry.entries, index, restrack) {
+		if (restrack->kind != kind || !xroce_restrack_get(&dev->ibdev, restrack))
 			continue;
-		if (xroce_identity_number(identity) == number)
-			return identity;
-		xroce_identity_put(identity);
+		if (xroce_restrack_id(restrack) == number)
+			return restrack;
+		xroce_restrack_put(restrack);
 	}
 	return NULL;
 }
@@ -157,22 +157,22 @@ static int fail_queue(struct xroce_dev *dev, struct genl_info *info, enum xroce_
 		      u32 number)
 {
 	const char *name = kind == XROCE_RES_CQ ? "CQ" : "SRQ", *cause = "has failed already";
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	bool done = false;
 
 	guard(mutex)(&dev->hca.registry.lock);
-	identity = find(dev, kind, number);
-	if (!identity) {
+	restrack = find(dev, kind, number);
+	if (!restrack) {
 		GENL_SET_ERR_MSG_FMT(info, "there is no %s %u", name, number);
 		return -ENOENT;
 	}
 	if (kind == XROCE_RES_SRQ)
-		done = xroce_fail_srq(dev, container_of(identity, struct xroce_srq, identity));
-	else if (rdma_is_kernel_res(identity->res))
+		done = xroce_fail_srq(dev, container_of(restrack, struct xroce_srq, restrack));
+	else if (rdma_is_kernel_res(restrack->res))
 		cause = "is the kernel's, which would wait for ever for its flushes";
 	else
-		done = xroce_fail_cq(dev, container_of(identity, struct xroce_cq, identity));
-	xroce_identity_put(identity);
+		done = xroce_fail_cq(dev, container_of(restrack, struct xroce_cq, restrack));
+	xroce_restrack_put(restrack);
 
 	if (!done)
 		GENL_SET_ERR_MSG_FMT(info, "%s %u %s", name, number, cause);

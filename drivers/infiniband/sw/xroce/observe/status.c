@@ -164,40 +164,40 @@ static int dump_gids(struct dump *dump)
 	return err;
 }
 
-static const struct xroce_event_source *source_of(const struct xroce_identity *identity)
+static const struct xroce_event_source *source_of(const struct xroce_restrack *restrack)
 {
-	if (identity->kind == XROCE_RES_XRCD)
-		return &container_of(identity, struct xroce_xrcd, identity)->users;
-	if (identity->kind == XROCE_RES_QP)
-		return &container_of(identity, struct xroce_qp, identity)->events;
+	if (restrack->kind == XROCE_RES_XRCD)
+		return &container_of(restrack, struct xroce_xrcd, restrack)->users;
+	if (restrack->kind == XROCE_RES_QP)
+		return &container_of(restrack, struct xroce_qp, restrack)->events;
 	return NULL;
 }
 
-static int dump_object(struct dump *dump, struct xroce_identity *identity)
+static int dump_object(struct dump *dump, struct xroce_restrack *restrack)
 {
 	int err;
 
-	begin(dump, identity->kind, xroce_identity_number(identity));
-	xroce_describe(&dump->details, identity);
+	begin(dump, restrack->kind, xroce_restrack_id(restrack));
+	xroce_describe(&dump->details, restrack);
 	err = xroce_details_end(&dump->details) ?:
-	      xroce_put_owners(dump->msg, identity, source_of(identity),
+	      xroce_put_owners(dump->msg, restrack, source_of(restrack),
 			       task_active_pid_ns(current));
-	return end(dump, identity->index, err);
+	return end(dump, restrack->index, err);
 }
 
 static int dump_objects(struct dump *dump)
 {
 	struct xroce_registry *registry = &dump->dev->hca.registry;
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	unsigned long index;
 	int err;
 
 	guard(mutex)(&registry->lock);
-	xa_for_each_start(&registry->identities, index, identity, dump->cursor->next) {
-		if (!xroce_identity_get(&dump->dev->ibdev, identity))
+	xa_for_each_start(&registry->entries, index, restrack, dump->cursor->next) {
+		if (!xroce_restrack_get(&dump->dev->ibdev, restrack))
 			continue;
-		err = dump_object(dump, identity);
-		xroce_identity_put(identity);
+		err = dump_object(dump, restrack);
+		xroce_restrack_put(restrack);
 		if (err)
 			return err;
 	}

@@ -58,9 +58,9 @@ static int put_object(struct sk_buff *msg, const struct watcher *watcher,
 	if (!source)
 		return nla_put_u32(msg, XROCE_A_KIND, kind) ?:
 		       nla_put_u32(msg, XROCE_A_NUMBER, report->port);
-	return nla_put_u32(msg, XROCE_A_KIND, source->identity->kind) ?:
-	       nla_put_u32(msg, XROCE_A_NUMBER, xroce_identity_number(source->identity)) ?:
-	       xroce_put_owners(msg, source->identity, source, watcher->pid_ns);
+	return nla_put_u32(msg, XROCE_A_KIND, source->restrack->kind) ?:
+	       nla_put_u32(msg, XROCE_A_NUMBER, xroce_restrack_id(source->restrack)) ?:
+	       xroce_put_owners(msg, source->restrack, source, watcher->pid_ns);
 }
 
 static int put_report(struct sk_buff *msg, const struct watcher *watcher,
@@ -81,7 +81,7 @@ static int put_report(struct sk_buff *msg, const struct watcher *watcher,
 	if (source && report->port)
 		xroce_put_number(&details, "port", report->port);
 	if (source)
-		xroce_describe_labels(&details, source->identity,
+		xroce_describe_labels(&details, source->restrack,
 				      source->qp ? source->qp->pd :
 				      source->srq ? source->srq->pd : NULL);
 	return xroce_details_end(&details);

@@ -65,8 +65,8 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 	qp->hca = hca;
 	qp->type = attr->qp_type;
 	qp->srq = srq;
-	xroce_identity_init(&qp->identity, XROCE_RES_QP, &ibqp->res);
-	xroce_event_source_init(&qp->events, &hca->events, &qp->identity);
+	xroce_restrack_init(&qp->restrack, XROCE_RES_QP, &ibqp->res);
+	xroce_event_source_init(&qp->events, &hca->events, &qp->restrack);
 	qp->events.qp = ibqp;
 
 	err = init_queues(qp, attr);

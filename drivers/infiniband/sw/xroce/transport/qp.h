@@ -17,7 +17,7 @@
 struct xroce_qp {
 	struct ib_qp *ibqp;
 	struct xroce_hca *hca;
-	struct xroce_identity identity;
+	struct xroce_restrack restrack;
 	struct xroce_event_source events;
 	enum ib_qp_type type;
 	u8 transport;			/* the top bits of its opcodes */

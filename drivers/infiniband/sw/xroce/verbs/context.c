@@ -7,15 +7,16 @@
 
 static int alloc_ucontext(struct ib_ucontext *context, struct ib_udata *udata)
 {
-	struct xroce_identity *identity = &to_xroce_context(context)->identity;
+	struct xroce_restrack *restrack = &to_xroce_context(context)->restrack;
 
-	xroce_identity_init(identity, XROCE_RES_CONTEXT, &context->res);
-	return xroce_udata_none(udata) ?: xroce_register(to_xroce_hca(context->device), identity);
+	xroce_restrack_init(restrack, XROCE_RES_CONTEXT, &context->res);
+	return xroce_udata_none(udata) ?: xroce_restrack_add(to_xroce_hca(context->device),
+							     restrack);
 }
 
 static void dealloc_ucontext(struct ib_ucontext *context)
 {
-	xroce_unregister(to_xroce_hca(context->device), &to_xroce_context(context)->identity);
+	xroce_restrack_del(to_xroce_hca(context->device), &to_xroce_context(context)->restrack);
 }
 
 /*
@@ -30,7 +31,7 @@ static int dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct xroce_hca *hca = to_xroce_hca(ibpd->device);
 
-	xroce_unregister(hca, &to_xroce_pd(ibpd)->identity);
+	xroce_restrack_del(hca, &to_xroce_pd(ibpd)->restrack);
 	atomic_dec(&hca->num_pds);
 	return 0;
 }
@@ -47,8 +48,8 @@ static int alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 		return -ENOMEM;
 
 	pd->context = udata ? xroce_udata_context(udata) : NULL;
-	xroce_identity_init(&pd->identity, XROCE_RES_PD, &ibpd->res);
-	err = xroce_register(hca, &pd->identity);
+	xroce_restrack_init(&pd->restrack, XROCE_RES_PD, &ibpd->res);
+	err = xroce_restrack_add(hca, &pd->restrack);
 	if (err)
 		dealloc_pd(ibpd, udata);
 	return err;
@@ -59,16 +60,16 @@ static int alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 	struct xroce_hca *hca = to_xroce_hca(ibxrcd->device);
 	struct xroce_xrcd *xrcd = to_xroce_xrcd(ibxrcd);
 
-	xroce_identity_init(&xrcd->identity, XROCE_RES_XRCD, NULL);
-	xroce_event_source_init(&xrcd->users, &hca->events, &xrcd->identity);
-	return xroce_udata_none(udata) ?: xroce_register(hca, &xrcd->identity);
+	xroce_restrack_init(&xrcd->restrack, XROCE_RES_XRCD, NULL);
+	xroce_event_source_init(&xrcd->users, &hca->events, &xrcd->restrack);
+	return xroce_udata_none(udata) ?: xroce_restrack_add(hca, &xrcd->restrack);
 }
 
 static int dealloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 {
 	struct xroce_xrcd *xrcd = to_xroce_xrcd(ibxrcd);
 
-	xroce_unregister(to_xroce_hca(ibxrcd->device), &xrcd->identity);
+	xroce_restrack_del(to_xroce_hca(ibxrcd->device), &xrcd->restrack);
 	xroce_event_source_cleanup(&xrcd->users);
 	return 0;
 }

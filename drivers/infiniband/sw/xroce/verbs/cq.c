@@ -21,7 +21,7 @@ static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata
 		err = xroce_ring_share(&cq->ring, xroce_udata_context(udata), &resp.ring) ?:
 		      xroce_udata_write(udata, &resp, sizeof(resp));
 	}
-	err = err ?: xroce_register(hca, &cq->identity);
+	err = err ?: xroce_restrack_add(hca, &cq->restrack);
 	if (err)
 		xroce_cq_cleanup(cq);
 	return err;
@@ -79,7 +79,7 @@ static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct xroce_hca *hca = to_xroce_hca(ibcq->device);
 	struct xroce_cq *cq = to_xroce_cq(ibcq);
 
-	xroce_unregister(hca, &cq->identity);
+	xroce_restrack_del(hca, &cq->restrack);
 	if (cq->listener.cq)
 		xroce_unlisten(&cq->listener, &hca->events);
 	else

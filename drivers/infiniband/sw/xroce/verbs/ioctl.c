@@ -77,23 +77,23 @@ static int UVERBS_HANDLER(XROCE_METHOD_CHECK_UNBOUND)(struct uverbs_attr_bundle 
 	return atomic_read(&mr->bound_mws) > 0 ? -EBUSY : 0;
 }
 
-static struct xroce_identity *identity_of(struct ib_uobject *uobject)
+static struct xroce_restrack *restrack_of(struct ib_uobject *uobject)
 {
 	void *object = uobject->object;
 
 	switch (uobj_get_object_id(uobject)) {
 	case UVERBS_OBJECT_PD:
-		return &to_xroce_pd((struct ib_pd *)object)->identity;
+		return &to_xroce_pd((struct ib_pd *)object)->restrack;
 	case UVERBS_OBJECT_CQ:
-		return xroce_cq_usable(object) ? &to_xroce_cq(object)->identity : NULL;
+		return xroce_cq_usable(object) ? &to_xroce_cq(object)->restrack : NULL;
 	case UVERBS_OBJECT_MR:
-		return &to_xroce_mr(object)->identity;
+		return &to_xroce_mr(object)->restrack;
 	case UVERBS_OBJECT_SRQ:
-		return &to_xroce_srq(object)->identity;
+		return &to_xroce_srq(object)->restrack;
 	case UVERBS_OBJECT_QP:
-		return &to_xroce_runner(object)->qp.identity;
+		return &to_xroce_runner(object)->qp.restrack;
 	case UVERBS_OBJECT_XRCD:
-		return &to_xroce_xrcd((struct ib_xrcd *)object)->identity;
+		return &to_xroce_xrcd((struct ib_xrcd *)object)->restrack;
 	default:
 		return NULL;
 	}
@@ -103,28 +103,28 @@ static int UVERBS_HANDLER(XROCE_METHOD_IDENTIFY)(struct uverbs_attr_bundle *attr
 {
 	struct ib_uobject *uobject = uverbs_attr_get_uobject(attrs, XROCE_ATTR_OBJECT);
 	struct ib_ucontext *context = ib_uverbs_get_ucontext(attrs);
-	const struct xroce_identity *identity;
+	const struct xroce_restrack *restrack;
 	u32 number;
 
 	if (IS_ERR(context))
 		return PTR_ERR(context);
-	identity = IS_ERR(uobject) ? &to_xroce_context(context)->identity : identity_of(uobject);
-	if (!identity)
+	restrack = IS_ERR(uobject) ? &to_xroce_context(context)->restrack : restrack_of(uobject);
+	if (!restrack)
 		return -EINVAL;
-	number = xroce_identity_number(identity);
+	number = xroce_restrack_id(restrack);
 	return uverbs_copy_to(attrs, XROCE_ATTR_NUMBER, &number, sizeof(number));
 }
 
 static int UVERBS_HANDLER(XROCE_METHOD_LABEL)(struct uverbs_attr_bundle *attrs)
 {
-	struct xroce_identity *identity;
+	struct xroce_restrack *restrack;
 	struct xroce_label label;
 
-	identity = identity_of(uverbs_attr_get_uobject(attrs, XROCE_ATTR_OBJECT));
-	if (!identity || identity->kind == XROCE_RES_XRCD)
+	restrack = restrack_of(uverbs_attr_get_uobject(attrs, XROCE_ATTR_OBJECT));
+	if (!restrack || restrack->kind == XROCE_RES_XRCD)
 		return -EINVAL;
 	return uverbs_copy_from(&label, attrs, XROCE_ATTR_LABEL) ?:
-	       xroce_label_set(identity, &label);
+	       xroce_label_set(restrack, &label);
 }
 
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_DOORBELL,

@@ -16,7 +16,7 @@ static struct xroce_mr *alloc_mr(struct ib_pd *pd, u64 iova, u64 length, int acc
 	if (!mr)
 		return NULL;
 	mr->hca = to_xroce_hca(pd->device);
-	xroce_identity_init(&mr->identity, XROCE_RES_MR, &mr->ibmr.res);
+	xroce_restrack_init(&mr->restrack, XROCE_RES_MR, &mr->ibmr.res);
 	mr->pd = pd;
 	mr->iova = iova;
 	mr->length = length;
@@ -27,7 +27,7 @@ static struct xroce_mr *alloc_mr(struct ib_pd *pd, u64 iova, u64 length, int acc
 
 static void free_mr(struct xroce_mr *mr)
 {
-	xroce_unregister(mr->hca, &mr->identity);
+	xroce_restrack_del(mr->hca, &mr->restrack);
 	kvfree(mr->layout.blocks);
 	kvfree(mr->page_list);
 	ib_umem_release(mr->umem);
@@ -37,7 +37,7 @@ static void free_mr(struct xroce_mr *mr)
 /* Publishes @mr unless @err says that setting it up has failed. */
 static struct ib_mr *finish_mr(struct xroce_mr *mr, int err)
 {
-	err = err ?: xroce_register(mr->hca, &mr->identity) ?: xroce_mr_publish(mr);
+	err = err ?: xroce_restrack_add(mr->hca, &mr->restrack) ?: xroce_mr_publish(mr);
 	if (err) {
 		free_mr(mr);
 		return ERR_PTR(err);

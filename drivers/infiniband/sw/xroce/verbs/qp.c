@@ -54,7 +54,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	if (IS_ERR(runner))
 		return PTR_ERR(runner);
 	err = udata ? share_rings(runner, udata) : 0;
-	err = err ?: xroce_register(runner->qp.hca, &runner->qp.identity);
+	err = err ?: xroce_restrack_add(runner->qp.hca, &runner->qp.restrack);
 	if (err) {
 		xroce_runner_destroy(runner);
 		return err;
@@ -71,7 +71,7 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
 
 	WRITE_ONCE(to_xroce_ibqp(ibqp)->gone, true);
-	xroce_unregister(runner->qp.hca, &runner->qp.identity);
+	xroce_restrack_del(runner->qp.hca, &runner->qp.restrack);
 	xroce_runner_destroy(runner);
 	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
 	return 0;

@@ -47,7 +47,7 @@ static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	if (IS_ERR(srq))
 		return PTR_ERR(srq);
 	err = udata ? share_ring(&srq->rq.ring, udata) : 0;
-	err = err ?: xroce_register(srq->hca, &srq->identity);
+	err = err ?: xroce_restrack_add(srq->hca, &srq->restrack);
 	if (err) {
 		xroce_srq_destroy(srq);
 		return err;
@@ -93,7 +93,7 @@ static int destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	struct xroce_srq *srq = to_xroce_srq(ibsrq);
 
 	WRITE_ONCE(container_of(ibsrq, struct xroce_ibsrq, ibsrq)->gone, true);
-	xroce_unregister(srq->hca, &srq->identity);
+	xroce_restrack_del(srq->hca, &srq->restrack);
 	xroce_srq_destroy(srq);
 	return 0;
 }

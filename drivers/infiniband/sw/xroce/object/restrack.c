@@ -6,26 +6,26 @@
 
 static DEFINE_SPINLOCK(labels_lock);
 
-int xroce_register(struct xroce_hca *hca, struct xroce_identity *identity)
+int xroce_restrack_add(struct xroce_hca *hca, struct xroce_restrack *restrack)
 {
 	struct xroce_registry *registry = &hca->registry;
 
-	if (READ_ONCE(hca->failed) && identity->kind != XROCE_RES_CONTEXT)
+	if (READ_ONCE(hca->failed) && restrack->kind != XROCE_RES_CONTEXT)
 		return -EIO;
-	return min(xa_alloc_cyclic(&registry->identities, &identity->index, identity, xa_limit_31b,
+	return min(xa_alloc_cyclic(&registry->entries, &restrack->index, restrack, xa_limit_31b,
 				   &registry->next, GFP_KERNEL), 0);
 }
 
-void xroce_unregister(struct xroce_hca *hca, struct xroce_identity *identity)
+void xroce_restrack_del(struct xroce_hca *hca, struct xroce_restrack *restrack)
 {
 	guard(mutex)(&hca->registry.lock);
-	xa_cmpxchg(&hca->registry.identities, identity->index, identity, NULL, 0);
-	identity->index = 0;
+	xa_cmpxchg(&hca->registry.entries, restrack->index, restrack, NULL, 0);
+	restrack->index = 0;
 }
 
-bool xroce_identity_get(struct ib_device *ibdev, const struct xroce_identity *identity)
+bool xroce_restrack_get(struct ib_device *ibdev, const struct xroce_restrack *restrack)
 {
-	struct rdma_restrack_entry *res = identity->res, *found;
+	struct rdma_restrack_entry *res = restrack->res, *found;
 
 	if (!res)
 		return true;
@@ -36,21 +36,21 @@ bool xroce_identity_get(struct ib_device *ibdev, const struct xroce_identity *id
 	return found == res;
 }
 
-void xroce_identity_put(const struct xroce_identity *identity)
+void xroce_restrack_put(const struct xroce_restrack *restrack)
 {
-	if (identity->res)
-		rdma_restrack_put(identity->res);
+	if (restrack->res)
+		rdma_restrack_put(restrack->res);
 }
 
-u32 xroce_identity_number(const struct xroce_identity *identity)
+u32 xroce_restrack_id(const struct xroce_restrack *restrack)
 {
-	if (!identity->res)
-		return identity->index;
+	if (!restrack->res)
+		return restrack->index;
 	/* The core tells the QP1s apart by a port number in the top byte. */
-	return identity->res->id & (identity->kind == XROCE_RES_QP ? XROCE_24_BITS : U32_MAX);
+	return restrack->res->id & (restrack->kind == XROCE_RES_QP ? XROCE_24_BITS : U32_MAX);
 }
 
-int xroce_label_set(struct xroce_identity *identity, const struct xroce_label *label)
+int xroce_label_set(struct xroce_restrack *restrack, const struct xroce_label *label)
 {
 	size_t i, len = strnlen(label->text, sizeof(label->text));
 	const char *text = label->text;
@@ -63,17 +63,17 @@ int xroce_label_set(struct xroce_identity *identity, const struct xroce_label *l
 			return -EINVAL;
 
 	spin_lock_bh(&labels_lock);
-	identity->label = *label;
+	restrack->label = *label;
 	spin_unlock_bh(&labels_lock);
 	return 0;
 }
 
-struct xroce_label xroce_label_get(const struct xroce_identity *identity)
+struct xroce_label xroce_label_get(const struct xroce_restrack *restrack)
 {
 	struct xroce_label label;
 
 	spin_lock_bh(&labels_lock);
-	label = identity->label;
+	label = restrack->label;
 	spin_unlock_bh(&labels_lock);
 	return label;
 }
