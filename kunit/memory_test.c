@@ -145,7 +145,7 @@ static void a_request_is_read_from_its_ring_once(struct kunit *test)
 {
 	struct sim_host *host = test->priv;
 	struct xroce_sq *sq = &host->qp.sq;
-	struct xroce_send *send;
+	struct xroce_cached_swqe *send;
 
 	xroce_sim_post_send(host, &(struct sim_send){ .id = 7, .opcode = IB_WR_SEND, .length = 9 });
 	send = xroce_sq_fetch(sq);
@@ -158,7 +158,7 @@ static void a_request_is_read_from_its_ring_once(struct kunit *test)
 static void a_ring_full_of_garbage_yields_only_errors(struct kunit *test)
 {
 	struct sim_host *host = test->priv;
-	struct xroce_recv *recv = host->qp.recv;
+	struct xroce_cached_rwqe *recv = host->qp.recv;
 	struct xroce_sq *sq = &host->qp.sq;
 	struct xroce_rq *rq = &host->qp.rq;
 	struct xroce_send_wqe *wqe = xroce_ring_entry(&sq->ring, 1);

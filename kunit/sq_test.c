@@ -42,7 +42,7 @@ static void only_a_queue_that_stays_empty_is_trimmed(struct kunit *test)
 	struct xroce_sq *sq = &link->a->qp.sq;
 	u64 due;
 
-	KUNIT_EXPECT_EQ(test, sq->num_copies, 1);
+	KUNIT_EXPECT_EQ(test, sq->cache_size, 1);
 	post_writes(link, 10);
 	expect_writes(link, 10);
 	xroce_sq_trim(sq, link->now);
@@ -52,14 +52,14 @@ static void only_a_queue_that_stays_empty_is_trimmed(struct kunit *test)
 	post_writes(link, 2);
 	xroce_sim_run(link, SIM_LATENCY / 2);
 	xroce_sq_trim(sq, due);
-	KUNIT_EXPECT_GE(test, sq->num_copies, 10);
+	KUNIT_EXPECT_GE(test, sq->cache_size, 10);
 	expect_writes(link, 2);
 
 	xroce_sq_trim(sq, due);
 	xroce_sq_trim(sq, sq->trim_at - 1);
-	KUNIT_EXPECT_GE(test, sq->num_copies, 10);
+	KUNIT_EXPECT_GE(test, sq->cache_size, 10);
 	xroce_sq_trim(sq, sq->trim_at);
-	KUNIT_EXPECT_EQ(test, sq->num_copies, 1);
+	KUNIT_EXPECT_EQ(test, sq->cache_size, 1);
 	KUNIT_EXPECT_EQ(test, sq->trim_at, 0);
 	post_writes(link, 10);
 	expect_writes(link, 10);

@@ -27,7 +27,7 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 	xroce_event_source_init(&cq->events, &hca->events, &cq->restrack);
 	cq->events.cq = &cq->ibcq;
 	return xroce_ring_init(&cq->ring, entries,
-			       user ? sizeof(struct xroce_cqe) : sizeof(struct xroce_completion));
+			       user ? sizeof(struct xroce_cqe) : sizeof(struct xroce_kernel_cqe));
 }
 
 void xroce_cq_cleanup(struct xroce_cq *cq)
@@ -131,7 +131,7 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring
 	if (cq->user)
 		write_cqe(cq, entry, wc, queue->user_handle, places);
 	else
-		*(struct xroce_completion *)entry = (struct xroce_completion){ *wc, queue, places };
+		*(struct xroce_kernel_cqe *)entry = (struct xroce_kernel_cqe){ *wc, queue, places };
 	/* Pairs with the poller's acquire. */
 	smp_store_release(&ring->header->producer, ++ring->index);
 
@@ -147,16 +147,16 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring
 	return 0;
 }
 
-static void retire(const struct xroce_completion *completion)
+static void retire(const struct xroce_kernel_cqe *cqe)
 {
 	/* Pairs with the acquire in xroce_ring_reserve(). */
-	atomic_add_return_release(completion->places, &completion->queue->retired);
+	atomic_add_return_release(cqe->places, &cqe->queue->retired);
 }
 
 static void clean(struct xroce_cq *cq, const struct xroce_ring *queue, const struct ib_qp *qp,
 		  bool keep_successes)
 {
-	struct xroce_completion *entry;
+	struct xroce_kernel_cqe *entry;
 	struct xroce_ring *ring;
 	unsigned long flags;
 	u32 from, to;
@@ -175,7 +175,7 @@ static void clean(struct xroce_cq *cq, const struct xroce_ring *queue, const str
 			if (!keep_successes || entry->wc.status)
 				continue;
 		}
-		*(struct xroce_completion *)xroce_ring_entry(ring, --to) = *entry;
+		*(struct xroce_kernel_cqe *)xroce_ring_entry(ring, --to) = *entry;
 	}
 	/* Pairs with has_room(). */
 	smp_store_release(&ring->header->consumer, to);
@@ -203,7 +203,7 @@ int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)
 	consumer = ring->header->consumer;
 	count = clamp_t(int, num_entries, 0, xroce_ring_ready(ring, consumer));
 	for (i = 0; i < count; i++) {
-		const struct xroce_completion *entry = xroce_ring_entry(ring, consumer + i);
+		const struct xroce_kernel_cqe *entry = xroce_ring_entry(ring, consumer + i);
 
 		wc[i] = entry->wc;
 		retire(entry);

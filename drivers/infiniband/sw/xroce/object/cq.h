@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A completion queue. A process's ring holds struct xroce_cqe, the kernel's xroce_completion. */
+/* A completion queue. A process's ring holds struct xroce_cqe, the kernel's xroce_kernel_cqe. */
 #ifndef XROCE_OBJECT_CQ_H
 #define XROCE_OBJECT_CQ_H
 
 #include "object/hca.h"
 #include "object/ring.h"
 
-struct xroce_completion {
+struct xroce_kernel_cqe {
 	struct ib_wc wc;
 	struct xroce_ring *queue;	/* the work queue that it is from */
 	u32 places;			/* in @queue, which polling it frees */

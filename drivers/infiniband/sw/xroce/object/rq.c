@@ -14,7 +14,7 @@ int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 m
 						  rq->max_sge * sizeof(struct xroce_sge));
 }
 
-int xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv, u32 min_length)
+int xroce_rq_take(struct xroce_rq *rq, struct xroce_cached_rwqe *recv, u32 min_length)
 {
 	const struct xroce_recv_wqe *wqe = xroce_ring_entry(&rq->ring, rq->ring.index);
 	u32 num_sge;
@@ -134,7 +134,7 @@ int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit)
 	return err;
 }
 
-int xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv, u32 min_length)
+int xroce_srq_take(struct xroce_srq *srq, struct xroce_cached_rwqe *recv, u32 min_length)
 {
 	struct xroce_ring *ring = &srq->rq.ring;
 	int err;

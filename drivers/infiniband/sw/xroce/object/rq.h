@@ -15,7 +15,7 @@ struct xroce_rq {
 };
 
 /* The checked copy of a receive request. */
-struct xroce_recv {
+struct xroce_cached_rwqe {
 	u64 wr_id;
 	u64 length;
 	u32 num_sge;
@@ -59,7 +59,7 @@ int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 m
  * Moves the oldest request out of the ring. Returns -ENOBUFS if there is none, and -EMSGSIZE,
  * with the request left in the ring, if it is well formed but shorter than @min_length.
  */
-int xroce_rq_take(struct xroce_rq *rq, struct xroce_recv *recv, u32 min_length);
+int xroce_rq_take(struct xroce_rq *rq, struct xroce_cached_rwqe *recv, u32 min_length);
 /* For kernel users. */
 int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
 		  const struct ib_recv_wr **bad_wr);
@@ -72,7 +72,7 @@ void xroce_srq_destroy(struct xroce_srq *srq);
 int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit);
 
 /* As xroce_rq_take(). */
-int xroce_srq_take(struct xroce_srq *srq, struct xroce_recv *recv, u32 min_length);
+int xroce_srq_take(struct xroce_srq *srq, struct xroce_cached_rwqe *recv, u32 min_length);
 /* Tells the owner that its SRQ is of no more use. Returns false if it has failed before. */
 bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause);
 

@@ -73,59 +73,59 @@ int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
 	if (err)
 		return err;
 	sq->memcg = get_mem_cgroup_from_mm(current->mm);
-	sq->idle_copy = kmalloc(xroce_sq_copy_size(sq), GFP_KERNEL_ACCOUNT);
-	sq->copies = sq->idle_copy;
-	sq->num_copies = 1;
-	return sq->copies ? 0 : -ENOMEM;
+	sq->idle_cache = kmalloc(xroce_sq_cached_size(sq), GFP_KERNEL_ACCOUNT);
+	sq->cache = sq->idle_cache;
+	sq->cache_size = 1;
+	return sq->cache ? 0 : -ENOMEM;
 }
 
-static void use_copies(struct xroce_sq *sq, void *copies, u32 count)
+static void use_cache(struct xroce_sq *sq, void *cache, u32 count)
 {
-	if (sq->copies != sq->idle_copy)
-		kfree(sq->copies);
-	sq->copies = copies;
-	sq->num_copies = count;
+	if (sq->cache != sq->idle_cache)
+		kfree(sq->cache);
+	sq->cache = cache;
+	sq->cache_size = count;
 	sq->trim_at = 0;
 }
 
 void xroce_sq_cleanup(struct xroce_sq *sq)
 {
-	use_copies(sq, NULL, 0);
-	kfree(sq->idle_copy);
+	use_cache(sq, NULL, 0);
+	kfree(sq->idle_cache);
 	mem_cgroup_put(sq->memcg);
 	xroce_ring_cleanup(&sq->ring);
 }
 
 /* Only a reliable QP gets here. A failure leaves it with fewer requests in flight. */
-static bool add_copies(struct xroce_sq *sq)
+static bool grow_cache(struct xroce_sq *sq)
 {
-	u32 index, count = min3(GROWTH * sq->num_copies, sq->ring.entries, (u32)XROCE_MAX_WINDOW);
-	size_t size = xroce_sq_copy_size(sq);
+	u32 index, count = min3(GROWTH * sq->cache_size, sq->ring.entries, (u32)XROCE_MAX_WINDOW);
+	size_t size = xroce_sq_cached_size(sq);
 	struct mem_cgroup *outer;
-	void *copies;
+	void *cache;
 
-	if (count == sq->num_copies)
+	if (count == sq->cache_size)
 		return false;
 	outer = set_active_memcg(sq->memcg);
-	copies = kmalloc_array(count, size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
+	cache = kmalloc_array(count, size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
 	set_active_memcg(outer);
-	if (!copies)
+	if (!cache)
 		return false;
 
 	for (index = sq->ring.index; index != sq->fetched; index++)
-		memcpy(copies + (index & (count - 1)) * size, xroce_sq_at(sq, index), size);
-	use_copies(sq, copies, count);
+		memcpy(cache + (index & (count - 1)) * size, xroce_sq_at(sq, index), size);
+	use_cache(sq, cache, count);
 	return true;
 }
 
 void xroce_sq_trim(struct xroce_sq *sq, u64 now)
 {
-	if (sq->num_copies <= 1 || xroce_sq_oldest(sq))
+	if (sq->cache_size <= 1 || xroce_sq_oldest(sq))
 		return;
 	if (!sq->trim_at)
 		sq->trim_at = now + TRIM_DELAY;
 	else if (now >= sq->trim_at)
-		use_copies(sq, sq->idle_copy, 1);
+		use_cache(sq, sq->idle_cache, 1);
 }
 
 void xroce_sq_discard(struct xroce_sq *sq)
@@ -143,8 +143,8 @@ static enum ib_wc_status check_flush(const struct xroce_send_wqe *wqe)
 	return wqe->flush.length > XROCE_MAX_MESSAGE ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
 }
 
-static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_send *send,
-				      const struct xroce_send_wqe *shared)
+static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cached_swqe *send,
+				   const struct xroce_send_wqe *shared)
 {
 	const struct xroce_send_wqe *wqe = &send->wqe;
 	u64 length;
@@ -180,22 +180,22 @@ static enum ib_wc_status copy_request(const struct xroce_sq *sq, struct xroce_se
 	return IB_WC_SUCCESS;
 }
 
-struct xroce_send *xroce_sq_fetch(struct xroce_sq *sq)
+struct xroce_cached_swqe *xroce_sq_fetch(struct xroce_sq *sq)
 {
-	struct xroce_send *send;
+	struct xroce_cached_swqe *send;
 
 	if (!xroce_ring_ready_or_sleep(&sq->ring, sq->fetched) ||
-	    (sq->fetched - sq->ring.index == sq->num_copies && !add_copies(sq)))
+	    (sq->fetched - sq->ring.index == sq->cache_size && !grow_cache(sq)))
 		return NULL;
 	sq->trim_at = 0;
 	send = xroce_sq_at(sq, sq->fetched);
-	send->status = copy_request(sq, send, xroce_ring_entry(&sq->ring, sq->fetched++));
+	send->status = cache_wqe(sq, send, xroce_ring_entry(&sq->ring, sq->fetched++));
 	return send;
 }
 
 int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status)
 {
-	const struct xroce_send *send = xroce_sq_oldest(sq);
+	const struct xroce_cached_swqe *send = xroce_sq_oldest(sq);
 	struct ib_wc wc = {
 		.wr_id = send->wqe.wr_id,
 		.status = status,

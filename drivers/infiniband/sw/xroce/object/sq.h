@@ -15,7 +15,7 @@
 #define XROCE_KERNEL	BIT(30)
 
 /* The checked copy of a send request. */
-struct xroce_send {
+struct xroce_cached_swqe {
 	u32 traits;		/* XROCE_LOCAL, or one of XROCE_REQUEST and its header */
 	u32 length;
 	enum ib_wc_status status;	/* other than success: it cannot be carried out */
@@ -30,9 +30,9 @@ struct xroce_sq {
 	struct xroce_ring ring;	/* its index is the oldest incomplete request */
 	u32 fetched;		/* the first request that has no copy yet */
 	u32 reported;		/* the first that no completion stands for */
-	u32 num_copies;		/* a power of two */
-	void *copies;		/* @idle_copy, or an allocation for several */
-	void *idle_copy;
+	u32 cache_size;		/* a power of two */
+	void *cache;		/* @idle_cache, or an allocation for several */
+	void *idle_cache;
 	struct mem_cgroup *memcg;	/* pays for them */
 	u64 trim_at;		/* 0 unless the queue is empty and has several */
 	u32 max_sge;
@@ -57,24 +57,24 @@ static inline void xroce_sq_allow_kernel_requests(struct xroce_sq *sq)
 		sq->traits |= XROCE_KERNEL;
 }
 
-static inline size_t xroce_sq_copy_size(const struct xroce_sq *sq)
+static inline size_t xroce_sq_cached_size(const struct xroce_sq *sq)
 {
-	return offsetof(struct xroce_send, wqe) + sq->ring.stride;
+	return offsetof(struct xroce_cached_swqe, wqe) + sq->ring.stride;
 }
 
 /* The copy of a request from the oldest up to, but without, @sq->fetched. */
-static inline struct xroce_send *xroce_sq_at(const struct xroce_sq *sq, u32 index)
+static inline struct xroce_cached_swqe *xroce_sq_at(const struct xroce_sq *sq, u32 index)
 {
-	return sq->copies + (index & (sq->num_copies - 1)) * xroce_sq_copy_size(sq);
+	return sq->cache + (index & (sq->cache_size - 1)) * xroce_sq_cached_size(sq);
 }
 
-static inline struct xroce_send *xroce_sq_oldest(const struct xroce_sq *sq)
+static inline struct xroce_cached_swqe *xroce_sq_oldest(const struct xroce_sq *sq)
 {
 	return sq->ring.index == sq->fetched ? NULL : xroce_sq_at(sq, sq->ring.index);
 }
 
 /* Returns NULL if there is no request, or too many are incomplete. May move the other copies. */
-struct xroce_send *xroce_sq_fetch(struct xroce_sq *sq);
+struct xroce_cached_swqe *xroce_sq_fetch(struct xroce_sq *sq);
 /* Completes the oldest request. Returns what xroce_cq_push() does. */
 int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status);
 

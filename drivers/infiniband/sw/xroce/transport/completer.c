@@ -9,7 +9,7 @@
 static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
 {
 	while (qp->req.unacked != psn && xroce_qp_can_send(qp)) {
-		const struct xroce_send *send = xroce_sq_oldest(&qp->sq);
+		const struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);
 
 		if (xroce_send_has_response(send)) {
 			xroce_retry_gap(qp);
@@ -53,7 +53,7 @@ static enum xroce_counter receive_nak(struct xroce_qp *qp, u8 syndrome, u64 now)
 /* After a retry, the first packet of a response can be the middle of a read: only lengths count. */
 static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
-	const struct xroce_send *send = xroce_sq_oldest(&qp->sq);
+	const struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 	u32 offset = (qp->req.unacked - send->psn) * qp->mtu;
 	const struct xroce_header *hdr = &pkt->hdr;

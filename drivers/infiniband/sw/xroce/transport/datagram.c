@@ -6,7 +6,7 @@
 /* In a work request's Q_Key, this asks for the QP's own. */
 #define QKEY_OWN	BIT(31)
 
-static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce_send *send,
+static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce_cached_swqe *send,
 				   struct xroce_flow *flow)
 {
 	const struct xroce_ah *ah = xroce_table_find(&qp->hca->ahs, send->wqe.ud.ahn);
@@ -22,7 +22,7 @@ static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce
 
 bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 {
-	struct xroce_send *send = xroce_sq_oldest(&qp->sq);
+	struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);
 	struct xroce_requester *req = &qp->req;
 	enum ib_wc_status status;
 	struct xroce_header hdr;

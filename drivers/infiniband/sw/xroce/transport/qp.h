@@ -25,7 +25,7 @@ struct xroce_qp {
 	struct xroce_sq sq;		/* without a ring on an XRC target */
 	struct xroce_rq rq;		/* without a ring on XRC, or with an SRQ */
 	struct xroce_srq *srq;
-	struct xroce_recv *recv;	/* NULL on an XRC initiator */
+	struct xroce_cached_rwqe *recv;	/* NULL on an XRC initiator */
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
 	struct xroce_resp_res_table *resp_res;	/* NULL until max_dest_rd_atomic is first set */

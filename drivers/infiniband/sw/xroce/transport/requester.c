@@ -22,7 +22,7 @@ void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 	};
 }
 
-struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_send *send)
+struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
 {
 	int rights = send->traits & (XROCE_READ | XROCE_ATOMIC) ? IB_ACCESS_LOCAL_WRITE : 0;
 
@@ -33,8 +33,8 @@ struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_se
 	};
 }
 
-int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct xroce_send *send,
-		    struct xroce_header *hdr, u32 offset)
+int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
+		    const struct xroce_cached_swqe *send, struct xroce_header *hdr, u32 offset)
 {
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
@@ -52,7 +52,7 @@ int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct
 	return xroce_batch_add_loan(batch, hdr, &sgl, offset);
 }
 
-static void request_header(const struct xroce_qp *qp, const struct xroce_send *send,
+static void request_header(const struct xroce_qp *qp, const struct xroce_cached_swqe *send,
 			   struct xroce_header *hdr, u8 operation)
 {
 	xroce_qp_header(qp, hdr, operation, qp->req.next);
@@ -63,7 +63,7 @@ static void request_header(const struct xroce_qp *qp, const struct xroce_send *s
 	hdr->ackreq = true;
 }
 
-static int send_data_packet(struct xroce_qp *qp, const struct xroce_send *send,
+static int send_data_packet(struct xroce_qp *qp, const struct xroce_cached_swqe *send,
 			    struct xroce_batch *batch)
 {
 	struct xroce_requester *req = &qp->req;
@@ -95,7 +95,7 @@ static void forget_read(struct xroce_requester *req, u32 end)
 		req->num_reads--;
 }
 
-static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
+static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe *send,
 			    struct xroce_batch *batch)
 {
 	struct xroce_requester *req = &qp->req;
@@ -141,14 +141,14 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_send *send,
 }
 
 /* A local request that has been carried out is left with no PSN, and only waits to complete. */
-static bool is_done(const struct xroce_send *send)
+static bool is_done(const struct xroce_cached_swqe *send)
 {
 	return send->end_psn == send->psn;
 }
 
 static void complete_done(struct xroce_qp *qp)
 {
-	const struct xroce_send *send;
+	const struct xroce_cached_swqe *send;
 
 	while (xroce_qp_can_send(qp) && (send = xroce_sq_oldest(&qp->sq)) && is_done(send)) {
 		if (qp->req.cursor == qp->sq.ring.index)
@@ -171,7 +171,7 @@ static int change_key(const struct xroce_qp *qp, const struct xroce_send_wqe *wq
 	}
 }
 
-static void execute_locally(struct xroce_qp *qp, struct xroce_send *send)
+static void execute_locally(struct xroce_qp *qp, struct xroce_cached_swqe *send)
 {
 	if (!is_done(send) && change_key(qp, &send->wqe)) {
 		send->status = IB_WC_MW_BIND_ERR;
@@ -183,7 +183,7 @@ static void execute_locally(struct xroce_qp *qp, struct xroce_send *send)
 }
 
 /* The peer must see nothing of a request whose keys are bad from the start. */
-static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroce_send *send)
+static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
 {
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
@@ -194,10 +194,10 @@ static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroc
 	return xroce_sgl_check(&sgl) ? IB_WC_LOC_PROT_ERR : IB_WC_SUCCESS;
 }
 
-static struct xroce_send *next_send(struct xroce_qp *qp)
+static struct xroce_cached_swqe *next_send(struct xroce_qp *qp)
 {
 	struct xroce_requester *req = &qp->req;
-	struct xroce_send *send;
+	struct xroce_cached_swqe *send;
 
 	if (req->cursor != qp->sq.fetched)
 		return xroce_sq_at(&qp->sq, req->cursor);
@@ -212,7 +212,7 @@ static struct xroce_send *next_send(struct xroce_qp *qp)
 	return send;
 }
 
-static bool must_wait(const struct xroce_qp *qp, const struct xroce_send *send)
+static bool must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
 {
 	const struct xroce_requester *req = &qp->req;
 
@@ -226,7 +226,7 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_send *send)
 	return send->wqe.flags & XROCE_SEND_FENCE && req->next == send->psn && req->num_reads;
 }
 
-static void send_next_packet(struct xroce_qp *qp, struct xroce_send *send,
+static void send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send,
 			     struct xroce_batch *batch)
 {
 	struct xroce_requester *req = &qp->req;
@@ -246,7 +246,7 @@ static void send_next_packet(struct xroce_qp *qp, struct xroce_send *send,
 
 bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
-	struct xroce_send *send;
+	struct xroce_cached_swqe *send;
 	int budget;
 
 	if (now < qp->req.rnr_until)

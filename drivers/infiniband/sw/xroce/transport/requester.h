@@ -42,7 +42,7 @@ static inline bool xroce_psn_before(u32 a, u32 b)
 	return (s32)(a - b) < 0;
 }
 
-static inline bool xroce_send_has_response(const struct xroce_send *send)
+static inline bool xroce_send_has_response(const struct xroce_cached_swqe *send)
 {
 	return send->traits & XROCE_ANSWERED;
 }
@@ -61,9 +61,9 @@ void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status);
 /* Returns true if there may be more to flush. */
 bool xroce_requester_flush(struct xroce_qp *qp);
 
-struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_send *send);
+struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_cached_swqe *send);
 /* Adds the packet @hdr with its share of a send's or write's payload, from @offset on. */
-int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch, const struct xroce_send *send,
-		    struct xroce_header *hdr, u32 offset);
+int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
+		    const struct xroce_cached_swqe *send, struct xroce_header *hdr, u32 offset);
 
 #endif
