@@ -160,7 +160,7 @@ static void icrc_ignores_only_what_routers_change(struct kunit *test)
 }
 
 /* Adds a send of the 1001 bytes that @pieces entries name, on loan and then as a copy. */
-static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 parts)
+static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 frags)
 {
 	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
 	struct fixture *fix = test->priv;
@@ -176,13 +176,13 @@ static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 parts)
 		sge[i] = (struct xroce_sge){ SIM_IOVA + offset + i, 1001 / pieces + 1, host->key };
 	local_bh_disable();
 	rcu_read_lock();
-	err = xroce_batch_add_loan(&fix->batch, &hdr, &sgl, 0) ?:
+	err = xroce_batch_add_zerocopy(&fix->batch, &hdr, &sgl, 0) ?:
 	      xroce_batch_add_copy(&fix->batch, &hdr, &sgl, 0);
 	rcu_read_unlock();
 	local_bh_enable();
 	KUNIT_ASSERT_EQ(test, err, 0);
-	KUNIT_EXPECT_EQ(test, fix->batch.descs[0].bytes.num_parts, parts);
-	KUNIT_EXPECT_EQ(test, page_count(page), refs + (parts > 1));
+	KUNIT_EXPECT_EQ(test, fix->batch.descs[0].bytes.num_frags, frags);
+	KUNIT_EXPECT_EQ(test, page_count(page), refs + (frags > 1));
 
 	lent = frame(test, 0, 1, 1);
 	copied = frame(test, 1, 1, 1);
@@ -228,7 +228,7 @@ static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 seg
 
 	KUNIT_ASSERT_EQ(test, xroce_unframe(skb, segment, &bytes, fix->received), 0);
 	KUNIT_ASSERT_EQ(test, bytes.len, xroce_padded_len(sent));
-	KUNIT_EXPECT_MEMEQ(test, bytes.part[0].data, sent->part[0].data, sent->len);
+	KUNIT_EXPECT_MEMEQ(test, bytes.frag[0].data, sent->frag[0].data, sent->len);
 }
 
 /* Twelve packets need two of the stock's blocks. */

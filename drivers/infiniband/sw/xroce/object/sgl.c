@@ -112,33 +112,33 @@ int xroce_sgl_read(const struct xroce_sgl *sgl, u32 offset, void *data, u32 len)
 	return walk(sgl, offset, len, to_buffer, data);
 }
 
-static int lend(void *memory, u32 len, u32 done, void *arg)
+static int get_frag(void *memory, u32 len, u32 done, void *arg)
 {
 	struct page *page = virt_to_page(memory);
 	struct xroce_bytes *bytes = arg;
 
-	if (bytes->num_parts == XROCE_MAX_PARTS || !sendpage_ok(page))
+	if (bytes->num_frags == XROCE_MAX_FRAGS || !sendpage_ok(page))
 		return -EOPNOTSUPP;
 	get_page(page);
-	bytes->part[bytes->num_parts++] = (struct xroce_part){ memory, len };
+	bytes->frag[bytes->num_frags++] = (struct xroce_frag){ memory, len };
 	bytes->len += len;
 	return 0;
 }
 
-int xroce_sgl_lend(const struct xroce_sgl *sgl, u32 offset, u32 len, struct xroce_bytes *bytes)
+int xroce_sgl_get_frags(const struct xroce_sgl *sgl, u32 offset, u32 len, struct xroce_bytes *bytes)
 {
-	int err = walk(sgl, offset, len, lend, bytes);
+	int err = walk(sgl, offset, len, get_frag, bytes);
 
 	if (err)
-		xroce_sgl_end_loan(bytes);
+		xroce_sgl_put_frags(bytes);
 	return err;
 }
 
-void xroce_sgl_end_loan(struct xroce_bytes *bytes)
+void xroce_sgl_put_frags(struct xroce_bytes *bytes)
 {
-	while (bytes->num_parts > 1)
-		put_page(virt_to_page(bytes->part[--bytes->num_parts].data));
-	bytes->len = bytes->part[0].len;
+	while (bytes->num_frags > 1)
+		put_page(virt_to_page(bytes->frag[--bytes->num_frags].data));
+	bytes->len = bytes->frag[0].len;
 }
 
 struct atomic_args {

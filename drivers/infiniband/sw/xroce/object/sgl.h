@@ -30,9 +30,10 @@ int xroce_sgl_read(const struct xroce_sgl *sgl, u32 offset, void *data, u32 len)
  * -EOPNOTSUPP if they would be too many, or the pages cannot be held. After an
  * error, @bytes is as it was.
  */
-int xroce_sgl_lend(const struct xroce_sgl *sgl, u32 offset, u32 len, struct xroce_bytes *bytes);
+int xroce_sgl_get_frags(const struct xroce_sgl *sgl, u32 offset, u32 len,
+			struct xroce_bytes *bytes);
 /* Takes those parts away again. */
-void xroce_sgl_end_loan(struct xroce_bytes *bytes);
+void xroce_sgl_put_frags(struct xroce_bytes *bytes);
 
 /* Carries out the atomic or atomic write @pkt on eight bytes, which must be aligned in memory. */
 int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_packet *pkt, u64 *original);

@@ -23,14 +23,14 @@ static void *extend(struct xroce_batch *batch, struct xroce_bytes *bytes, u32 le
 	u8 *payload = batch->buffer + batch->used + bytes->len;
 
 	bytes->len += len;
-	bytes->part[0].len += len;
+	bytes->frag[0].len += len;
 	return payload;
 }
 
 static int finish(struct xroce_batch *batch, int err)
 {
 	if (!err)
-		batch->used += ALIGN(batch->descs[batch->count++].bytes.part[0].len, 8);
+		batch->used += ALIGN(batch->descs[batch->count++].bytes.frag[0].len, 8);
 	return err;
 }
 
@@ -51,13 +51,13 @@ int xroce_batch_add_copy(struct xroce_batch *batch, const struct xroce_header *h
 	return finish(batch, xroce_sgl_read(sgl, offset, payload, hdr->payload_len));
 }
 
-int xroce_batch_add_loan(struct xroce_batch *batch, const struct xroce_header *hdr,
-			 const struct xroce_sgl *sgl, u32 offset)
+int xroce_batch_add_zerocopy(struct xroce_batch *batch, const struct xroce_header *hdr,
+			     const struct xroce_sgl *sgl, u32 offset)
 {
 	int err = -EOPNOTSUPP;
 
 	if (hdr->payload_len > COPY_BREAK)
-		err = xroce_sgl_lend(sgl, offset, hdr->payload_len, begin(batch, hdr));
+		err = xroce_sgl_get_frags(sgl, offset, hdr->payload_len, begin(batch, hdr));
 	if (err == -EOPNOTSUPP)
 		return xroce_batch_add_copy(batch, hdr, sgl, offset);
 	return finish(batch, err);
@@ -66,7 +66,7 @@ int xroce_batch_add_loan(struct xroce_batch *batch, const struct xroce_header *h
 void xroce_batch_clear(struct xroce_batch *batch)
 {
 	while (batch->count)
-		xroce_sgl_end_loan(&batch->descs[--batch->count].bytes);
+		xroce_sgl_put_frags(&batch->descs[--batch->count].bytes);
 	batch->used = 0;
 	batch->standby = false;
 }

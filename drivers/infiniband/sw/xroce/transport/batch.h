@@ -35,8 +35,8 @@ void xroce_batch_add(struct xroce_batch *batch, const struct xroce_header *hdr,
 int xroce_batch_add_copy(struct xroce_batch *batch, const struct xroce_header *hdr,
 			 const struct xroce_sgl *sgl, u32 offset);
 /* The same, for memory that stays as it is until the batch is cleared. */
-int xroce_batch_add_loan(struct xroce_batch *batch, const struct xroce_header *hdr,
-			 const struct xroce_sgl *sgl, u32 offset);
+int xroce_batch_add_zerocopy(struct xroce_batch *batch, const struct xroce_header *hdr,
+			     const struct xroce_sgl *sgl, u32 offset);
 
 void xroce_batch_clear(struct xroce_batch *batch);
 

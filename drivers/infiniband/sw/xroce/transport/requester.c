@@ -49,7 +49,7 @@ int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
 	/* It completes at once, and its buffer may change while the packet waits. */
 	if (!xroce_qp_is_reliable(qp))
 		return xroce_batch_add_copy(batch, hdr, &sgl, offset);
-	return xroce_batch_add_loan(batch, hdr, &sgl, offset);
+	return xroce_batch_add_zerocopy(batch, hdr, &sgl, offset);
 }
 
 static void request_header(const struct xroce_qp *qp, const struct xroce_cached_swqe *send,

@@ -4,19 +4,19 @@
 #include "wire/bulk.h"
 #include "wire/packet.h"
 
-static __always_inline void read_parts(const struct xroce_bytes *bytes, u32 offset, void *to,
+static __always_inline void read_frags(const struct xroce_bytes *bytes, u32 offset, void *to,
 				       u32 len, void (*copy)(void *to, const void *from, u32 len))
 {
-	const struct xroce_part *part = bytes->part, *end = part + bytes->num_parts;
+	const struct xroce_frag *frag = bytes->frag, *end = frag + bytes->num_frags;
 	u32 chunk;
 
-	for (; len && part < end; part++) {
-		if (offset >= part->len) {
-			offset -= part->len;
+	for (; len && frag < end; frag++) {
+		if (offset >= frag->len) {
+			offset -= frag->len;
 			continue;
 		}
-		chunk = min(len, part->len - offset);
-		copy(to, part->data + offset, chunk);
+		chunk = min(len, frag->len - offset);
+		copy(to, frag->data + offset, chunk);
 		offset = 0;
 		to += chunk;
 		len -= chunk;
@@ -25,12 +25,12 @@ static __always_inline void read_parts(const struct xroce_bytes *bytes, u32 offs
 
 void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len)
 {
-	read_parts(bytes, offset, to, len, xroce_copy);
+	read_frags(bytes, offset, to, len, xroce_copy);
 }
 
 void xroce_bytes_place(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len)
 {
-	read_parts(bytes, offset, to, len, xroce_copy_in_order);
+	read_frags(bytes, offset, to, len, xroce_copy_in_order);
 }
 
 int xroce_packet_parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes)
@@ -39,7 +39,7 @@ int xroce_packet_parse(struct xroce_packet *pkt, const struct xroce_bytes *bytes
 
 	pkt->bytes = bytes;
 	pkt->len = xroce_padded_len(bytes);
-	hlen = xroce_header_parse(&pkt->hdr, bytes->part[0].data, pkt->len);
+	hlen = xroce_header_parse(&pkt->hdr, bytes->frag[0].data, pkt->len);
 	if (hlen < 0)
 		return hlen;
 	pkt->payload_offset = hlen;

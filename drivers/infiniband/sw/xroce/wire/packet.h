@@ -12,18 +12,18 @@
 
 #define XROCE_MAX_PACKET_LEN	(XROCE_MAX_HEADER_LEN + XROCE_MAX_PAYLOAD)
 /* The headers, and a payload that crosses from one page to another. */
-#define XROCE_MAX_PARTS		3
+#define XROCE_MAX_FRAGS		3
 
 struct xroce_flow;
 
 /* Where a packet's bytes are. The first part has all of its headers. */
 struct xroce_bytes {
 	u32 len;
-	u32 num_parts;
-	struct xroce_part {
+	u32 num_frags;
+	struct xroce_frag {
 		const u8 *data;
 		u32 len;
-	} part[XROCE_MAX_PARTS];
+	} frag[XROCE_MAX_FRAGS];
 };
 
 /* A packet to be sent. */
@@ -45,8 +45,8 @@ struct xroce_packet {
 static inline void xroce_bytes_init(struct xroce_bytes *bytes, const void *data, u32 len)
 {
 	bytes->len = len;
-	bytes->num_parts = 1;
-	bytes->part[0] = (struct xroce_part){ data, len };
+	bytes->num_frags = 1;
+	bytes->frag[0] = (struct xroce_frag){ data, len };
 }
 
 /* A packet that has not left this host has its padding counted, but not present. */
