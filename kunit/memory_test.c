@@ -91,7 +91,7 @@ static void a_number_that_is_reused_leads_to_the_new_object(struct kunit *test)
 	migrate_disable();
 	KUNIT_EXPECT_EQ(test, xroce_table_add(table, &old, &number, GFP_KERNEL), 0);
 	KUNIT_EXPECT_PTR_EQ(test, find_twice(table, number), &old);
-	KUNIT_EXPECT_NULL(test, find_twice(table, number + XROCE_MEMOS));
+	KUNIT_EXPECT_NULL(test, find_twice(table, number + XROCE_CACHED_LOOKUPS));
 	KUNIT_EXPECT_PTR_EQ(test, find_twice(table, number), &old);
 	xroce_table_remove(table, number);
 

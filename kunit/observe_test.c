@@ -20,7 +20,7 @@ static void observe(struct sim_host *host)
 	host->hca.observer = record;
 }
 
-static void expect_report(struct kunit *test, int index, enum xroce_happening what, u32 to,
+static void expect_report(struct kunit *test, int index, enum xroce_report_type what, u32 to,
 			  enum xroce_cause cause)
 {
 	KUNIT_ASSERT_LT(test, index, num_reports);

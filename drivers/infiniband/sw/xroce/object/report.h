@@ -10,7 +10,7 @@
 struct xroce_event_source;
 struct xroce_hca;
 
-enum xroce_happening {
+enum xroce_report_type {
 	XROCE_REPORT_EVENT,
 	XROCE_REPORT_STATE,		/* @from and @to are QP states */
 	XROCE_REPORT_MIG_STATE,		/* migration states */
@@ -18,7 +18,7 @@ enum xroce_happening {
 };
 
 struct xroce_report {
-	enum xroce_happening what;
+	enum xroce_report_type what;
 	enum xroce_cause cause;
 	const struct xroce_event_source *source;	/* NULL for a port or the device */
 	u32 port;					/* or 0 */

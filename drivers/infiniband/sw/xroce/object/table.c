@@ -15,21 +15,21 @@ int xroce_table_init(struct xroce_table *table)
 	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
 	/* So that a host which restarts does not give out the numbers that its peers remember. */
 	table->next = get_random_u32_inclusive(XROCE_FIRST_NUMBER, XROCE_24_BITS / 2);
-	table->memos = alloc_percpu(struct xroce_memos);
-	if (!table->memos)
+	table->cache = alloc_percpu(struct xroce_lookup_cache);
+	if (!table->cache)
 		return -ENOMEM;
 	for_each_possible_cpu(cpu)
-		local_lock_init(&per_cpu_ptr(table->memos, cpu)->lock);
+		local_lock_init(&per_cpu_ptr(table->cache, cpu)->lock);
 	return 0;
 }
 
 void xroce_table_cleanup(struct xroce_table *table)
 {
-	if (!table->memos)
+	if (!table->cache)
 		return;
 	WARN_ON(table->count);
 	xa_destroy(&table->xa);
-	free_percpu(table->memos);
+	free_percpu(table->cache);
 }
 
 static int table_add(struct xroce_table *table, void *object, u32 *number, bool pick, gfp_t gfp)

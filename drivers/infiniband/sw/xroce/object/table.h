@@ -11,18 +11,18 @@
 /* Numbers below this are given out only by xroce_table_add_at(). */
 #define XROCE_FIRST_NUMBER	16
 
-#define XROCE_MEMOS		8
+#define XROCE_CACHED_LOOKUPS		8
 
 /* What a CPU has found. It holds until anything is removed. */
-struct xroce_memo {
+struct xroce_lookup {
 	void *object;
 	unsigned long removals;
 	u32 number;
 };
 
-struct xroce_memos {
+struct xroce_lookup_cache {
 	local_lock_t lock;
-	struct xroce_memo memo[XROCE_MEMOS];
+	struct xroce_lookup lookup[XROCE_CACHED_LOOKUPS];
 };
 
 /* The xarray's lock guards what changes. */
@@ -31,7 +31,7 @@ struct xroce_table {
 	u32 next;
 	u32 count;
 	unsigned long removals;
-	struct xroce_memos __percpu *memos;	/* for bottom halves */
+	struct xroce_lookup_cache __percpu *cache;	/* for bottom halves */
 };
 
 int xroce_table_init(struct xroce_table *table);
@@ -47,19 +47,19 @@ static inline void *xroce_table_find(struct xroce_table *table, u32 number)
 {
 	/* Pairs with xroce_table_remove(). */
 	unsigned long removals = smp_load_acquire(&table->removals);
-	struct xroce_memo *memo;
+	struct xroce_lookup *lookup;
 	void *object;
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_any_held(), "xroce: lookup outside RCU");
 	if (!in_softirq() || in_hardirq())
 		return xa_load(&table->xa, number);
 
-	local_lock_nested_bh(&table->memos->lock);
-	memo = &this_cpu_ptr(table->memos)->memo[number % XROCE_MEMOS];
-	if (!memo->object || memo->number != number || memo->removals != removals)
-		*memo = (struct xroce_memo){ xa_load(&table->xa, number), removals, number };
-	object = memo->object;
-	local_unlock_nested_bh(&table->memos->lock);
+	local_lock_nested_bh(&table->cache->lock);
+	lookup = &this_cpu_ptr(table->cache)->lookup[number % XROCE_CACHED_LOOKUPS];
+	if (!lookup->object || lookup->number != number || lookup->removals != removals)
+		*lookup = (struct xroce_lookup){ xa_load(&table->xa, number), removals, number };
+	object = lookup->object;
+	local_unlock_nested_bh(&table->cache->lock);
 	return object;
 }
 

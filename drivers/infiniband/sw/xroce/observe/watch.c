@@ -23,7 +23,7 @@ static LIST_HEAD(watchers);
 /* Guards all of them, and so gives every watcher the same order. Nests inside any object's lock. */
 static DEFINE_SPINLOCK(watchers_lock);
 
-static void describe_happening(struct xroce_details *details, const struct xroce_report *report)
+static void describe_report(struct xroce_details *details, const struct xroce_report *report)
 {
 	const char * const *names = xroce_mig_state_names;
 
@@ -77,7 +77,7 @@ static int put_report(struct sk_buff *msg, const struct watcher *watcher,
 		return -EMSGSIZE;
 
 	details = xroce_details_begin(msg, XROCE_A_DETAILS, XROCE_FORM_WHOLE);
-	describe_happening(&details, report);
+	describe_report(&details, report);
 	if (source && report->port)
 		xroce_put_number(&details, "port", report->port);
 	if (source)

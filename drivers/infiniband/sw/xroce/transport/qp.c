@@ -106,7 +106,7 @@ void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
 	cap->max_recv_sge = qp->rq.max_sge;
 }
 
-void xroce_qp_report(struct xroce_qp *qp, enum xroce_happening what, u32 from, u32 to,
+void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from, u32 to,
 		     enum xroce_cause cause)
 {
 	struct xroce_report report = {

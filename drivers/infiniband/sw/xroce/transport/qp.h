@@ -74,7 +74,7 @@ void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap);
 void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause);
 /* For an error that no completion reports. */
 void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause);
-void xroce_qp_report(struct xroce_qp *qp, enum xroce_happening what, u32 from, u32 to,
+void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from, u32 to,
 		     enum xroce_cause cause);
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status);
 

@@ -7,9 +7,9 @@
  * Nothing slows down the responses to a read, so a long one is asked for in
  * pieces. They lie at fixed places: a repeated request must fit within its original.
  */
-#define READ_PIECE	64
+#define READ_CHUNK	64
 
-static_assert(XROCE_MAX_WINDOW + READ_PIECE <= XROCE_PSN_SPAN);
+static_assert(XROCE_MAX_WINDOW + READ_CHUNK <= XROCE_PSN_SPAN);
 
 void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 {
@@ -107,7 +107,7 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe 
 		u32 done = req->next - send->psn;
 		u32 offset = done * qp->mtu;
 
-		packets = min(send->end_psn - req->next, READ_PIECE - done % READ_PIECE);
+		packets = min(send->end_psn - req->next, READ_CHUNK - done % READ_CHUNK);
 		request_header(qp, send, &hdr, IB_OPCODE_RDMA_READ_REQUEST);
 		hdr.va += offset;
 		hdr.dma_len = min(send->length - offset, packets * qp->mtu);

@@ -23,7 +23,7 @@ static __always_inline void copy_word(u64 *to, const u64 *from, int i)
 }
 
 /* Copies the most that one aligned store can of @len bytes, up to four. Returns how many. */
-static __always_inline u32 copy_scrap(void *to, const void *from, u32 len)
+static __always_inline u32 copy_short(void *to, const void *from, u32 len)
 {
 	/* As in copy_word(). */
 	smp_wmb();
@@ -45,7 +45,7 @@ static __no_sanitize_address void copy_in_order(void *to, const void *from, u32 
 	u32 step;
 
 	for (; len && !IS_ALIGNED((uintptr_t)to, 8); len -= step, to += step, from += step)
-		step = copy_scrap(to, from, len);
+		step = copy_short(to, from, len);
 	for (; len >= 64; len -= 64, to += 64, from += 64) {
 		copy_word(to, from, 0);
 		copy_word(to, from, 1);
@@ -59,7 +59,7 @@ static __no_sanitize_address void copy_in_order(void *to, const void *from, u32 
 	for (; len >= 8; len -= 8, to += 8, from += 8)
 		copy_word(to, from, 0);
 	for (; len; len -= step, to += step, from += step)
-		step = copy_scrap(to, from, len);
+		step = copy_short(to, from, len);
 }
 
 void xroce_copy_in_order(void *to, const void *from, u32 len)
