@@ -70,7 +70,7 @@ static void it_arms_again_only_when_the_old_path_is_back(struct kunit *test)
 	struct sim_link *link = backed_up(test);
 	int i;
 
-	link->faults.loss = 10;
+	link->impair.loss = 10;
 	for (i = 0; i < 4; i++) {
 		link->cut[1 + i % 2] = true;
 		expect_write(link, IB_WC_SUCCESS);
@@ -191,10 +191,10 @@ static void a_refused_standby_probe_acknowledges_nothing(struct kunit *test)
 
 	xroce_sim_raise(link->a, xroce_sim_attr(link->a, 0), IB_QPS_RTS);
 	xroce_sim_raise(link->b, xroce_sim_attr(link->b, 0), IB_QPS_RTR);
-	link->faults.refuse = 100;
+	link->impair.refuse = 100;
 	xroce_sim_back_up(link->b);
 	xroce_sim_run(link, SIM_LATENCY);
-	link->faults.refuse = 0;
+	link->impair.refuse = 0;
 	xroce_sim_run(link, 10 * NSEC_PER_MSEC);
 
 	KUNIT_ASSERT_GT(test, link->sent, 1);

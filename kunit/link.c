@@ -39,10 +39,10 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 
 	if (!skb)
 		return;
-	if (xroce_sim_chance(link, link->faults.reorder))
+	if (xroce_sim_chance(link, link->impair.reorder))
 		arrival += xroce_sim_below(link, MAX_DELAY);
 	/* Past the IP header, which the IP stack would have checked. */
-	if (xroce_sim_chance(link, link->faults.corrupt)) {
+	if (xroce_sim_chance(link, link->impair.corrupt)) {
 		u32 bit = xroce_sim_below(link, 8 * (skb->len - skb_transport_offset(skb)));
 
 		skb_transport_header(skb)[bit / 8] ^= BIT(bit % 8);
@@ -81,7 +81,7 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 		link->cut[1] = true;
 
 	lost = link->cut[flow->port] || link->sent == link->drop_at ||
-	       xroce_sim_chance(link, link->faults.loss);
+	       xroce_sim_chance(link, link->impair.loss);
 	narrate(link, host, &pkt.hdr, flow->port, lost ? "lost" : "sent");
 	skb = lost ? NULL : xroce_frame(desc, 1, flow, NULL);
 	if (!skb)
@@ -89,7 +89,7 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 	if (link->tap)
 		link->tap(link, skb);
 	launch(link, skb, !host->id, flow->port);
-	if (xroce_sim_chance(link, link->faults.duplicate))
+	if (xroce_sim_chance(link, link->impair.duplicate))
 		launch(link, skb, !host->id, flow->port);
 	consume_skb(skb);
 }
@@ -102,7 +102,7 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 
 	host->needs_poll = xroce_transport_poll(&host->qp, batch, link->now);
 	for (i = 0; i < batch->count; i++) {
-		refusing |= xroce_sim_chance(link, link->faults.refuse);
+		refusing |= xroce_sim_chance(link, link->impair.refuse);
 		if (refusing)
 			xroce_transport_refused(&host->qp, &batch->descs[i], link->now);
 		else

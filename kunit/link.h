@@ -15,7 +15,7 @@
 #define SIM_LOG		512
 
 /* Each in packets of a hundred. */
-struct sim_faults {
+struct sim_impairments {
 	u8 loss;
 	u8 duplicate;
 	u8 reorder;
@@ -35,7 +35,7 @@ struct sim_link {
 	struct sim_host *orphan;	/* a QP whose peer has restarted, or NULL */
 	u64 now;
 	struct rnd_state random;
-	struct sim_faults faults;
+	struct sim_impairments impair;
 	bool cut[3];		/* by port */
 	u32 drop_at;		/* loses the packet with this number; the first is 1 */
 	u32 cut_at;		/* cuts port 1 just before the packet with this number */

@@ -7,7 +7,7 @@
 static const struct weather {
 	const char *name;
 	enum ib_qp_type type;
-	struct sim_faults faults;
+	struct sim_impairments impair;
 	enum xroce_counter evidence;	/* that the faults happened */
 } weathers[] = {
 	{ "RC, clean", IB_QPT_RC, {}, XROCE_RX_NO_BUFFER },
@@ -29,7 +29,7 @@ static struct sim_link *run_seed(struct kunit *test, const struct weather *weath
 	struct sim_link *link = xroce_sim_connected(test, weather->type, 0xffffff - 7 * seed);
 
 	test->priv = (void *)(uintptr_t)seed;
-	link->faults = weather->faults;
+	link->impair = weather->impair;
 	xroce_sim_workload(link, seed, 32);
 	return link;
 }

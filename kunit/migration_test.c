@@ -61,7 +61,7 @@ static void an_idle_qp_arms_once_both_ends_have_asked(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, early->qp.mig.state, IB_MIG_REARM);
 		KUNIT_EXPECT_FALSE(test, link->log[0].hdr.migreq);
 
-		link->faults.loss = 50;
+		link->impair.loss = 50;
 		xroce_sim_set_migration(late, IB_MIG_REARM);
 		xroce_sim_settle(link);
 		KUNIT_EXPECT_EQ(test, early->qp.mig.state, IB_MIG_ARMED);
@@ -236,7 +236,7 @@ static void restless_moves_under_loss_lose_and_repeat_nothing(struct kunit *test
 	for (seed = 1; seed <= 6; seed++) {
 		struct sim_link *link = armed(test);
 
-		link->faults = (struct sim_faults){ .loss = 5, .duplicate = 5, .reorder = 5 };
+		link->impair = (struct sim_impairments){ .loss = 5, .duplicate = 5, .reorder = 5 };
 		link->meddle = move_restlessly;
 		xroce_sim_workload(link, seed, 32);
 		KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, link->b->qp.mig.count);

@@ -132,7 +132,7 @@ static void write_then_invalidate(struct kunit *test, enum ib_qp_type type)
 	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	xroce_sim_post_recv(b, 1, SIM_MEMORY / 4, 2 * SIM_MTU);
 	/* A repeated invalidation would fail. */
-	f.link->faults.duplicate = 100;
+	f.link->impair.duplicate = 100;
 	xroce_sim_post(f.link, write);
 	xroce_sim_post(f.link, (struct sim_send){
 		.opcode = IB_WR_SEND_WITH_INV, .length = 2 * SIM_MTU, .rkey = f.key,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What a QP tells of itself, and the rules of injected faults. */
 #include "link.h"
-#include "net/fault.h"
+#include "net/rule.h"
 #include "object/names.h"
 #include "transport/stall.h"
 
@@ -105,10 +105,10 @@ static void a_stalled_qp_says_what_it_waits_for(struct kunit *test)
 	expect_waits(link, "response", "");
 	xroce_sim_settle(link);
 
-	link->faults.refuse = 100;
+	link->impair.refuse = 100;
 	xroce_sim_post(link, write);
 	expect_waits(link, "link-queue", "");
-	link->faults.refuse = 0;
+	link->impair.refuse = 0;
 	xroce_sim_settle(link);
 
 	xroce_sim_set_state(link->a, IB_QPS_SQD);
@@ -134,37 +134,37 @@ static void a_cut_is_reported_step_by_step(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, num_reports, 4);
 }
 
-static void clear_faults(void *faults)
+static void clear_rules(void *rules)
 {
-	xroce_faults_clear(faults, 0, 0);
+	xroce_inject_rules_clear(rules, 0, 0);
 }
 
-static struct xroce_faults *make_faults(struct kunit *test)
+static struct xroce_inject_rules *make_rules(struct kunit *test)
 {
-	struct xroce_faults *faults = kunit_kzalloc(test, sizeof(*faults), GFP_KERNEL);
+	struct xroce_inject_rules *rules = kunit_kzalloc(test, sizeof(*rules), GFP_KERNEL);
 
-	KUNIT_ASSERT_NOT_NULL(test, faults);
-	xroce_faults_init(faults);
-	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, clear_faults, faults), 0);
-	return faults;
+	KUNIT_ASSERT_NOT_NULL(test, rules);
+	xroce_inject_rules_init(rules);
+	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, clear_rules, rules), 0);
+	return rules;
 }
 
-static int add_fault(struct xroce_faults *faults, struct xroce_fault rule)
+static int add_rule(struct xroce_inject_rules *rules, struct xroce_inject_rule rule)
 {
-	struct xroce_fault *copy;
+	struct xroce_inject_rule *copy;
 	int err;
 
 	rule.action = rule.action ?: XROCE_ACTION_DROP;
 	rule.share = rule.share ?: XROCE_SHARE_ALL;
 	copy = kmemdup(&rule, sizeof(rule), GFP_KERNEL);
-	err = copy ? xroce_faults_add(faults, copy) : -ENOMEM;
+	err = copy ? xroce_inject_rules_add(rules, copy) : -ENOMEM;
 	if (err)
 		kfree(copy);
 	return err;
 }
 
 /* A bit for each of 64 packets of host 0 that is hit. */
-static u64 hits(struct xroce_faults *faults, u8 port, u32 qpn, bool inbound)
+static u64 hits(struct xroce_inject_rules *rules, u8 port, u32 qpn, bool inbound)
 {
 	struct xroce_flow flow = xroce_sim_flow(inbound, port);
 	u64 pattern = 0;
@@ -172,68 +172,71 @@ static u64 hits(struct xroce_faults *faults, u8 port, u32 qpn, bool inbound)
 	int i;
 
 	for (i = 0; i < 64; i++)
-		if (xroce_faults_pick(faults, &flow, qpn, inbound, &delay))
+		if (xroce_inject_pick(rules, &flow, qpn, inbound, &delay))
 			pattern |= BIT_ULL(i);
 	return pattern;
 }
 
-static void a_fault_hits_the_next_packets_of_its_target_only(struct kunit *test)
+static void a_rule_hits_the_next_packets_of_its_target_only(struct kunit *test)
 {
-	struct xroce_faults *faults = make_faults(test);
+	struct xroce_inject_rules *rules = make_rules(test);
 
-	add_fault(faults, (struct xroce_fault){ .port = 1, .qpn = 17, .after = 2, .count = 3 });
-	KUNIT_EXPECT_EQ(test, hits(faults, 2, 17, false), 0);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 18, false), 0);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 17, true), 0);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 17, false), 0x1c);
+	add_rule(rules,
+		 (struct xroce_inject_rule){ .port = 1, .qpn = 17, .after = 2, .count = 3 });
+	KUNIT_EXPECT_EQ(test, hits(rules, 2, 17, false), 0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 18, false), 0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, true), 0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, false), 0x1c);
 }
 
 static void a_seed_repeats_its_share(struct kunit *test)
 {
-	struct xroce_fault rule = { .share = XROCE_SHARE_ALL / 10, .seed = 5 };
-	struct xroce_faults *faults = make_faults(test);
+	struct xroce_inject_rule rule = { .share = XROCE_SHARE_ALL / 10, .seed = 5 };
+	struct xroce_inject_rules *rules = make_rules(test);
 	int i, total = 0;
 	u64 first;
 
-	add_fault(faults, rule);
-	first = hits(faults, 1, 17, false);
+	add_rule(rules, rule);
+	first = hits(rules, 1, 17, false);
 	for (i = 0; i < 100; i++)
-		total += hweight64(hits(faults, 1, 17, false));
+		total += hweight64(hits(rules, 1, 17, false));
 	KUNIT_EXPECT_TRUE_MSG(test, total > 540 && total < 740, "%d of 6400", total);
 
-	add_fault(faults, rule);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 17, false), first);
+	add_rule(rules, rule);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, false), first);
 	rule.seed++;
-	add_fault(faults, rule);
-	KUNIT_EXPECT_NE(test, hits(faults, 1, 17, false), first);
+	add_rule(rules, rule);
+	KUNIT_EXPECT_NE(test, hits(rules, 1, 17, false), first);
 }
 
 static void a_cut_takes_both_directions_of_one_path(struct kunit *test)
 {
-	struct xroce_faults *faults = make_faults(test);
+	struct xroce_inject_rules *rules = make_rules(test);
 
-	add_fault(faults, (struct xroce_fault){
+	add_rule(rules, (struct xroce_inject_rule){
 		.action = XROCE_ACTION_CUT, .qpn = 17, .after = 4, .path = xroce_sim_flow(0, 1),
 	});
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 17, true), 0);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 17, false), ~0xfULL);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 17, true), U64_MAX);
-	KUNIT_EXPECT_EQ(test, hits(faults, 2, 17, false), 0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, true), 0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, false), ~0xfULL);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, true), U64_MAX);
+	KUNIT_EXPECT_EQ(test, hits(rules, 2, 17, false), 0);
 }
 
-static void faults_are_limited_but_can_still_be_replaced(struct kunit *test)
+static void rules_are_limited_but_can_still_be_replaced(struct kunit *test)
 {
-	struct xroce_faults *faults = make_faults(test);
+	struct xroce_inject_rules *rules = make_rules(test);
 	u32 qpn;
 
-	for (qpn = 1; qpn <= XROCE_MAX_FAULTS; qpn++)
-		KUNIT_ASSERT_EQ(test, add_fault(faults, (struct xroce_fault){ .qpn = qpn }), 0);
-	KUNIT_EXPECT_EQ(test, add_fault(faults, (struct xroce_fault){ .qpn = qpn }), -ENOSPC);
-	KUNIT_EXPECT_EQ(test, add_fault(faults, (struct xroce_fault){ .qpn = 1, .count = 1 }), 0);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 1, false), 1);
-	xroce_faults_clear(faults, 0, 2);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 2, false), 0);
-	KUNIT_EXPECT_EQ(test, hits(faults, 1, 3, false), U64_MAX);
+	for (qpn = 1; qpn <= XROCE_MAX_INJECT_RULES; qpn++)
+		KUNIT_ASSERT_EQ(test, add_rule(rules, (struct xroce_inject_rule){ .qpn = qpn }),
+				0);
+	KUNIT_EXPECT_EQ(test, add_rule(rules, (struct xroce_inject_rule){ .qpn = qpn }), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, add_rule(rules, (struct xroce_inject_rule){ .qpn = 1, .count = 1 }),
+			0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 1, false), 1);
+	xroce_inject_rules_clear(rules, 0, 2);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 2, false), 0);
+	KUNIT_EXPECT_EQ(test, hits(rules, 1, 3, false), U64_MAX);
 }
 
 static struct kunit_case cases[] = {
@@ -241,10 +244,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(both_ends_remember_why_they_failed_until_a_reset),
 	KUNIT_CASE(a_stalled_qp_says_what_it_waits_for),
 	KUNIT_CASE(a_cut_is_reported_step_by_step),
-	KUNIT_CASE(a_fault_hits_the_next_packets_of_its_target_only),
+	KUNIT_CASE(a_rule_hits_the_next_packets_of_its_target_only),
 	KUNIT_CASE(a_seed_repeats_its_share),
 	KUNIT_CASE(a_cut_takes_both_directions_of_one_path),
-	KUNIT_CASE(faults_are_limited_but_can_still_be_replaced),
+	KUNIT_CASE(rules_are_limited_but_can_still_be_replaced),
 	{}
 };
 

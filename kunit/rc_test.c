@@ -285,7 +285,7 @@ static void a_full_queue_costs_no_retry(struct kunit *test)
 	struct sim_link *link = test->priv;
 
 	link->a->qp.retry_cnt = 0;
-	link->faults.refuse = 20;
+	link->impair.refuse = 20;
 	post_write(link, 40 * SIM_MTU);
 	post_read(link, 1, 40 * SIM_MTU);
 	expect_done(link, 0);

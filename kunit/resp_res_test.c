@@ -216,10 +216,10 @@ static void a_fatal_nak_and_the_responses_before_it_outlast_a_full_queue(struct 
 	post_additions(link, 0, 2);
 	xroce_sim_post(link, (struct sim_send){ 2, IB_WR_RDMA_WRITE, .length = 8, .rkey = 1 });
 	xroce_sim_run(link, SIM_LATENCY / 2);
-	link->faults.refuse = 100;
+	link->impair.refuse = 100;
 	xroce_sim_run(link, NSEC_PER_MSEC);
 	KUNIT_ASSERT_EQ(test, link->b->qp.state, IB_QPS_ERR);
-	link->faults.refuse = 0;
+	link->impair.refuse = 0;
 	expect_additions(link, 0, 2);
 	xroce_sim_expect(link->a, &link->a->send_cq, 2, IB_WC_REM_ACCESS_ERR);
 }

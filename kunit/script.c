@@ -287,7 +287,7 @@ static void change_surroundings(struct stage *s)
 		link->drop_at = link->sent + 1 + choice / 8;
 		break;
 	case 2:
-		link->faults = (struct sim_faults){ 0, choice & 8, choice & 16, 0, choice & 32 };
+		link->impair = (struct sim_impairments){ 0, choice & 8, choice & 16, 0, choice & 32 };
 		break;
 	case 3:
 		xroce_migration_ports_changed(&host->qp, choice / 8);
@@ -414,7 +414,7 @@ static void check_recovery(struct sim_link *link)
 
 	__skb_queue_purge(&link->in_flight);
 	memset(link->cut, 0, sizeof(link->cut));
-	link->faults = (struct sim_faults){};
+	link->impair = (struct sim_impairments){};
 	link->drop_at = 0;
 	link->observe = NULL;
 	xroce_sim_set_state(a, IB_QPS_RESET);

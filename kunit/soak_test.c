@@ -164,11 +164,11 @@ static void run_schedule(struct kunit *test, u32 seed)
 	connect(link, psn);
 	link->may_fail = xroce_sim_chance(link, 20);
 	link->meddle = meddle;
-	link->faults.loss = sometimes(link, link->may_fail ? 40 : 5);
-	link->faults.duplicate = sometimes(link, 20);
-	link->faults.reorder = sometimes(link, 20);
-	link->faults.corrupt = sometimes(link, 2);
-	link->faults.refuse = sometimes(link, 5);
+	link->impair.loss = sometimes(link, link->may_fail ? 40 : 5);
+	link->impair.duplicate = sometimes(link, 20);
+	link->impair.reorder = sometimes(link, 20);
+	link->impair.corrupt = sometimes(link, 2);
+	link->impair.refuse = sometimes(link, 5);
 	xroce_sim_workload(link, spread, 1 + xroce_sim_below(link, 32));
 
 	progress.schedules++;

@@ -73,10 +73,10 @@ bool xrocedv_is_supported(struct ibv_device *device)
 
 static __attribute__((constructor)) void register_provider(void)
 {
-	const char *fault = xroce_check_library();
+	const char *problem = xroce_check_library();
 
-	if (fault)
-		fprintf(stderr, "xroce: %s\n", fault);
+	if (problem)
+		fprintf(stderr, "xroce: %s\n", problem);
 	else
 		verbs_private.register_driver(&device_ops);
 }

@@ -27,16 +27,16 @@ static int release_of(const void *function)
 
 const char *xroce_check_library(void)
 {
-	static char fault[128];
+	static char problem[128];
 	int release = FIND(set_ops, "verbs_set_ops") ? release_of(verbs_private.set_ops) : 0;
 
 	if (!release)
 		return "the provider is not used: the name of libibverbs' file has no release";
 	if (release != XROCE_RDMA_CORE) {
-		snprintf(fault, sizeof(fault),
+		snprintf(problem, sizeof(problem),
 			 "the provider was built for rdma-core %d, but libibverbs is %d: rebuild it",
 			 XROCE_RDMA_CORE, release);
-		return fault;
+		return problem;
 	}
 	if (!FIND(register_driver, "verbs_register_driver_" VERBS_PRIVATE_ABI) ||
 	    !FIND(init_and_alloc_context, "_verbs_init_and_alloc_context") ||

@@ -25,7 +25,7 @@ _xroce_interfaces() { sed -n 's/^ *\([^ :]*\):.*/\1/p' /proc/net/dev; }
 
 # _xroce_choices PROGRAM WORD...: what may follow those words.
 _xroce_choices() {
-	local xroce=$1 faults='drop duplicate delay corrupt rnr cut'
+	local xroce=$1 actions='drop duplicate delay corrupt rnr cut'
 
 	shift
 	case "$*" in
@@ -55,12 +55,12 @@ _xroce_choices() {
 		echo in out after count share seed
 		;;
 	'inject show '* | 'inject clear '*) ;;
-	'inject '*' qp '*) echo "$faults" fail clear ;;
+	'inject '*' qp '*) echo "$actions" fail clear ;;
 	*)
 		case $#:$1 in
 		2:status) echo qp pid ;;
 		2:watch) echo qp ;;
-		2:inject) echo qp cq srq "$faults" fail clear ;;
+		2:inject) echo qp cq srq "$actions" fail clear ;;
 		2:port) echo down up attach ;;
 		2:migrate) _xroce_numbers "$xroce" "$2" lqpn ;;
 		2:wait) echo armed && _xroce_numbers "$xroce" "$2" lqpn ;;

@@ -89,9 +89,9 @@ static void show_faults(struct census *census, void *unused)
 	if (!options.json) {
 		if (failed)
 			printf("%s fail\n", census->device);
-		for (struct record *fault = NULL;
-		     (fault = census_next(census, XROCE_RES_FAULT, fault));)
-			print_fault(census->device, fault);
+		for (struct record *rule = NULL;
+		     (rule = census_next(census, XROCE_RES_FAULT, rule));)
+			print_rule(census->device, rule);
 		return;
 	}
 
@@ -101,10 +101,10 @@ static void show_faults(struct census *census, void *unused)
 		json_text("action", "fail");
 		json_close('}');
 	}
-	for (struct record *fault = NULL; (fault = census_next(census, XROCE_RES_FAULT, fault));) {
+	for (struct record *rule = NULL; (rule = census_next(census, XROCE_RES_FAULT, rule));) {
 		json_open_item();
 		json_text("device", census->device);
-		record_json(fault);
+		record_json(rule);
 		json_close('}');
 	}
 }

@@ -253,24 +253,24 @@ void print_record(const struct census *census, const struct record *record, int 
 	putchar('\n');
 }
 
-void print_fault(const char *device, const struct record *fault)
+void print_rule(const char *device, const struct record *rule)
 {
 	fputs(device, stdout);
-	show(fault, "/{port}");
-	show(fault, " qp {lqpn}");
-	show(fault, " {action}");
-	show(fault, " {delay-us}us");
-	if (strcmp(text_of(fault, "action"), "rnr"))
-		show(fault, " {direction}");
-	if (number_of(fault, "after"))
-		show(fault, " after {after}");
-	show(fault, " count {count}");
-	if (number_of(fault, "share-ppm") != XROCE_SHARE_ALL) {
-		printf(" share %g%%", 100.0 * number_of(fault, "share-ppm") / XROCE_SHARE_ALL);
-		show(fault, " seed {seed}");
+	show(rule, "/{port}");
+	show(rule, " qp {lqpn}");
+	show(rule, " {action}");
+	show(rule, " {delay-us}us");
+	if (strcmp(text_of(rule, "action"), "rnr"))
+		show(rule, " {direction}");
+	if (number_of(rule, "after"))
+		show(rule, " after {after}");
+	show(rule, " count {count}");
+	if (number_of(rule, "share-ppm") != XROCE_SHARE_ALL) {
+		printf(" share %g%%", 100.0 * number_of(rule, "share-ppm") / XROCE_SHARE_ALL);
+		show(rule, " seed {seed}");
 	}
-	show(fault, "  # hits {hits}");
-	if (field_of(fault, "count") && number_of(fault, "hits") == number_of(fault, "count"))
+	show(rule, "  # hits {hits}");
+	if (field_of(rule, "count") && number_of(rule, "hits") == number_of(rule, "count"))
 		fputs(", spent", stdout);
 	putchar('\n');
 }

@@ -9,6 +9,6 @@
 void print_record(const struct census *census, const struct record *record, int depth);
 
 /* The words that would inject it again, and how far it has come. */
-void print_fault(const char *device, const struct record *fault);
+void print_rule(const char *device, const struct record *rule);
 
 #endif

@@ -98,9 +98,9 @@ void print_tree(const struct census *census)
 	print_record(census, census->of[XROCE_RES_DEVICE].record, 0);
 	for (struct record *port = NULL; (port = census_next(census, XROCE_RES_PORT, port));)
 		print_record(census, port, 1);
-	for (struct record *fault = NULL; (fault = census_next(census, XROCE_RES_FAULT, fault));) {
+	for (struct record *rule = NULL; (rule = census_next(census, XROCE_RES_FAULT, rule));) {
 		fputs("  ! injected: ", stdout);
-		print_fault(census->device, fault);
+		print_rule(census->device, rule);
 	}
 	print_objects(census);
 }

@@ -7,7 +7,7 @@
 #include <linux/netfilter.h>
 
 #include "net/delay.h"
-#include "net/fault.h"
+#include "net/rule.h"
 #include "object/hca.h"
 
 struct xroce_routes;
@@ -41,7 +41,7 @@ struct xroce_dev {
 	struct list_head link;
 	struct xroce_port ports[XROCE_MAX_PORTS];
 	u32 num_groups;		/* under RTNL */
-	struct xroce_faults faults;
+	struct xroce_inject_rules rules;
 	struct xroce_delay_line delayed;
 	struct xroce_counter_sets counter_sets;
 };

@@ -99,7 +99,7 @@ bool xroce_fail_device(struct xroce_dev *dev)
 	return true;
 }
 
-void xroce_mend_device(struct xroce_dev *dev)
+void xroce_recover_device(struct xroce_dev *dev)
 {
 	if (xchg(&dev->hca.failed, false))
 		update_ports(dev);

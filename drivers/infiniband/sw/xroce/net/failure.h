@@ -10,7 +10,7 @@ bool xroce_fail_cq(struct xroce_dev *dev, struct xroce_cq *cq);	/* under the reg
 bool xroce_fail_srq(struct xroce_dev *dev, struct xroce_srq *srq);
 /* Its ports go down, and nothing can be created or connected until it is mended. */
 bool xroce_fail_device(struct xroce_dev *dev);
-void xroce_mend_device(struct xroce_dev *dev);
+void xroce_recover_device(struct xroce_dev *dev);
 
 /* Under the runner's lock. Returns false for QP1, and in the states RESET and ERR. */
 bool xroce_fail_qp(struct xroce_qp *qp, enum xroce_cause cause);

@@ -88,7 +88,7 @@ static noinline_for_stack bool survives_faults(const struct arrival *in,
 	enum xroce_action action;
 	u32 delay;
 
-	action = xroce_faults_pick(&dev->faults, in->flow, pkt->hdr.dest_qpn, true, &delay);
+	action = xroce_inject_pick(&dev->rules, in->flow, pkt->hdr.dest_qpn, true, &delay);
 	if (!action)
 		return true;
 	runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
@@ -129,7 +129,7 @@ void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct 
 {
 	struct arrival in = { run, port, .flow = flow };
 
-	dispatch(&in, bytes, xroce_faults_any(&port->dev->faults));
+	dispatch(&in, bytes, xroce_inject_rules_any(&port->dev->rules));
 }
 
 void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len)
@@ -179,7 +179,7 @@ static bool receive_framed(const struct arrival *in, const struct sk_buff *skb)
 			account(in, NULL, bytes.len,
 				err == -EILSEQ ? XROCE_RX_BAD_ICRC : XROCE_RX_MALFORMED);
 		else
-			dispatch(in, &bytes, xroce_faults_any(&in->port->dev->faults));
+			dispatch(in, &bytes, xroce_inject_rules_any(&in->port->dev->rules));
 		sound &= !err;
 	}
 	return sound;

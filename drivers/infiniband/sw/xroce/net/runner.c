@@ -159,12 +159,12 @@ static enum xroce_counter receive_among_faults(struct xroce_runner *runner, stru
 	enum xroce_counter verdict;
 
 	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
-	    xroce_faults_pick_rnr(&runner->dev->faults, pkt->flow, runner->number)) {
+	    xroce_inject_pick_rnr(&runner->dev->rules, pkt->flow, runner->number)) {
 		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
-		qp->resp.feigns_empty = true;
+		qp->resp.force_rnr = true;
 	}
 	verdict = xroce_transport_receive(qp, pkt, run->now);
-	qp->resp.feigns_empty = false;
+	qp->resp.force_rnr = false;
 	return verdict;
 }
 
@@ -176,7 +176,7 @@ enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroc
 	spin_lock(&runner->lock);
 	if (!runner->stopped) {
 		claim(runner, run);
-		if (xroce_faults_any(&runner->dev->faults))
+		if (xroce_inject_rules_any(&runner->dev->rules))
 			verdict = receive_among_faults(runner, run, pkt);
 		else
 			verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
@@ -417,7 +417,7 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 	hrtimer_cancel(&runner->timer);
 	cancel_work_sync(&runner->work);
 	cancel_work_sync(&runner->rnr_work);
-	xroce_faults_clear(&runner->dev->faults, 0, xroce_runner_qpn(runner));
+	xroce_inject_rules_clear(&runner->dev->rules, 0, xroce_runner_qpn(runner));
 	xroce_qp_cleanup(&runner->qp);
 	call_rcu(&runner->rcu, free_runner);
 }

@@ -135,7 +135,7 @@ static noinline_for_stack enum xroce_counter send_among_faults(const struct way 
 	enum xroce_action action;
 	u32 delay;
 
-	action = xroce_faults_pick(&way->dev->faults, way->flow, way->qpn, false, &delay);
+	action = xroce_inject_pick(&way->dev->rules, way->flow, way->qpn, false, &delay);
 	if (action)
 		count(way, XROCE_INJECTED_FAULTS);
 
@@ -162,7 +162,7 @@ static u32 gso_count(const struct way *way, const struct xroce_tx_desc *descs, u
 	struct net_device *netdev = way->dst ? way->dst->dev : NULL;
 	u32 size;
 
-	if (left == 1 || !netdev || xroce_faults_any(&way->dev->faults) ||
+	if (left == 1 || !netdev || xroce_inject_rules_any(&way->dev->rules) ||
 	    !xroce_gso_allowed(netdev) ||
 	    (netdev != way->netdev && !xroce_gso_allowed(way->netdev)))
 		return 1;
@@ -187,7 +187,7 @@ static enum xroce_counter send_some(const struct way *way, const struct xroce_tx
 		}
 		*n = 1;
 	}
-	if (xroce_faults_any(&way->dev->faults) && (way->peer || way->dst))
+	if (xroce_inject_rules_any(&way->dev->rules) && (way->peer || way->dst))
 		return send_among_faults(way, descs);
 	return send_packet(way, descs, false);
 }

@@ -32,8 +32,8 @@ int xroce_genl_backup_del(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_dump(struct sk_buff *msg, struct netlink_callback *cb);
 
 /* inject.c */
-int xroce_genl_fault_add(struct xroce_dev *dev, struct genl_info *info);
-int xroce_genl_fault_clear(struct xroce_dev *dev, struct genl_info *info);
+int xroce_genl_rule_add(struct xroce_dev *dev, struct genl_info *info);
+int xroce_genl_rule_clear(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_fail(struct xroce_dev *dev, struct genl_info *info);
 
 /* status.c */

@@ -5,7 +5,7 @@
 
 struct request {
 	struct genl_info *info;
-	struct xroce_fault *rule;
+	struct xroce_inject_rule *rule;
 	int err;
 };
 
@@ -21,7 +21,7 @@ static int refuse(struct genl_info *info, int type, const char *cause)
 	return -EINVAL;
 }
 
-static int read_rule(struct xroce_fault *rule, struct xroce_dev *dev, struct genl_info *info)
+static int read_rule(struct xroce_inject_rule *rule, struct xroce_dev *dev, struct genl_info *info)
 {
 	struct nlattr **attrs = info->attrs;
 
@@ -54,11 +54,11 @@ static int read_rule(struct xroce_fault *rule, struct xroce_dev *dev, struct gen
 
 static int add_rule(struct xroce_dev *dev, struct request *request)
 {
-	int err = xroce_faults_add(&dev->faults, request->rule);
+	int err = xroce_inject_rules_add(&dev->rules, request->rule);
 
 	if (err)
 		GENL_SET_ERR_MSG_FMT(request->info, "a device has at most %d faults",
-				     XROCE_MAX_FAULTS);
+				     XROCE_MAX_INJECT_RULES);
 	return err;
 }
 
@@ -67,7 +67,7 @@ static bool add_rule_for_qp(struct xroce_runner *runner, void *arg)
 {
 	const struct xroce_qp *qp = &runner->qp;
 	struct request *request = arg;
-	struct xroce_fault *rule = request->rule;
+	struct xroce_inject_rule *rule = request->rule;
 
 	rule->path = qp->primary.flow;
 	if (rule->action == XROCE_ACTION_RNR &&
@@ -82,7 +82,7 @@ static bool add_rule_for_qp(struct xroce_runner *runner, void *arg)
 	return false;
 }
 
-int xroce_genl_fault_add(struct xroce_dev *dev, struct genl_info *info)
+int xroce_genl_rule_add(struct xroce_dev *dev, struct genl_info *info)
 {
 	struct request request = { info, kzalloc(sizeof(*request.rule), GFP_KERNEL) };
 	int err;
@@ -104,7 +104,7 @@ static bool leave_alone(struct xroce_runner *runner, void *unused)
 	return false;
 }
 
-int xroce_genl_fault_clear(struct xroce_dev *dev, struct genl_info *info)
+int xroce_genl_rule_clear(struct xroce_dev *dev, struct genl_info *info)
 {
 	u32 port = get_u32(info, XROCE_A_PORT, 0), qpn = get_u32(info, XROCE_A_QPN, 0);
 
@@ -113,9 +113,9 @@ int xroce_genl_fault_clear(struct xroce_dev *dev, struct genl_info *info)
 	if (info->attrs[XROCE_A_QPN] && xroce_genl_visit_qp(dev, info, leave_alone, NULL))
 		return -ENOENT;
 
-	xroce_faults_clear(&dev->faults, port, qpn);
+	xroce_inject_rules_clear(&dev->rules, port, qpn);
 	if (!port && !qpn) {
-		xroce_mend_device(dev);
+		xroce_recover_device(dev);
 		xroce_delay_hurry(&dev->delayed);
 	}
 	return 0;

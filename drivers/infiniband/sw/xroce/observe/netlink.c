@@ -131,9 +131,9 @@ static int do_on_device(struct sk_buff *skb, struct genl_info *info)
 		[XROCE_CMD_ARMED_GET]	= xroce_genl_armed_get,
 		[XROCE_CMD_BACKUP_ADD]	= xroce_genl_backup_add,
 		[XROCE_CMD_BACKUP_DEL]	= xroce_genl_backup_del,
-		[XROCE_CMD_FAULT_ADD]	= xroce_genl_fault_add,
+		[XROCE_CMD_FAULT_ADD]	= xroce_genl_rule_add,
 		[XROCE_CMD_FAIL]	= xroce_genl_fail,
-		[XROCE_CMD_FAULT_CLEAR]	= xroce_genl_fault_clear,
+		[XROCE_CMD_FAULT_CLEAR]	= xroce_genl_rule_clear,
 	};
 	struct xroce_dev *dev;
 	int err;

@@ -57,7 +57,7 @@ static int dump_device(struct dump *dump)
 	return end(dump, 0, xroce_details_end(&dump->details));
 }
 
-static int dump_faults(struct dump *dump)
+static int dump_rules(struct dump *dump)
 {
 	static const char * const actions[] = {
 		[XROCE_ACTION_DROP] = "drop", [XROCE_ACTION_DUPLICATE] = "duplicate",
@@ -65,10 +65,10 @@ static int dump_faults(struct dump *dump)
 		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
 	};
 	struct xroce_details *details = &dump->details;
-	struct xroce_fault rule;
+	struct xroce_inject_rule rule;
 	int err = 0;
 
-	while (!err && xroce_faults_get(&dump->dev->faults, dump->cursor->next, &rule)) {
+	while (!err && xroce_inject_rules_get(&dump->dev->rules, dump->cursor->next, &rule)) {
 		begin(dump, XROCE_RES_FAULT, rule.number);
 		xroce_put_text(details, "action", actions[rule.action]);
 		xroce_put_text(details, "direction", rule.inbound ? "in" : "out");
@@ -207,7 +207,7 @@ static int dump_objects(struct dump *dump)
 static int dump_parts(struct dump *dump)
 {
 	static int (* const parts[])(struct dump *dump) = {
-		dump_device, dump_faults, dump_ports, dump_gids, dump_objects,
+		dump_device, dump_rules, dump_ports, dump_gids, dump_objects,
 	};
 	u32 count = dump->info->genlhdr->cmd == XROCE_CMD_FAULT_GET ? 2 : ARRAY_SIZE(parts);
 	struct cursor *cursor = dump->cursor;

@@ -46,7 +46,7 @@ int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 
 	if (resp->holds_recv)
 		return 0;
-	if (resp->feigns_empty)
+	if (resp->force_rnr)
 		return -ENOBUFS;
 	err = target->srq ? xroce_srq_take(target->srq, qp->recv, min_length) :
 			     xroce_rq_take(target->rq, qp->recv, min_length);

@@ -2,8 +2,8 @@
 #include "object/mw.h"
 #include "transport/recv_target.h"
 
-enum fault {
-	NO_FAULT,
+enum responder_error {
+	NO_ERROR,
 	NOT_READY,
 	BAD_REQUEST,	/* out of place in a message, or not allowed on this QP */
 	BAD_SHAPE,	/* a wrong length or alignment, or one read too many */
@@ -26,7 +26,7 @@ static const struct {
 	enum ib_wc_status status;
 	enum ib_event_type event;
 	enum xroce_cause cause;
-} faults[] = {
+} errors[] = {
 	/* Class C */
 	[BAD_REQUEST]		= { XROCE_NAK_INVALID_REQUEST, IB_WC_REM_INV_REQ_ERR,
 				    IB_EVENT_QP_REQ_ERR, XROCE_CAUSE_REQUEST_FORBIDDEN },
@@ -68,7 +68,7 @@ static int rights_needed(const struct xroce_header *hdr)
 	       (traits & XROCE_ATOMIC ? IB_ACCESS_REMOTE_ATOMIC : 0);
 }
 
-static enum fault check_request(const struct xroce_qp *qp, const struct xroce_header *hdr)
+static enum responder_error check_request(const struct xroce_qp *qp, const struct xroce_header *hdr)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	u32 traits = hdr->traits;
@@ -81,10 +81,10 @@ static enum fault check_request(const struct xroce_qp *qp, const struct xroce_he
 		return BAD_REQUEST;
 	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
 		return BAD_SHAPE;
-	return hdr->dma_len > XROCE_MAX_MESSAGE ? BAD_SHAPE : NO_FAULT;
+	return hdr->dma_len > XROCE_MAX_MESSAGE ? BAD_SHAPE : NO_ERROR;
 }
 
-static enum fault execute_send(struct xroce_qp *qp, const struct xroce_recv_target *target,
+static enum responder_error execute_send(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			       const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
@@ -100,13 +100,13 @@ static enum fault execute_send(struct xroce_qp *qp, const struct xroce_recv_targ
 	if (xroce_sgl_from_packet(&sgl, resp->offset, pkt))
 		return RECV_BAD_KEY;
 	if (!(pkt->hdr.traits & XROCE_IETH))
-		return NO_FAULT;
+		return NO_ERROR;
 
 	sgl.who.pd = target->pd;
-	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_INVALIDATION : NO_FAULT;
+	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_INVALIDATION : NO_ERROR;
 }
 
-static enum fault execute_write(struct xroce_qp *qp, const struct xroce_recv_target *target,
+static enum responder_error execute_write(struct xroce_qp *qp, const struct xroce_recv_target *target,
 				const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
@@ -122,7 +122,7 @@ static enum fault execute_write(struct xroce_qp *qp, const struct xroce_recv_tar
 	/* A write that would end outside its region must not begin. */
 	if ((hdr->traits & XROCE_ONLY) == XROCE_FIRST && xroce_sgl_check(&sgl))
 		return BAD_RKEY;
-	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_FAULT;
+	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_ERROR;
 }
 
 static bool is_one_word(const struct xroce_header *hdr)
@@ -133,7 +133,7 @@ static bool is_one_word(const struct xroce_header *hdr)
 }
 
 /* A flush has only its key checked: each write was complete when its packet was accepted. */
-static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_recv_target *target,
+static enum responder_error execute_answered(struct xroce_qp *qp, const struct xroce_recv_target *target,
 				   const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
@@ -154,7 +154,7 @@ static enum fault execute_answered(struct xroce_qp *qp, const struct xroce_recv_
 	if (refused)
 		return BAD_RKEY;
 	xroce_resp_res_add(qp, hdr, original);
-	return NO_FAULT;
+	return NO_ERROR;
 }
 
 static void begin_message(struct xroce_responder *resp, const struct xroce_header *hdr)
@@ -205,11 +205,11 @@ static void accept_packet(struct xroce_qp *qp, const struct xroce_recv_target *t
 		end_message(qp, target, hdr);
 }
 
-static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
+static enum responder_error execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
 	struct xroce_recv_target target;
-	enum fault fault;
+	enum responder_error error;
 
 	if (hdr->traits & XROCE_FIRST)
 		begin_message(&qp->resp, hdr);
@@ -217,24 +217,24 @@ static enum fault execute(struct xroce_qp *qp, const struct xroce_packet *pkt)
 		return BAD_SRQ;
 
 	if (target.srq && READ_ONCE(target.srq->error))
-		fault = SRQ_FAILED;
+		error = SRQ_FAILED;
 	else if (hdr->traits & XROCE_SEND)
-		fault = execute_send(qp, &target, pkt);
+		error = execute_send(qp, &target, pkt);
 	else if (hdr->traits & XROCE_WRITE)
-		fault = execute_write(qp, &target, pkt);
+		error = execute_write(qp, &target, pkt);
 	else
-		fault = execute_answered(qp, &target, pkt);
+		error = execute_answered(qp, &target, pkt);
 
-	if (!fault)
+	if (!error)
 		accept_packet(qp, &target, hdr);
 	xroce_recv_target_put(qp, &target);
-	return fault;
+	return error;
 }
 
-static enum xroce_counter verdict(enum fault fault)
+static enum xroce_counter verdict(enum responder_error error)
 {
-	switch (fault) {
-	case NO_FAULT:
+	switch (error) {
+	case NO_ERROR:
 		return XROCE_RX_ACCEPTED;
 	case NOT_READY:
 		return XROCE_RX_NO_BUFFER;
@@ -246,14 +246,14 @@ static enum xroce_counter verdict(enum fault fault)
 	}
 }
 
-static void fail(struct xroce_qp *qp, enum fault fault)
+static void fail(struct xroce_qp *qp, enum responder_error error)
 {
 	/* A receive's own fault needs no event, unless only an XRC SRQ's owner sees its status. */
-	if (fault < RECV_TOO_SHORT || qp->type == IB_QPT_XRC_TGT)
-		xroce_qp_fail(qp, faults[fault].event, faults[fault].cause);
+	if (error < RECV_TOO_SHORT || qp->type == IB_QPT_XRC_TGT)
+		xroce_qp_fail(qp, errors[error].event, errors[error].cause);
 	else
-		xroce_qp_set_state(qp, IB_QPS_ERR, faults[fault].cause);
-	xroce_fail_recv(qp, faults[fault].status);
+		xroce_qp_set_state(qp, IB_QPS_ERR, errors[error].cause);
+	xroce_fail_recv(qp, errors[error].status);
 }
 
 /*
@@ -263,7 +263,7 @@ static void fail(struct xroce_qp *qp, enum fault fault)
 static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	struct xroce_responder *resp = &qp->resp;
-	enum fault fault;
+	enum responder_error error;
 
 	if (pkt->hdr.traits & XROCE_FIRST) {
 		resp->kind = 0;
@@ -273,19 +273,19 @@ static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct x
 		return XROCE_RX_OUT_OF_SEQUENCE;
 	}
 
-	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
-	if (fault)
+	error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
+	if (error)
 		resp->kind = 0;
-	if (fault == RECV_BAD_KEY || fault == RECV_MALFORMED)
-		fail(qp, fault);
-	return fault == RECV_TOO_SHORT ? XROCE_RX_TOO_LONG : verdict(fault);
+	if (error == RECV_BAD_KEY || error == RECV_MALFORMED)
+		fail(qp, error);
+	return error == RECV_TOO_SHORT ? XROCE_RX_TOO_LONG : verdict(error);
 }
 
 static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	struct xroce_responder *resp = &qp->resp;
 	s32 ahead = xroce_psn_diff(pkt->hdr.psn, resp->psn);
-	enum fault fault;
+	enum responder_error error;
 
 	if (ahead < 0) {
 		xroce_answer_duplicate(qp, &pkt->hdr);
@@ -297,14 +297,14 @@ static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xro
 		return XROCE_RX_OUT_OF_SEQUENCE;
 	}
 
-	fault = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
-	if (fault == NOT_READY) {
+	error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
+	if (error == NOT_READY) {
 		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
-	} else if (fault) {
-		xroce_queue_nak(qp, faults[fault].syndrome);
-		fail(qp, fault);
+	} else if (error) {
+		xroce_queue_nak(qp, errors[error].syndrome);
+		fail(qp, error);
 	}
-	return verdict(fault);
+	return verdict(error);
 }
 
 bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr)

@@ -25,7 +25,7 @@ struct xroce_responder {
 	struct xroce_srq_id srq;
 	struct xroce_sge remote;	/* of a write */
 	bool holds_recv;	/* in the QP's @recv */
-	bool feigns_empty;	/* the runner sets it for one packet, which then gets an RNR NAK */
+	bool force_rnr;	/* the runner sets it for one packet, which then gets an RNR NAK */
 };
 
 enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);

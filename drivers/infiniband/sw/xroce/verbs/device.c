@@ -103,7 +103,7 @@ static void dealloc_driver(struct ib_device *ibdev)
 	rdma_for_each_port(ibdev, num)
 		xroce_port_cleanup(xroce_dev_port(dev, num));
 	xroce_delay_cleanup(&dev->delayed);
-	xroce_faults_clear(&dev->faults, 0, 0);
+	xroce_inject_rules_clear(&dev->rules, 0, 0);
 	xroce_hca_cleanup(&dev->hca);
 }
 
@@ -206,7 +206,7 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	describe(&dev->ibdev, netdevs[0], count);
 	rdma_for_each_port(&dev->ibdev, num)
 		xroce_port_init(dev, num);
-	xroce_faults_init(&dev->faults);
+	xroce_inject_rules_init(&dev->rules);
 	xroce_delay_init(&dev->delayed);
 	xroce_counter_sets_init(&dev->counter_sets);
 	/* The MAC address of lo is the same on every host. */

@@ -282,10 +282,10 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite fault_suite = {
-	.name = "xroce_fault",
+static struct kunit_suite error_suite = {
+	.name = "xroce_error",
 	.init = make_link,
 	.test_cases = cases,
 };
 
-kunit_test_suite(fault_suite);
+kunit_test_suite(error_suite);
