@@ -7,7 +7,7 @@
 #include <rdma/xroce.h>
 #include <uapi/rdma/xroce-abi.h>
 
-#include "net/device.h"
+#include "device/device.h"
 #include "object/limits.h"
 #include "verbs/device.h"
 

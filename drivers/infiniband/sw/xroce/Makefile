@@ -10,9 +10,10 @@ xroce-y += $(addprefix verbs/, ah.o context.o cq.o device.o ioctl.o modify.o mr.
 			       resize.o srq.o)
 xroce-y += $(addprefix observe/, describe.o details.o dump.o inject.o netlink.o paths.o pma.o \
 				 ports.o stats.o status.o watch.o)
-xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o device.o dmac.o failure.o loopback.o \
+xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o dmac.o failure.o loopback.o \
 			     multicast.o port.o receive.o routing.o rule.o runner.o socket.o \
 			     state.o transmit.o udp_gso.o upper.o vlan.o)
+xroce-y += $(addprefix device/, device.o)
 xroce-y += $(addprefix transport/, attr.o backup.o batch.o completer.o datagram.o migration.o \
 				   probe.o qp.o recv_target.o requester.o resp_res.o responder.o \
 				   retry.o stall.o transport.o)

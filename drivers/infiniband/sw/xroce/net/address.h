@@ -3,7 +3,7 @@
 #ifndef XROCE_NET_ADDRESS_H
 #define XROCE_NET_ADDRESS_H
 
-#include "net/device.h"
+#include "device/device.h"
 #include "wire/frame.h"
 
 /* Constant, and read under RCU. */

@@ -3,7 +3,6 @@
 #include <net/addrconf.h>
 
 #include "net/loopback.h"
-#include "net/port.h"
 
 void xroce_loopback_drop_gids(struct xroce_port *port)
 {

@@ -3,7 +3,7 @@
 #ifndef XROCE_NET_LOOPBACK_H
 #define XROCE_NET_LOOPBACK_H
 
-#include "net/device.h"
+#include "device/device.h"
 
 int xroce_loopback_init(void);
 void xroce_loopback_exit(void);

@@ -40,23 +40,6 @@ static struct xroce_port *find_port(const struct net_device *netdev)
 	return NULL;
 }
 
-struct xroce_port *xroce_port_get(struct net_device *netdev)
-{
-	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, XROCE_DRIVER_ID);
-	u32 num;
-
-	if (!ibdev)
-		return NULL;
-	rdma_for_each_port(ibdev, num) {
-		struct xroce_port *port = xroce_dev_port(to_xroce_dev(ibdev), num);
-
-		if (rcu_access_pointer(port->netdev) == netdev)
-			return port;
-	}
-	ib_device_put(ibdev);
-	return NULL;
-}
-
 static void update_mtu(struct xroce_port *port, const struct net_device *netdev)
 {
 	enum ib_mtu mtu = iboe_get_mtu(netdev->mtu) ?: IB_MTU_256;

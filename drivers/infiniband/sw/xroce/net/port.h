@@ -5,13 +5,10 @@
 
 #include <linux/netlink.h>
 
-#include "net/device.h"
+#include "device/device.h"
 
 int xroce_ports_init(void);
 void xroce_ports_exit(void);
-
-/* The port on @netdev, or NULL. The caller puts its ib_device. Does not sleep. */
-struct xroce_port *xroce_port_get(struct net_device *netdev);
 
 /* For an unregistered device. Takes RTNL. */
 void xroce_port_cleanup(struct xroce_port *port);

@@ -4,7 +4,6 @@
 #include "net/address.h"
 #include "net/cpu.h"
 #include "net/multicast.h"
-#include "net/port.h"
 #include "net/receive.h"
 #include "object/trace.h"
 

@@ -6,7 +6,7 @@
 #ifndef XROCE_NET_ROUTING_H
 #define XROCE_NET_ROUTING_H
 
-#include "net/device.h"
+#include "device/device.h"
 #include "wire/frame.h"
 
 struct xroce_routes __percpu *xroce_routes_alloc(void);

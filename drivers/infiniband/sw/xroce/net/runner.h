@@ -14,7 +14,7 @@
 
 #include <linux/hrtimer.h>
 
-#include "net/device.h"
+#include "device/device.h"
 #include "transport/transport.h"
 
 #define XROCE_GSI_QPN	1

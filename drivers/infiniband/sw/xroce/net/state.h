@@ -3,7 +3,7 @@
 #ifndef XROCE_NET_STATE_H
 #define XROCE_NET_STATE_H
 
-#include "net/device.h"
+#include "device/device.h"
 
 void xroce_port_init(struct xroce_dev *dev, u32 num);
 /* Returns once the port's changes have been announced. Not under RTNL. */

@@ -2,7 +2,6 @@
 #include <linux/rtnetlink.h>
 #include <rdma/ib_cache.h>
 
-#include "net/port.h"
 #include "net/upper.h"
 
 /* @priv has the interface that it must be above. */

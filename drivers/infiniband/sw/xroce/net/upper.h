@@ -7,7 +7,7 @@
 #ifndef XROCE_NET_UPPER_H
 #define XROCE_NET_UPPER_H
 
-#include "net/device.h"
+#include "device/device.h"
 
 /* Whether the addresses of @netdev, which the core offers to @port, belong there. */
 bool xroce_upper_belongs(const struct xroce_port *port, struct net_device *netdev);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <rdma/ib_pma.h>
 
-#include "net/device.h"
+#include "device/device.h"
 #include "observe/pma.h"
 
 #define RX_PACKETS	GENMASK_ULL(XROCE_LAST_RX_COUNTER, XROCE_RX_ACCEPTED)

@@ -3,7 +3,7 @@
 #ifndef XROCE_OBSERVE_STATS_H
 #define XROCE_OBSERVE_STATS_H
 
-#include "net/device.h"
+#include "device/device.h"
 
 void xroce_counter_sets_init(struct xroce_counter_sets *sets);
 

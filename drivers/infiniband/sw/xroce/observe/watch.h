@@ -6,7 +6,7 @@
 #ifndef XROCE_OBSERVE_WATCH_H
 #define XROCE_OBSERVE_WATCH_H
 
-#include "net/device.h"
+#include "device/device.h"
 
 int xroce_watch_init(void);
 /* Once the family takes no more requests. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "net/device.h"
+#include "device/device.h"
 #include "object/domain.h"
 #include "object/ring.h"
 #include "verbs/context.h"

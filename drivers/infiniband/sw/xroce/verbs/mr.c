@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <rdma/ib_umem.h>
 
-#include "net/device.h"
+#include "device/device.h"
 #include "object/frwr.h"
 #include "verbs/mr.h"
 #include "verbs/udata.h"

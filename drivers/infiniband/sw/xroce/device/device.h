@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* A device, and the ports that tie it to network interfaces. */
-#ifndef XROCE_NET_DEVICE_H
-#define XROCE_NET_DEVICE_H
+#ifndef XROCE_DEVICE_DEVICE_H
+#define XROCE_DEVICE_DEVICE_H
 
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
@@ -51,6 +51,8 @@ void xroce_dev_list(struct xroce_dev *dev, struct net_device *netdev);
 void xroce_dev_unlist(struct xroce_dev *dev);
 /* Finds a listed device while it is registered. The caller ends with ib_device_put(). */
 struct xroce_dev *xroce_dev_get(const char *name);
+/* Returns the port on @netdev, or NULL. The caller puts its ib_device. Does not sleep. */
+struct xroce_port *xroce_port_get(struct net_device *netdev);
 
 static inline struct xroce_dev *to_xroce_dev(struct ib_device *ibdev)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <net/addrconf.h>
+#include <uapi/rdma/xroce-abi.h>
 
-#include "net/device.h"
+#include "device/device.h"
 
 /* Where an EUI-64 has ff:fe between the two halves of a MAC address. */
 #define GUID_FILLER	GENMASK_ULL(39, 24)
@@ -64,3 +65,21 @@ struct xroce_dev *xroce_dev_get(const char *name)
 			return dev;
 	return NULL;
 }
+
+struct xroce_port *xroce_port_get(struct net_device *netdev)
+{
+	struct ib_device *ibdev = ib_device_get_by_netdev(netdev, XROCE_DRIVER_ID);
+	u32 num;
+
+	if (!ibdev)
+		return NULL;
+	rdma_for_each_port(ibdev, num) {
+		struct xroce_port *port = xroce_dev_port(to_xroce_dev(ibdev), num);
+
+		if (rcu_access_pointer(port->netdev) == netdev)
+			return port;
+	}
+	ib_device_put(ibdev);
+	return NULL;
+}
+
