@@ -8,8 +8,8 @@ ccflags-y += -I$(src)
 xroce-y := main.o
 xroce-y += $(addprefix verbs/, ah.o context.o cq.o device.o ioctl.o modify.o mr.o mw.o port.o qp.o \
 			       resize.o srq.o)
-xroce-y += $(addprefix observe/, describe.o details.o dump.o inject.o netlink.o paths.o pma.o \
-				 ports.o stats.o status.o watch.o)
+xroce-y += $(addprefix netlink/, family.o inject.o path.o port.o status.o watch.o)
+xroce-y += $(addprefix observe/, describe.o details.o dump.o pma.o stats.o)
 xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o dmac.o failure.o loopback.o \
 			     multicast.o port.o receive.o routing.o rule.o runner.o socket.o \
 			     state.o transmit.o udp_gso.o upper.o vlan.o)

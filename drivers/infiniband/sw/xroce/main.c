@@ -7,8 +7,8 @@
 #include "net/cpu.h"
 #include "net/port.h"
 #include "net/runner.h"
-#include "observe/netlink.h"
-#include "observe/watch.h"
+#include "netlink/family.h"
+#include "netlink/watch.h"
 #include "verbs/device.h"
 #include "wire/bulk.h"
 

@@ -4,9 +4,9 @@
 
 #include "net/runner.h"
 #include "net/state.h"
+#include "netlink/command.h"
 #include "object/domain.h"
 #include "object/names.h"
-#include "observe/command.h"
 #include "observe/describe.h"
 
 /* Where a dump goes on: at a number, not a position, so that no lasting object is missed. */

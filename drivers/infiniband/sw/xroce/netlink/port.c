@@ -5,7 +5,7 @@
 #include "net/port.h"
 #include "net/state.h"
 #include "net/upper.h"
-#include "observe/command.h"
+#include "netlink/command.h"
 
 int xroce_genl_port_set(struct xroce_dev *dev, struct genl_info *info)
 {

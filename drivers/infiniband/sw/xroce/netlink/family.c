@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "observe/command.h"
-#include "observe/netlink.h"
+#include "netlink/command.h"
+#include "netlink/family.h"
 
 static xroce_add_fn add_device __ro_after_init;
 

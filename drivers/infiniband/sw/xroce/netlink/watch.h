@@ -3,8 +3,8 @@
  * `xroce watch`. Each watcher gets notices of its own, since what it may see, and
  * what it calls a process, depend on its namespaces.
  */
-#ifndef XROCE_OBSERVE_WATCH_H
-#define XROCE_OBSERVE_WATCH_H
+#ifndef XROCE_NETLINK_WATCH_H
+#define XROCE_NETLINK_WATCH_H
 
 #include "device/device.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* `xroce inject` */
 #include "net/failure.h"
-#include "observe/command.h"
+#include "netlink/command.h"
 
 struct request {
 	struct genl_info *info;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/pid_namespace.h>
 
+#include "netlink/command.h"
+#include "netlink/watch.h"
 #include "object/names.h"
-#include "observe/command.h"
 #include "observe/describe.h"
-#include "observe/watch.h"
 
 /* Each costs the data path time, so only an administrator may add more. */
 #define MAX_WATCHERS	64

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The netlink commands. For those that take a device, netlink.c finds and holds it. */
-#ifndef XROCE_OBSERVE_COMMAND_H
-#define XROCE_OBSERVE_COMMAND_H
+/* The netlink commands. For those that take a device, family.c finds and holds it. */
+#ifndef XROCE_NETLINK_COMMAND_H
+#define XROCE_NETLINK_COMMAND_H
 
 #include <net/genetlink.h>
 
@@ -20,11 +20,11 @@ int xroce_genl_visit_qp(struct xroce_dev *dev, struct genl_info *info, xroce_vis
 /* Says that this QP "is" or "has" @cause, and returns -EINVAL. */
 int xroce_genl_refuse_qp(struct genl_info *info, const char *cause);
 
-/* ports.c */
+/* port.c */
 int xroce_genl_port_set(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_port_attach(struct xroce_dev *dev, struct genl_info *info);
 
-/* paths.c */
+/* path.c */
 int xroce_genl_migrate(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_armed_get(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_add(struct xroce_dev *dev, struct genl_info *info);

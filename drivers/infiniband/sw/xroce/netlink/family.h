@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The generic netlink family behind the xroce command. */
-#ifndef XROCE_OBSERVE_NETLINK_H
-#define XROCE_OBSERVE_NETLINK_H
+#ifndef XROCE_NETLINK_FAMILY_H
+#define XROCE_NETLINK_FAMILY_H
 
 #include <linux/netdevice.h>
 #include <linux/netlink.h>
