@@ -5,10 +5,10 @@
 #include <rdma/rdma_netlink.h>
 
 #include "net/cpu.h"
-#include "net/port.h"
 #include "net/runner.h"
 #include "netlink/family.h"
 #include "netlink/watch.h"
+#include "port/port.h"
 #include "verbs/device.h"
 #include "wire/bulk.h"
 

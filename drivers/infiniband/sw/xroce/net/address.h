@@ -18,8 +18,9 @@ struct xroce_address {
 	struct rcu_head rcu;
 };
 
-int xroce_add_gid(const struct ib_gid_attr *attr, void **context);
-int xroce_del_gid(const struct ib_gid_attr *attr, void **context);
+void xroce_address_add(struct xroce_address *address);
+/* The caller frees @address after a grace period. */
+void xroce_address_del(struct xroce_address *address);
 
 /*
  * Finds the port in @net that has @flow's destination, and makes it the flow's

@@ -2,9 +2,7 @@
 #include <linux/etherdevice.h>
 #include <rdma/ib_cm.h>
 
-#include "net/address.h"
 #include "net/backup.h"
-#include "net/routing.h"
 
 struct entry {
 	struct list_head link;
@@ -28,6 +26,13 @@ static struct entry *find(const struct xroce_dev *dev, const struct in6_addr *pe
 	return NULL;
 }
 
+const struct xroce_flow *xroce_backup_find(const struct xroce_dev *dev, const struct in6_addr *peer)
+{
+	const struct entry *entry = find(dev, peer);
+
+	return entry ? &entry->rule.flow : NULL;
+}
+
 static atomic64_t *mac_of(struct entry *entry, const struct xroce_dev *dev,
 			  const struct in6_addr *addr)
 {
@@ -38,20 +43,17 @@ static atomic64_t *mac_of(struct entry *entry, const struct xroce_dev *dev,
 	return ipv6_addr_equal(&entry->rule.flow.daddr, addr) ? &entry->via_mac : NULL;
 }
 
-/* Of every connection: one without a backup may lead to the address that another's scouts use. */
-static void note_mac(const struct xroce_runner *runner)
+void xroce_backup_note_mac(const struct xroce_dev *dev, const struct in6_addr *addr, const u8 *mac)
 {
-	const struct xroce_qp *qp = &runner->qp;
-	const struct xroce_path *own = qp->backup.away ? &qp->alternate : &qp->primary;
-	u64 mac = ether_addr_to_u64(own->dmac);
 	struct entry *entry;
 
-	guard(rcu)();
+	if (is_zero_ether_addr(mac))
+		return;
 	list_for_each_entry_rcu(entry, &entries, link) {
-		atomic64_t *known = mac_of(entry, runner->dev, &own->flow.daddr);
+		atomic64_t *known = mac_of(entry, dev, addr);
 
-		if (known && mac)
-			atomic64_set(known, mac);
+		if (known)
+			atomic64_set(known, ether_addr_to_u64(mac));
 	}
 }
 
@@ -70,88 +72,18 @@ bool xroce_backup_known_mac(const struct xroce_dev *dev, const struct in6_addr *
 	return false;
 }
 
-void xroce_backup_update(struct xroce_runner *runner)
+int xroce_backup_insert(const struct xroce_backup_rule *rule)
 {
-	const struct xroce_flow *home = xroce_backup_home(&runner->qp), *flow;
-	const struct xroce_address *own;
-	const struct entry *entry;
-
-	lockdep_assert_held(&runner->lock);
-	note_mac(runner);
-	if (!home)
-		return;
-
-	guard(rcu)();
-	entry = find(runner->dev, &home->daddr);
-	if (!entry) {
-		xroce_backup_stop(&runner->qp);
-		return;
-	}
-	flow = &entry->rule.flow;
-	own = xroce_address_of(xroce_dev_port(runner->dev, flow->port), flow);
-	xroce_backup_start(&runner->qp, flow, own ? own->gid_index : 0);
-}
-
-static bool update_one(struct xroce_runner *runner, void *unused)
-{
-	bool was_on = runner->qp.backup.on;
-
-	xroce_backup_update(runner);
-	return runner->qp.backup.on != was_on;
-}
-
-static int choose_source(struct xroce_dev *dev, struct xroce_flow *flow,
-			 struct netlink_ext_ack *extack)
-{
-	struct xroce_port *port = xroce_dev_port(dev, flow->port);
-	const struct xroce_address *own;
-
-	guard(rcu)();
-	if (ipv6_addr_any(&flow->saddr) && !xroce_flow_choose_source(port, flow)) {
-		NL_SET_ERR_MSG_FMT(extack, "port %u has no route to the peer's other address",
-				   flow->port);
-		return -ENETUNREACH;
-	}
-	if (ipv6_addr_v4mapped(&flow->saddr) != xroce_flow_is_ipv4(flow)) {
-		NL_SET_ERR_MSG(extack, "one path cannot mix IPv4 and IPv6");
-		return -EINVAL;
-	}
-	own = xroce_address_of(port, flow);
-	if (!own) {
-		NL_SET_ERR_MSG_FMT(extack, "port %u does not have that address", flow->port);
-		return -EADDRNOTAVAIL;
-	}
-	flow->ifindex = own->ifindex;
-	flow->hop_limit = IPDEFTTL;
-	return 0;
-}
-
-int xroce_backup_add(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack)
-{
-	struct xroce_flow flow = rule->flow;
 	struct entry *entry;
-	int err;
-
-	if (!xroce_address_is_unicast(&rule->peer) || !xroce_address_is_unicast(&flow.daddr)) {
-		NL_SET_ERR_MSG(extack, "the peer's addresses must be unicast");
-		return -EINVAL;
-	}
-	err = choose_source(rule->dev, &flow, extack);
-	if (err)
-		return err;
 
 	guard(mutex)(&entries_lock);
-	if (find(rule->dev, &rule->peer)) {
-		NL_SET_ERR_MSG(extack, "that peer already has a backup");
+	if (find(rule->dev, &rule->peer))
 		return -EEXIST;
-	}
 	entry = kzalloc(sizeof(*entry), GFP_KERNEL);
 	if (!entry)
 		return -ENOMEM;
 	entry->rule = *rule;
-	entry->rule.flow = flow;
 	list_add_tail_rcu(&entry->link, &entries);
-	xroce_runners_visit(rule->dev, update_one, NULL);
 	return 0;
 }
 
@@ -168,22 +100,19 @@ static void remove_entry(struct entry *entry)
 	kfree_rcu(entry, rcu);
 }
 
-int xroce_backup_del(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack)
+int xroce_backup_remove(const struct xroce_backup_rule *rule)
 {
 	struct entry *entry;
 
 	guard(mutex)(&entries_lock);
 	entry = find(rule->dev, &rule->peer);
-	if (!entry || !matches(&entry->rule.flow, &rule->flow)) {
-		NL_SET_ERR_MSG(extack, "there is no such backup");
+	if (!entry || !matches(&entry->rule.flow, &rule->flow))
 		return -ENOENT;
-	}
 	remove_entry(entry);
-	xroce_runners_visit(rule->dev, update_one, NULL);
 	return 0;
 }
 
-void xroce_backup_del_all(struct xroce_dev *dev)
+void xroce_backup_remove_all(struct xroce_dev *dev)
 {
 	struct entry *entry, *next;
 
@@ -227,7 +156,7 @@ static bool is_disconnect(const struct xroce_bytes *bytes)
 const struct xroce_flow *xroce_backup_for_disconnect(struct xroce_dev *dev,
 						     const struct xroce_batch *batch)
 {
-	const struct entry *entry = find(dev, &batch->flow.daddr);
+	const struct xroce_flow *flow = xroce_backup_find(dev, &batch->flow.daddr);
 
-	return entry && is_disconnect(&batch->descs[0].bytes) ? &entry->rule.flow : NULL;
+	return flow && is_disconnect(&batch->descs[0].bytes) ? flow : NULL;
 }

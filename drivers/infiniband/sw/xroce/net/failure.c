@@ -2,7 +2,7 @@
 #include <linux/rtnetlink.h>
 
 #include "net/failure.h"
-#include "net/state.h"
+#include "port/state.h"
 
 /* Nobody would ever repair QP1. */
 static bool can_fail(const struct xroce_qp *qp)

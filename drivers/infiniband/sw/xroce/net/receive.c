@@ -3,7 +3,7 @@
 
 #include "net/address.h"
 #include "net/cpu.h"
-#include "net/multicast.h"
+#include "net/group.h"
 #include "net/receive.h"
 #include "object/trace.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* `xroce migrate`, `xroce wait` and `xroce backup` */
-#include "net/backup.h"
 #include "netlink/command.h"
+#include "port/backup.h"
 
 struct survey {
 	struct genl_info *info;

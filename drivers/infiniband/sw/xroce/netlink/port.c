@@ -2,10 +2,10 @@
 /* `xroce port` */
 #include <linux/rtnetlink.h>
 
-#include "net/port.h"
-#include "net/state.h"
-#include "net/upper.h"
 #include "netlink/command.h"
+#include "port/port.h"
+#include "port/state.h"
+#include "port/upper.h"
 
 int xroce_genl_port_set(struct xroce_dev *dev, struct genl_info *info)
 {

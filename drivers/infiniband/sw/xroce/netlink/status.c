@@ -3,11 +3,11 @@
 #include <rdma/ib_cache.h>
 
 #include "net/runner.h"
-#include "net/state.h"
 #include "netlink/command.h"
 #include "object/domain.h"
 #include "object/names.h"
 #include "observe/describe.h"
+#include "port/state.h"
 
 /* Where a dump goes on: at a number, not a position, so that no lasting object is missed. */
 struct cursor {

@@ -3,13 +3,13 @@
 #include <linux/rtnetlink.h>
 
 #include "net/backup.h"
-#include "net/port.h"
-#include "net/state.h"
-#include "net/upper.h"
 #include "netlink/watch.h"
 #include "observe/dump.h"
 #include "observe/pma.h"
 #include "observe/stats.h"
+#include "port/port.h"
+#include "port/state.h"
+#include "port/upper.h"
 #include "verbs/ah.h"
 #include "verbs/context.h"
 #include "verbs/cq.h"
@@ -99,7 +99,7 @@ static void dealloc_driver(struct ib_device *ibdev)
 
 	xroce_dev_unlist(dev);
 	xroce_watch_end(dev);
-	xroce_backup_del_all(dev);
+	xroce_backup_remove_all(dev);
 	rdma_for_each_port(ibdev, num)
 		xroce_port_cleanup(xroce_dev_port(dev, num));
 	xroce_delay_cleanup(&dev->delayed);

@@ -3,8 +3,8 @@
 #include <rdma/xroce.h>
 
 #include "net/address.h"
-#include "net/backup.h"
 #include "net/routing.h"
+#include "port/backup.h"
 #include "transport/attr.h"
 #include "verbs/modify.h"
 #include "verbs/udata.h"

@@ -4,7 +4,8 @@
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
-#include "net/address.h"
+#include "device/device.h"
+#include "port/gid.h"
 #include "verbs/port.h"
 
 static void query_link(struct xroce_port *port, struct ib_port_attr *attr)
@@ -85,7 +86,7 @@ static int query_pkey(struct ib_device *ibdev, u32 num, u16 index, u16 *pkey)
 	return 0;
 }
 
-/* This keeps the core from raising port events of its own, beside those of net/state.c. */
+/* This keeps the core from raising port events of its own, beside those of port/state.c. */
 static void __maybe_unused report_port_event(struct ib_device *ibdev, struct net_device *netdev,
 					     unsigned long event)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "net/multicast.h"
+#include "net/runner.h"
+#include "port/multicast.h"
 #include "transport/attr.h"
 #include "verbs/ah.h"
 #include "verbs/cq.h"

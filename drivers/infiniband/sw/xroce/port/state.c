@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/rtnetlink.h>
 
-#include "net/loopback.h"
 #include "net/runner.h"
-#include "net/state.h"
+#include "port/rescan.h"
+#include "port/state.h"
 
 /* The core delivers port events from a workqueue on which one can overtake another. */
 static void announce(struct work_struct *work)
@@ -101,5 +101,5 @@ void xroce_port_init(struct xroce_dev *dev, u32 num)
 	port->dev = dev;
 	port->num = num;
 	INIT_WORK(&port->announce, announce);
-	xroce_loopback_init_port(port);
+	xroce_rescan_init(port);
 }

@@ -4,8 +4,8 @@
  * of those is a port too, as a container's macvlan may be, two devices would have the same GID, and
  * rdma_cm would take the older. So an address belongs only to the nearest port at or below it.
  */
-#ifndef XROCE_NET_UPPER_H
-#define XROCE_NET_UPPER_H
+#ifndef XROCE_PORT_UPPER_H
+#define XROCE_PORT_UPPER_H
 
 #include "device/device.h"
 

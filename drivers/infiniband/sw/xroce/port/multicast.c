@@ -1,26 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/hashtable.h>
 #include <linux/igmp.h>
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
-#include <rdma/ib_addr.h>
 
-#include "net/multicast.h"
-
-/* A group's membership on one interface, which it does not outlive. */
-struct join {
-	struct list_head link;
-	struct net_device *netdev;
-	struct xroce_port *port;
-	struct rcu_head rcu;
-};
-
-static DEFINE_HASHTABLE(groups, 8);
-
-static struct hlist_head *bucket_of(const struct in6_addr *addr)
-{
-	return &groups[hash_min(ipv6_addr_hash(addr), HASH_BITS(groups))];
-}
+#include "net/group.h"
+#include "port/multicast.h"
 
 /* An interface loses its memberships with its IP state, as when it goes or its MTU shrinks. */
 static bool has_ip(const struct xroce_group *group, const struct net_device *netdev)
@@ -40,7 +24,7 @@ static bool belongs(struct net_device *netdev, const struct xroce_port *port)
 
 static int join_on(struct xroce_group *group, struct xroce_port *port, struct net_device *netdev)
 {
-	struct join *join;
+	struct xroce_join *join;
 	int err = 0;
 
 	list_for_each_entry(join, &group->joins, link)
@@ -64,7 +48,7 @@ static int join_on(struct xroce_group *group, struct xroce_port *port, struct ne
 	return 0;
 }
 
-static void leave(struct xroce_group *group, struct join *join)
+static void leave(struct xroce_group *group, struct xroce_join *join)
 {
 	struct net_device *netdev = join->netdev;
 
@@ -93,7 +77,7 @@ static int join_on_port(struct xroce_group *group, struct xroce_port *port)
 
 static int update_joins(struct xroce_group *group)
 {
-	struct join *join, *next;
+	struct xroce_join *join, *next;
 	int err = 0;
 	u32 num;
 
@@ -108,23 +92,7 @@ static int update_joins(struct xroce_group *group)
 /* A join that fails for want of memory is tried again at the next change. */
 void xroce_multicast_update(void)
 {
-	struct xroce_group *group;
-	int bucket;
-
-	ASSERT_RTNL();
-	hash_for_each(groups, bucket, group, link)
-		update_joins(group);
-}
-
-static struct xroce_group *find_group(const struct xroce_dev *dev, const union ib_gid *gid)
-{
-	const struct in6_addr *addr = (const struct in6_addr *)gid;
-	struct xroce_group *group;
-
-	hlist_for_each_entry(group, bucket_of(addr), link)
-		if (group->dev == dev && ipv6_addr_equal(&group->addr, addr))
-			return group;
-	return NULL;
+	xroce_groups_for_each(update_joins);
 }
 
 static struct xroce_group *add_group(struct xroce_dev *dev, const union ib_gid *gid)
@@ -140,20 +108,20 @@ static struct xroce_group *add_group(struct xroce_dev *dev, const union ib_gid *
 	group->dev = dev;
 	INIT_LIST_HEAD(&group->members);
 	INIT_LIST_HEAD(&group->joins);
-	hlist_add_head_rcu(&group->link, bucket_of(&group->addr));
+	xroce_group_add(group);
 	dev->num_groups++;
 	return group;
 }
 
 static void remove_if_empty(struct xroce_group *group)
 {
-	struct join *join, *next;
+	struct xroce_join *join, *next;
 
 	if (!list_empty(&group->members))
 		return;
 	list_for_each_entry_safe(join, next, &group->joins, link)
 		leave(group, join);
-	hlist_del_rcu(&group->link);
+	xroce_group_del(group);
 	group->dev->num_groups--;
 	kfree_rcu(group, rcu);
 }
@@ -192,7 +160,7 @@ int xroce_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	int err = -ENOMEM;
 
 	rtnl_lock();
-	group = find_group(dev, gid) ?: add_group(dev, gid);
+	group = xroce_group_find(dev, gid) ?: add_group(dev, gid);
 	if (group) {
 		err = update_joins(group) ?: add_member(group, to_xroce_runner(ibqp));
 		remove_if_empty(group);
@@ -207,7 +175,7 @@ int xroce_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	struct xroce_group *group;
 
 	rtnl_lock();
-	group = find_group(to_xroce_dev(ibqp->device), gid);
+	group = xroce_group_find(to_xroce_dev(ibqp->device), gid);
 	member = group ? find_member(group, to_xroce_runner(ibqp)) : NULL;
 	if (member && !--member->attachments) {
 		list_del_rcu(&member->link);
@@ -216,32 +184,4 @@ int xroce_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 	}
 	rtnl_unlock();
 	return member ? 0 : -EINVAL;
-}
-
-static bool find_own_end(const struct xroce_group *group, const struct net *net,
-			 struct xroce_flow *flow)
-{
-	const struct join *join;
-
-	list_for_each_entry_rcu(join, &group->joins, link) {
-		if (join->netdev->ifindex != flow->ifindex || !net_eq(dev_net(join->netdev), net))
-			continue;
-		flow->vlan_id = rdma_vlan_dev_vlan_id(join->netdev);
-		flow->port = join->port->num;
-		return true;
-	}
-	return false;
-}
-
-struct xroce_group *xroce_group_next(struct xroce_group *group, const struct net *net,
-				     struct xroce_flow *flow)
-{
-	struct hlist_node *node = group ? rcu_dereference(hlist_next_rcu(&group->link)) :
-					  rcu_dereference(hlist_first_rcu(bucket_of(&flow->daddr)));
-
-	group = hlist_entry_safe(node, struct xroce_group, link);
-	hlist_for_each_entry_from_rcu(group, link)
-		if (ipv6_addr_equal(&group->addr, &flow->daddr) && find_own_end(group, net, flow))
-			return group;
-	return NULL;
 }

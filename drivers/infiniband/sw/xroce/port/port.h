@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Gives ports their interfaces, and follows what happens to those. */
-#ifndef XROCE_NET_PORT_H
-#define XROCE_NET_PORT_H
+#ifndef XROCE_PORT_PORT_H
+#define XROCE_PORT_PORT_H
 
 #include <linux/netlink.h>
 

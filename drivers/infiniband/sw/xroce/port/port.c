@@ -5,14 +5,15 @@
 #include <net/netns/generic.h>
 #include <rdma/ib_addr.h>
 
-#include "net/loopback.h"
-#include "net/multicast.h"
-#include "net/port.h"
 #include "net/routing.h"
 #include "net/socket.h"
-#include "net/state.h"
-#include "net/upper.h"
 #include "net/vlan.h"
+#include "port/loopback.h"
+#include "port/multicast.h"
+#include "port/port.h"
+#include "port/rescan.h"
+#include "port/state.h"
+#include "port/upper.h"
 
 /*
  * Guarded by RTNL. The sockets are open while there are ports. A namespace
@@ -141,7 +142,7 @@ static void detach(struct xroce_port *port)
 	if (!netdev)
 		return;
 	xn = xroce_net(netdev);
-	xroce_loopback_drop_gids(port);
+	xroce_drop_loopback_gids(port);
 	RCU_INIT_POINTER(port->netdev, NULL);
 	xroce_port_update_state(port);
 	xroce_multicast_update();
@@ -161,7 +162,7 @@ void xroce_port_cleanup(struct xroce_port *port)
 	detach(port);
 	rtnl_unlock();
 	xroce_port_flush_events(port);
-	cancel_work_sync(&port->rescan);
+	xroce_rescan_cancel(port);
 }
 
 static void remove_device(struct xroce_dev *dev)

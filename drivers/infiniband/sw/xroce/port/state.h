@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Whether a port is active. A change moves armed QPs first, and is then announced. */
-#ifndef XROCE_NET_STATE_H
-#define XROCE_NET_STATE_H
+#ifndef XROCE_PORT_STATE_H
+#define XROCE_PORT_STATE_H
 
 #include "device/device.h"
 

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/*
- * Multicast groups. A QP's port can change, so a group is joined on every port of
- * its device, and on the interfaces above them, for as long as it has members.
- */
-#ifndef XROCE_NET_MULTICAST_H
-#define XROCE_NET_MULTICAST_H
+/* The table in which received packets find their multicast group. port/multicast.c fills it. */
+#ifndef XROCE_NET_GROUP_H
+#define XROCE_NET_GROUP_H
 
 #include "net/runner.h"
 
@@ -25,11 +22,20 @@ struct xroce_member {
 	struct rcu_head rcu;
 };
 
-int xroce_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
-int xroce_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
+/* A group's IP membership on one interface. It is removed before the interface goes. */
+struct xroce_join {
+	struct list_head link;
+	struct net_device *netdev;
+	struct xroce_port *port;
+	struct rcu_head rcu;
+};
 
-/* Under RTNL, when a port or an interface has come, gone or been stacked on another. */
-void xroce_multicast_update(void);
+/* These four need RTNL. */
+void xroce_group_add(struct xroce_group *group);
+void xroce_group_del(struct xroce_group *group);
+struct xroce_group *xroce_group_find(const struct xroce_dev *dev, const union ib_gid *gid);
+/* Visits every group of every device, also after @visit has failed for one. */
+void xroce_groups_for_each(int (*visit)(struct xroce_group *group));
 
 /*
  * Finds the group of @flow's destination that is joined on its interface in @net,

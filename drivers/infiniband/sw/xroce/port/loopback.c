@@ -2,40 +2,8 @@
 #include <linux/inetdevice.h>
 #include <net/addrconf.h>
 
-#include "net/loopback.h"
-
-void xroce_loopback_drop_gids(struct xroce_port *port)
-{
-	struct net_device *netdev = rtnl_dereference(port->netdev);
-	struct ib_device *ibdev = &port->dev->ibdev;
-
-	if (!netdev || !(netdev->flags & IFF_LOOPBACK) || !ib_device_try_get(ibdev))
-		return;
-	roce_del_all_netdev_gids(ibdev, port->num, netdev);
-	ib_device_put(ibdev);
-}
-
-/* The core lets a driver add GIDs only by a scan, and remove only all of an interface's. */
-static void rescan(struct work_struct *work)
-{
-	struct xroce_port *port = container_of(work, struct xroce_port, rescan);
-	struct ib_device *ibdev = &port->dev->ibdev;
-
-	if (!ib_device_try_get(ibdev))
-		return;
-	if (atomic_xchg(&port->addresses_lost, 0)) {
-		rtnl_lock();
-		xroce_loopback_drop_gids(port);
-		rtnl_unlock();
-	}
-	rdma_roce_rescan_port(ibdev, port->num);
-	ib_device_put(ibdev);
-}
-
-void xroce_loopback_init_port(struct xroce_port *port)
-{
-	INIT_WORK(&port->rescan, rescan);
-}
+#include "port/loopback.h"
+#include "port/rescan.h"
 
 /* For IPv6, this may not sleep. */
 static int address_event(struct net_device *netdev, unsigned long event)
@@ -46,7 +14,7 @@ static int address_event(struct net_device *netdev, unsigned long event)
 		return NOTIFY_DONE;
 	if (event == NETDEV_DOWN)
 		atomic_inc(&port->addresses_lost);
-	queue_work(system_dfl_wq, &port->rescan);
+	xroce_rescan_queue(port);
 	ib_device_put(&port->dev->ibdev);
 	return NOTIFY_OK;
 }

@@ -2,7 +2,8 @@
 #include <linux/rtnetlink.h>
 #include <rdma/ib_cache.h>
 
-#include "net/upper.h"
+#include "port/rescan.h"
+#include "port/upper.h"
 
 /* @priv has the interface that it must be above. */
 static int is_higher_port(struct net_device *netdev, struct netdev_nested_priv *priv)
@@ -72,7 +73,7 @@ static int rescan(struct net_device *lower, struct netdev_nested_priv *unused)
 	struct xroce_port *port = xroce_port_get(lower);
 
 	if (port) {
-		queue_work(system_dfl_wq, &port->rescan);
+		xroce_rescan_queue(port);
 		ib_device_put(&port->dev->ibdev);
 	}
 	return 0;
