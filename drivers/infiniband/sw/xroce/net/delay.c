@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "compat.h"
-#include "net/receive.h"
-#include "net/transmit.h"
+#include "net/rx.h"
+#include "net/tx.h"
 
 #define MAX_LENGTH	4096
 /* So many at a time, and then the CPU gets a rest. */

@@ -4,7 +4,7 @@
 
 #include "net/cpu.h"
 #include "net/runner.h"
-#include "net/transmit.h"
+#include "net/tx.h"
 
 /* In packets; a turn without any counts as one. */
 #define RUN_BUDGET	256
@@ -80,7 +80,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 
 	if (batch->count) {
 		spin_unlock(&runner->lock);
-		i = xroce_transmit(run, runner, batch);
+		i = xroce_tx_batch(run, runner, batch);
 		spin_lock(&runner->lock);
 		for (; i < batch->count; i++)
 			xroce_transport_refused(&runner->qp, &batch->descs[i], run->now);

@@ -4,7 +4,7 @@
 #include <net/xfrm.h>
 
 #include "compat.h"
-#include "net/receive.h"
+#include "net/rx.h"
 #include "net/socket.h"
 
 /* The UDP checksum is not checked: the ICRC covers all that it does. */

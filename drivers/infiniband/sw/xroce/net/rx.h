@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* From the UDP socket, or from a sender on this host, to the QP. */
-#ifndef XROCE_NET_RECEIVE_H
-#define XROCE_NET_RECEIVE_H
+#ifndef XROCE_NET_RX_H
+#define XROCE_NET_RX_H
 
 #include "net/runner.h"
 

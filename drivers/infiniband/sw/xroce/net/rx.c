@@ -4,13 +4,13 @@
 #include "net/address.h"
 #include "net/cpu.h"
 #include "net/group.h"
-#include "net/receive.h"
+#include "net/rx.h"
 #include "object/trace.h"
 
 #define PKEY_BASE	GENMASK(14, 0)
 
 /* A packet on its way in. */
-struct arrival {
+struct xroce_rx {
 	struct xroce_run *run;
 	struct xroce_port *port;
 	const struct xroce_group *group;	/* NULL unless it is multicast */
@@ -36,16 +36,16 @@ static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_grou
 }
 
 /* @hdr is NULL if the packet was not read. */
-static void account(const struct arrival *in, const struct xroce_header *hdr, u32 len,
+static void account(const struct xroce_rx *rx, const struct xroce_header *hdr, u32 len,
 		    enum xroce_counter verdict)
 {
-	struct xroce_hca *hca = &in->port->dev->hca;
+	struct xroce_hca *hca = &rx->port->dev->hca;
 
-	xroce_count(hca, in->port->num, verdict, 1);
-	xroce_count(hca, in->port->num, XROCE_BYTES_RECEIVED, len + XROCE_ICRC_LEN);
-	if (in->group)
-		xroce_count(hca, in->port->num, XROCE_MULTICAST_RECEIVED, 1);
-	trace_xroce_receive(hca, in->flow, hdr ? hdr->dest_qpn : 0, hdr ? hdr->psn : 0,
+	xroce_count(hca, rx->port->num, verdict, 1);
+	xroce_count(hca, rx->port->num, XROCE_BYTES_RECEIVED, len + XROCE_ICRC_LEN);
+	if (rx->group)
+		xroce_count(hca, rx->port->num, XROCE_MULTICAST_RECEIVED, 1);
+	trace_xroce_receive(hca, rx->flow, hdr ? hdr->dest_qpn : 0, hdr ? hdr->psn : 0,
 			    hdr ? hdr->opcode : 0, len + XROCE_ICRC_LEN, verdict);
 }
 
@@ -61,42 +61,42 @@ static enum xroce_counter parse(struct xroce_packet *pkt, const struct xroce_byt
 	return (pkt->hdr.pkey & PKEY_BASE) == PKEY_BASE ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_PKEY;
 }
 
-static void deliver(const struct arrival *in, const struct xroce_packet *pkt)
+static void deliver(const struct xroce_rx *rx, const struct xroce_packet *pkt)
 {
 	enum xroce_counter verdict = XROCE_RX_NO_QP;
 	struct xroce_runner *runner;
 
-	if (in->group) {
-		verdict = fan_out(in->run, in->group, pkt);
+	if (rx->group) {
+		verdict = fan_out(rx->run, rx->group, pkt);
 	} else {
-		runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
+		runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
 		if (runner)
-			verdict = xroce_runner_receive(runner, in->run, pkt);
+			verdict = xroce_runner_receive(runner, rx->run, pkt);
 	}
-	account(in, &pkt->hdr, pkt->len, verdict);
+	account(rx, &pkt->hdr, pkt->len, verdict);
 }
 
 /* Returns true if the packet is still to be delivered. */
-static noinline_for_stack bool survives_faults(const struct arrival *in,
+static noinline_for_stack bool survives_faults(const struct xroce_rx *rx,
 					       const struct xroce_packet *pkt)
 {
-	struct xroce_late_packet late = { *in->flow, .inbound = true, .desc.bytes = *pkt->bytes };
-	struct xroce_dev *dev = in->port->dev;
+	struct xroce_late_packet late = { *rx->flow, .inbound = true, .desc.bytes = *pkt->bytes };
+	struct xroce_dev *dev = rx->port->dev;
 	struct xroce_runner *runner;
 	enum xroce_counter verdict;
 	enum xroce_action action;
 	u32 delay;
 
-	action = xroce_inject_pick(&dev->rules, in->flow, pkt->hdr.dest_qpn, true, &delay);
+	action = xroce_inject_pick(&dev->rules, rx->flow, pkt->hdr.dest_qpn, true, &delay);
 	if (!action)
 		return true;
-	runner = xroce_runner_find(in->port, pkt->hdr.dest_qpn);
-	xroce_count(&dev->hca, in->port->num, XROCE_INJECTED_FAULTS, 1);
+	runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
+	xroce_count(&dev->hca, rx->port->num, XROCE_INJECTED_FAULTS, 1);
 	if (runner)
 		xroce_qp_count_own(&runner->qp, XROCE_INJECTED_FAULTS, 1);
 
 	if (action == XROCE_ACTION_DUPLICATE) {
-		deliver(in, pkt);
+		deliver(rx, pkt);
 		return true;
 	}
 	if (action == XROCE_ACTION_DELAY && xroce_delay(&dev->delayed, &late, delay))
@@ -105,44 +105,44 @@ static noinline_for_stack bool survives_faults(const struct arrival *in,
 	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
 	if (runner)
 		xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
-	account(in, &pkt->hdr, pkt->len, verdict);
+	account(rx, &pkt->hdr, pkt->len, verdict);
 	return false;
 }
 
-static void dispatch(const struct arrival *in, const struct xroce_bytes *bytes, bool among_faults)
+static void dispatch(const struct xroce_rx *rx, const struct xroce_bytes *bytes, bool among_faults)
 {
 	enum xroce_counter verdict = XROCE_RX_PORT_DOWN;
 	struct xroce_packet pkt;
 
-	pkt.flow = in->flow;
-	if (xroce_port_live_netdev(in->port))
+	pkt.flow = rx->flow;
+	if (xroce_port_live_netdev(rx->port))
 		verdict = parse(&pkt, bytes);
 	if (verdict != XROCE_RX_ACCEPTED)
-		account(in, NULL, xroce_padded_len(bytes), verdict);
-	else if (!among_faults || survives_faults(in, &pkt))
-		deliver(in, &pkt);
+		account(rx, NULL, xroce_padded_len(bytes), verdict);
+	else if (!among_faults || survives_faults(rx, &pkt))
+		deliver(rx, &pkt);
 }
 
 void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
 		   const struct xroce_bytes *bytes)
 {
-	struct arrival in = { run, port, .flow = flow };
+	struct xroce_rx rx = { run, port, .flow = flow };
 
-	dispatch(&in, bytes, xroce_inject_rules_any(&port->dev->rules));
+	dispatch(&rx, bytes, xroce_inject_rules_any(&port->dev->rules));
 }
 
 void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len)
 {
-	struct arrival in = { .port = port, .flow = flow };
+	struct xroce_rx rx = { .port = port, .flow = flow };
 
-	account(&in, NULL, len, XROCE_RX_BAD_ICRC);
+	account(&rx, NULL, len, XROCE_RX_BAD_ICRC);
 }
 
 void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
 			struct xroce_late_packet *late)
 {
-	struct arrival in = { run, xroce_dev_port(dev, late->flow.port), .flow = &late->flow };
-	struct net_device *netdev = rcu_dereference(in.port->netdev);
+	struct xroce_rx rx = { run, xroce_dev_port(dev, late->flow.port), .flow = &late->flow };
+	struct net_device *netdev = rcu_dereference(rx.port->netdev);
 	struct xroce_group *group = NULL;
 
 	/* If the group has gone, no QP has the packet's number. */
@@ -153,8 +153,8 @@ void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
 			group = xroce_group_next(group, dev_net(netdev), &flow);
 		while (group && group->dev != dev);
 	}
-	in.group = group;
-	dispatch(&in, &late->desc.bytes, false);
+	rx.group = group;
+	dispatch(&rx, &late->desc.bytes, false);
 }
 
 /* A port without an interface may belong to a device that is being freed. */
@@ -164,76 +164,76 @@ static bool is_attached(const struct xroce_port *port)
 }
 
 /* Returns false if any packet was damaged. */
-static bool receive_framed(const struct arrival *in, const struct sk_buff *skb)
+static bool receive_framed(const struct xroce_rx *rx, const struct sk_buff *skb)
 {
 	u32 segment, count = xroce_frame_count(skb);
 	u8 *buffer = xroce_cpu_context()->received;
 	struct xroce_bytes bytes;
-	bool sound = true;
+	bool intact = true;
 	int err;
 
 	for (segment = 0; segment < count; segment++) {
 		err = xroce_unframe(skb, segment, &bytes, buffer);
 		if (err)
-			account(in, NULL, bytes.len,
+			account(rx, NULL, bytes.len,
 				err == -EILSEQ ? XROCE_RX_BAD_ICRC : XROCE_RX_MALFORMED);
 		else
-			dispatch(in, &bytes, xroce_inject_rules_any(&in->port->dev->rules));
-		sound &= !err;
+			dispatch(rx, &bytes, xroce_inject_rules_any(&rx->port->dev->rules));
+		intact &= !err;
 	}
-	return sound;
+	return intact;
 }
 
 /* A packet for none of the ports' addresses counts where it came in. */
 static void receive_stray(struct net *net, const struct sk_buff *skb, struct xroce_flow *flow)
 {
 	struct net_device *netdev = dev_get_by_index_rcu(net, flow->ifindex);
-	struct arrival in = { .flow = flow };
+	struct xroce_rx rx = { .flow = flow };
 	u32 segment;
 
 	if (netdev)
-		in.port = xroce_port_get(is_vlan_dev(netdev) ? vlan_dev_real_dev(netdev) : netdev);
-	if (!in.port)
+		rx.port = xroce_port_get(is_vlan_dev(netdev) ? vlan_dev_real_dev(netdev) : netdev);
+	if (!rx.port)
 		return;
-	flow->port = in.port->num;
-	for (segment = 0; is_attached(in.port) && segment < xroce_frame_count(skb); segment++)
-		account(&in, NULL, xroce_frame_len(skb, segment) - XROCE_ICRC_LEN,
+	flow->port = rx.port->num;
+	for (segment = 0; is_attached(rx.port) && segment < xroce_frame_count(skb); segment++)
+		account(&rx, NULL, xroce_frame_len(skb, segment) - XROCE_ICRC_LEN,
 			XROCE_RX_NO_ADDRESS);
-	ib_device_put(&in.port->dev->ibdev);
+	ib_device_put(&rx.port->dev->ibdev);
 }
 
 int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 {
 	struct net *net = sock_net(sk);
 	struct xroce_group *group = NULL;
-	bool ours = false, sound = true;
+	bool ours = false, intact = true;
 	struct xroce_flow flow;
 	struct xroce_run run;
-	struct arrival in = { &run, .flow = &flow };
+	struct xroce_rx rx = { &run, .flow = &flow };
 
 	xroce_frame_flow(skb, &flow);
 	flow.ifindex = xroce_flow_is_ipv4(&flow) ? IPCB(skb)->iif : IP6CB(skb)->iif;
 
 	xroce_run_begin_receiving(&run);
 	if (xroce_address_is_unicast(&flow.daddr)) {
-		in.port = xroce_address_find(net, &flow);
-		ours = is_attached(in.port);
-		sound = ours && receive_framed(&in, skb);
+		rx.port = xroce_address_find(net, &flow);
+		ours = is_attached(rx.port);
+		intact = ours && receive_framed(&rx, skb);
 	} else {
 		while ((group = xroce_group_next(group, net, &flow))) {
-			in.port = xroce_dev_port(group->dev, flow.port);
-			in.group = group;
-			if (!is_attached(in.port))
+			rx.port = xroce_dev_port(group->dev, flow.port);
+			rx.group = group;
+			if (!is_attached(rx.port))
 				continue;
 			ours = true;
-			sound = receive_framed(&in, skb);
+			intact = receive_framed(&rx, skb);
 		}
 	}
 
 	if (!ours) {
 		receive_stray(net, skb, &flow);
 		kfree_skb_reason(skb, SKB_DROP_REASON_NO_SOCKET);
-	} else if (!sound) {
+	} else if (!intact) {
 		kfree_skb(skb);
 	} else {
 		consume_skb(skb);
