@@ -23,16 +23,6 @@ static struct workqueue_struct *rnr_workqueue __read_mostly;
 static DEFINE_PER_CPU(u64, timers_paid_at);
 static u64 rnr_paid_at;
 
-static void claim(struct xroce_runner *runner, struct xroce_run *run)
-{
-	lockdep_assert_held(&runner->lock);
-	runner->again = true;
-	if (!runner->claimed) {
-		runner->claimed = true;
-		list_add_tail(&runner->link, &run->runners);
-	}
-}
-
 /* A deadline that moves later leaves the timer alone: firing early costs only a poll. */
 static void set_timer(struct xroce_runner *runner)
 {
@@ -144,48 +134,6 @@ void xroce_run_finish(struct xroce_run *run)
 		xroce_cpu_unlock();
 }
 
-/* Each port has a QP1, which the table keeps under the port's number. */
-struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn)
-{
-	if (qpn < XROCE_FIRST_NUMBER && qpn != XROCE_GSI_QPN)
-		return NULL;
-	return xroce_table_find(&port->dev->hca.qps, qpn == XROCE_GSI_QPN ? port->num : qpn);
-}
-
-static enum xroce_counter receive_among_faults(struct xroce_runner *runner, struct xroce_run *run,
-					       const struct xroce_packet *pkt)
-{
-	struct xroce_qp *qp = &runner->qp;
-	enum xroce_counter verdict;
-
-	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
-	    xroce_inject_pick_rnr(&runner->dev->rules, pkt->flow, runner->number)) {
-		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
-		qp->resp.force_rnr = true;
-	}
-	verdict = xroce_transport_receive(qp, pkt, run->now);
-	qp->resp.force_rnr = false;
-	return verdict;
-}
-
-enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
-					const struct xroce_packet *pkt)
-{
-	enum xroce_counter verdict = XROCE_RX_BAD_STATE;
-
-	spin_lock(&runner->lock);
-	if (!runner->stopped) {
-		claim(runner, run);
-		if (xroce_inject_rules_any(&runner->dev->rules))
-			verdict = receive_among_faults(runner, run, pkt);
-		else
-			verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
-	}
-	xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
-	spin_unlock(&runner->lock);
-	return verdict;
-}
-
 /* With bottom halves off, and under RCU. */
 static void run_one(struct xroce_runner *runner, bool reset_timer)
 {
@@ -196,7 +144,7 @@ static void run_one(struct xroce_runner *runner, bool reset_timer)
 	if (reset_timer)
 		runner->timer_at = XROCE_NEVER;
 	if (!runner->stopped)
-		claim(runner, &run);
+		xroce_runner_claim(runner, &run);
 	spin_unlock(&runner->lock);
 	xroce_run_finish(&run);
 }

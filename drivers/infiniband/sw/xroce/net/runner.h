@@ -101,8 +101,26 @@ void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg)
 void xroce_run_begin(struct xroce_run *run);
 void xroce_run_begin_receiving(struct xroce_run *run);
 void xroce_run_finish(struct xroce_run *run);
-struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn);
-enum xroce_counter xroce_runner_receive(struct xroce_runner *runner, struct xroce_run *run,
-					const struct xroce_packet *pkt);
+
+/* Each port has a QP1, which the table keeps under the port's number. */
+static inline struct xroce_runner *xroce_runner_find(struct xroce_port *port, u32 qpn)
+{
+	if (qpn < XROCE_FIRST_NUMBER && qpn != XROCE_GSI_QPN)
+		return NULL;
+	return xroce_table_find(&port->dev->hca.qps, qpn == XROCE_GSI_QPN ? port->num : qpn);
+}
+
+
+/* Has the QP polled again: by @run, unless another run has claimed it already. */
+static inline void xroce_runner_claim(struct xroce_runner *runner, struct xroce_run *run)
+{
+	lockdep_assert_held(&runner->lock);
+	runner->again = true;
+	if (!runner->claimed) {
+		runner->claimed = true;
+		list_add_tail(&runner->link, &run->runners);
+	}
+}
+
 
 #endif

@@ -17,6 +17,42 @@ struct xroce_rx {
 	const struct xroce_flow *flow;
 };
 
+static enum xroce_counter receive_among_faults(struct xroce_runner *runner, struct xroce_run *run,
+					       const struct xroce_packet *pkt)
+{
+	struct xroce_qp *qp = &runner->qp;
+	enum xroce_counter verdict;
+
+	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
+	    xroce_inject_pick_rnr(&runner->dev->rules, pkt->flow, runner->number)) {
+		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
+		qp->resp.force_rnr = true;
+	}
+	verdict = xroce_transport_receive(qp, pkt, run->now);
+	qp->resp.force_rnr = false;
+	return verdict;
+}
+
+
+static enum xroce_counter receive_on_qp(struct xroce_runner *runner, struct xroce_run *run,
+					const struct xroce_packet *pkt)
+{
+	enum xroce_counter verdict = XROCE_RX_BAD_STATE;
+
+	spin_lock(&runner->lock);
+	if (!runner->stopped) {
+		xroce_runner_claim(runner, run);
+		if (xroce_inject_rules_any(&runner->dev->rules))
+			verdict = receive_among_faults(runner, run, pkt);
+		else
+			verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
+	}
+	xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
+	spin_unlock(&runner->lock);
+	return verdict;
+}
+
+
 /* The packet counts once: as accepted if any member takes it. */
 static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_group *group,
 				  const struct xroce_packet *pkt)
@@ -27,7 +63,7 @@ static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_grou
 	if (pkt->hdr.dest_qpn != XROCE_MULTICAST_QPN)
 		return verdict;
 	list_for_each_entry_rcu(member, &group->members, link) {
-		own = xroce_runner_receive(member->runner, run, pkt);
+		own = receive_on_qp(member->runner, run, pkt);
 		xroce_qp_count_own(&member->runner->qp, XROCE_MULTICAST_RECEIVED, 1);
 		if (verdict != XROCE_RX_ACCEPTED)
 			verdict = own;
@@ -71,7 +107,7 @@ static void deliver(const struct xroce_rx *rx, const struct xroce_packet *pkt)
 	} else {
 		runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
 		if (runner)
-			verdict = xroce_runner_receive(runner, rx->run, pkt);
+			verdict = receive_on_qp(runner, rx->run, pkt);
 	}
 	account(rx, &pkt->hdr, pkt->len, verdict);
 }
@@ -123,19 +159,15 @@ static void dispatch(const struct xroce_rx *rx, const struct xroce_bytes *bytes,
 		deliver(rx, &pkt);
 }
 
-void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
-		   const struct xroce_bytes *bytes)
+void xroce_rx_local(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
+		    const struct xroce_bytes *bytes, bool bad_icrc)
 {
 	struct xroce_rx rx = { run, port, .flow = flow };
 
-	dispatch(&rx, bytes, xroce_inject_rules_any(&port->dev->rules));
-}
-
-void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len)
-{
-	struct xroce_rx rx = { .port = port, .flow = flow };
-
-	account(&rx, NULL, len, XROCE_RX_BAD_ICRC);
+	if (bad_icrc)
+		account(&rx, NULL, xroce_padded_len(bytes), XROCE_RX_BAD_ICRC);
+	else
+		dispatch(&rx, bytes, xroce_inject_rules_any(&port->dev->rules));
 }
 
 void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
@@ -202,19 +234,16 @@ static void receive_stray(struct net *net, const struct sk_buff *skb, struct xro
 	ib_device_put(&rx.port->dev->ibdev);
 }
 
-int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
+void xroce_rx_skb(struct xroce_run *run, struct net *net, struct sk_buff *skb)
 {
-	struct net *net = sock_net(sk);
 	struct xroce_group *group = NULL;
 	bool ours = false, intact = true;
 	struct xroce_flow flow;
-	struct xroce_run run;
-	struct xroce_rx rx = { &run, .flow = &flow };
+	struct xroce_rx rx = { run, .flow = &flow };
 
 	xroce_frame_flow(skb, &flow);
 	flow.ifindex = xroce_flow_is_ipv4(&flow) ? IPCB(skb)->iif : IP6CB(skb)->iif;
 
-	xroce_run_begin_receiving(&run);
 	if (xroce_address_is_unicast(&flow.daddr)) {
 		rx.port = xroce_address_find(net, &flow);
 		ours = is_attached(rx.port);
@@ -238,6 +267,4 @@ int xroce_receive_udp(struct sock *sk, struct sk_buff *skb)
 	} else {
 		consume_skb(skb);
 	}
-	xroce_run_finish(&run);
-	return 0;
 }

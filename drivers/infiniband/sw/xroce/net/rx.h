@@ -5,14 +5,13 @@
 
 #include "net/runner.h"
 
-int xroce_receive_udp(struct sock *sk, struct sk_buff *skb);
+/* Consumes a UDP packet that has arrived in @net, or a GSO packet with several. */
+void xroce_rx_skb(struct xroce_run *run, struct net *net, struct sk_buff *skb);
 
-/* Counts the packet and hands it to its QP, which joins @run. */
-void xroce_receive(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
-		   const struct xroce_bytes *bytes);
+/* Takes a packet from a sender in the same namespace. That has no ICRC, but may count as bad. */
+void xroce_rx_local(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
+		    const struct xroce_bytes *bytes, bool bad_icrc);
 
-/* The same for one that a sender on this host has damaged on purpose. */
-void xroce_receive_damaged(struct xroce_port *port, const struct xroce_flow *flow, u32 len);
 void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
 			struct xroce_late_packet *late);
 

@@ -7,6 +7,16 @@
 #include "net/rx.h"
 #include "net/socket.h"
 
+static int receive(struct sock *sk, struct sk_buff *skb)
+{
+	struct xroce_run run;
+
+	xroce_run_begin_receiving(&run);
+	xroce_rx_skb(&run, sock_net(sk), skb);
+	xroce_run_finish(&run);
+	return 0;
+}
+
 /* The UDP checksum is not checked: the ICRC covers all that it does. */
 static bool is_roce(struct sk_buff *skb, u8 family)
 {
@@ -33,7 +43,7 @@ static unsigned int take_packet(void *sk, struct sk_buff *skb, const struct nf_h
 		return NF_ACCEPT;
 	if (!xfrm_policy_check(sk, XFRM_POLICY_IN, skb, ((struct sock *)sk)->sk_family))
 		return NF_DROP;
-	xroce_receive_udp(sk, skb);
+	receive(sk, skb);
 	return NF_STOLEN;
 }
 
@@ -47,7 +57,7 @@ static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 	};
 	struct udp_tunnel_sock_cfg tunnel = {
 		.encap_type = 1,
-		.encap_rcv = xroce_receive_udp,
+		.encap_rcv = receive,
 	};
 	int err = udp_sock_create(net, &port, &socket->sock);
 

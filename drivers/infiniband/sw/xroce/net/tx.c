@@ -121,10 +121,8 @@ static enum xroce_counter send_packet(const struct xroce_tx *tx, const struct xr
 	if (!tx->peer)
 		fate = tx->dst ? send_by_ip(tx, desc, 1, bad_icrc) : XROCE_TX_NO_PATH;
 	account(tx, desc, 1, fate);
-	if (tx->peer && bad_icrc)
-		xroce_receive_damaged(tx->peer, &tx->peer_flow, xroce_padded_len(&desc->bytes));
-	else if (tx->peer)
-		xroce_receive(tx->run, tx->peer, &tx->peer_flow, &desc->bytes);
+	if (tx->peer)
+		xroce_rx_local(tx->run, tx->peer, &tx->peer_flow, &desc->bytes, bad_icrc);
 	return fate;
 }
 
