@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What a QP tells of itself, and the rules of injected faults. */
+#include "inject/rule.h"
 #include "link.h"
-#include "net/rule.h"
 #include "object/names.h"
 #include "transport/stall.h"
 

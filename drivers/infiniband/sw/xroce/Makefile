@@ -10,10 +10,11 @@ xroce-y += $(addprefix verbs/, ah.o context.o cq.o device.o ioctl.o modify.o mr.
 			       resize.o srq.o)
 xroce-y += $(addprefix netlink/, family.o inject.o path.o port.o status.o watch.o)
 xroce-y += $(addprefix observe/, describe.o details.o dump.o pma.o stats.o)
+xroce-y += $(addprefix inject/, delay.o failure.o injector.o rule.o)
 xroce-y += $(addprefix port/, backup.o gid.o loopback.o multicast.o port.o rescan.o state.o \
 			      upper.o)
-xroce-y += $(addprefix net/, address.o backup.o cpu.o delay.o dmac.o failure.o group.o routing.o \
-			     rule.o runner.o rx.o socket.o tx.o udp_gso.o vlan.o)
+xroce-y += $(addprefix net/, address.o backup.o cpu.o dmac.o group.o routing.o runner.o rx.o \
+			     socket.o tx.o udp_gso.o vlan.o)
 xroce-y += $(addprefix device/, device.o)
 xroce-y += $(addprefix transport/, attr.o backup.o batch.o completer.o datagram.o migration.o \
 				   probe.o qp.o recv_target.o requester.o resp_res.o responder.o \

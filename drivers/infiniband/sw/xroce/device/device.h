@@ -6,10 +6,10 @@
 #include <linux/netdevice.h>
 #include <linux/netfilter.h>
 
-#include "net/delay.h"
-#include "net/rule.h"
 #include "object/hca.h"
 
+struct xroce_injector;
+struct xroce_packet_hook;
 struct xroce_routes;
 
 /* RTNL guards what changes. The data path reads @netdev under RCU. */
@@ -41,8 +41,8 @@ struct xroce_dev {
 	struct list_head link;
 	struct xroce_port ports[XROCE_MAX_PORTS];
 	u32 num_groups;		/* under RTNL */
-	struct xroce_inject_rules rules;
-	struct xroce_delay_line delayed;
+	const struct xroce_packet_hook *hook;	/* NULL without injection rules; READ_ONCE() */
+	struct xroce_injector *injector;
 	struct xroce_counter_sets counter_sets;
 };
 

@@ -365,7 +365,6 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 	hrtimer_cancel(&runner->timer);
 	cancel_work_sync(&runner->work);
 	cancel_work_sync(&runner->rnr_work);
-	xroce_inject_rules_clear(&runner->dev->rules, 0, xroce_runner_qpn(runner));
 	xroce_qp_cleanup(&runner->qp);
 	call_rcu(&runner->rcu, free_runner);
 }

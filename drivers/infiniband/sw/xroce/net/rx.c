@@ -1,51 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/if_vlan.h>
+#include <linux/indirect_call_wrapper.h>
 
 #include "net/address.h"
 #include "net/cpu.h"
-#include "net/group.h"
+#include "net/hook.h"
 #include "net/rx.h"
 #include "object/trace.h"
 
 #define PKEY_BASE	GENMASK(14, 0)
 
-/* A packet on its way in. */
-struct xroce_rx {
-	struct xroce_run *run;
-	struct xroce_port *port;
-	const struct xroce_group *group;	/* NULL unless it is multicast */
-	const struct xroce_flow *flow;
-};
-
-static enum xroce_counter receive_among_faults(struct xroce_runner *runner, struct xroce_run *run,
-					       const struct xroce_packet *pkt)
-{
-	struct xroce_qp *qp = &runner->qp;
-	enum xroce_counter verdict;
-
-	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
-	    xroce_inject_pick_rnr(&runner->dev->rules, pkt->flow, runner->number)) {
-		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
-		qp->resp.force_rnr = true;
-	}
-	verdict = xroce_transport_receive(qp, pkt, run->now);
-	qp->resp.force_rnr = false;
-	return verdict;
-}
-
-
 static enum xroce_counter receive_on_qp(struct xroce_runner *runner, struct xroce_run *run,
-					const struct xroce_packet *pkt)
+					const struct xroce_packet *pkt, xroce_receive_fn receive)
 {
 	enum xroce_counter verdict = XROCE_RX_BAD_STATE;
 
 	spin_lock(&runner->lock);
 	if (!runner->stopped) {
 		xroce_runner_claim(runner, run);
-		if (xroce_inject_rules_any(&runner->dev->rules))
-			verdict = receive_among_faults(runner, run, pkt);
-		else
-			verdict = xroce_transport_receive(&runner->qp, pkt, run->now);
+		verdict = INDIRECT_CALL_1(receive, xroce_transport_receive, &runner->qp, pkt,
+					  run->now);
 	}
 	xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
 	spin_unlock(&runner->lock);
@@ -63,7 +37,7 @@ static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_grou
 	if (pkt->hdr.dest_qpn != XROCE_MULTICAST_QPN)
 		return verdict;
 	list_for_each_entry_rcu(member, &group->members, link) {
-		own = receive_on_qp(member->runner, run, pkt);
+		own = receive_on_qp(member->runner, run, pkt, xroce_transport_receive);
 		xroce_qp_count_own(&member->runner->qp, XROCE_MULTICAST_RECEIVED, 1);
 		if (verdict != XROCE_RX_ACCEPTED)
 			verdict = own;
@@ -71,9 +45,8 @@ static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_grou
 	return verdict;
 }
 
-/* @hdr is NULL if the packet was not read. */
-static void account(const struct xroce_rx *rx, const struct xroce_header *hdr, u32 len,
-		    enum xroce_counter verdict)
+void xroce_rx_account(const struct xroce_rx *rx, const struct xroce_header *hdr, u32 len,
+		      enum xroce_counter verdict)
 {
 	struct xroce_hca *hca = &rx->port->dev->hca;
 
@@ -97,7 +70,8 @@ static enum xroce_counter parse(struct xroce_packet *pkt, const struct xroce_byt
 	return (pkt->hdr.pkey & PKEY_BASE) == PKEY_BASE ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_PKEY;
 }
 
-static void deliver(const struct xroce_rx *rx, const struct xroce_packet *pkt)
+void xroce_rx_deliver(const struct xroce_rx *rx, const struct xroce_packet *pkt,
+		      xroce_receive_fn receive)
 {
 	enum xroce_counter verdict = XROCE_RX_NO_QP;
 	struct xroce_runner *runner;
@@ -107,56 +81,35 @@ static void deliver(const struct xroce_rx *rx, const struct xroce_packet *pkt)
 	} else {
 		runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
 		if (runner)
-			verdict = receive_on_qp(runner, rx->run, pkt);
+			verdict = receive_on_qp(runner, rx->run, pkt, receive);
 	}
-	account(rx, &pkt->hdr, pkt->len, verdict);
+	xroce_rx_account(rx, &pkt->hdr, pkt->len, verdict);
 }
 
-/* Returns true if the packet is still to be delivered. */
-static noinline_for_stack bool survives_faults(const struct xroce_rx *rx,
-					       const struct xroce_packet *pkt)
-{
-	struct xroce_late_packet late = { *rx->flow, .inbound = true, .desc.bytes = *pkt->bytes };
-	struct xroce_dev *dev = rx->port->dev;
-	struct xroce_runner *runner;
-	enum xroce_counter verdict;
-	enum xroce_action action;
-	u32 delay;
-
-	action = xroce_inject_pick(&dev->rules, rx->flow, pkt->hdr.dest_qpn, true, &delay);
-	if (!action)
-		return true;
-	runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
-	xroce_count(&dev->hca, rx->port->num, XROCE_INJECTED_FAULTS, 1);
-	if (runner)
-		xroce_qp_count_own(&runner->qp, XROCE_INJECTED_FAULTS, 1);
-
-	if (action == XROCE_ACTION_DUPLICATE) {
-		deliver(rx, pkt);
-		return true;
-	}
-	if (action == XROCE_ACTION_DELAY && xroce_delay(&dev->delayed, &late, delay))
-		return false;
-
-	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
-	if (runner)
-		xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
-	account(rx, &pkt->hdr, pkt->len, verdict);
-	return false;
-}
-
-static void dispatch(const struct xroce_rx *rx, const struct xroce_bytes *bytes, bool among_faults)
+bool xroce_rx_parse(const struct xroce_rx *rx, struct xroce_packet *pkt,
+		    const struct xroce_bytes *bytes)
 {
 	enum xroce_counter verdict = XROCE_RX_PORT_DOWN;
+
+	pkt->flow = rx->flow;
+	if (xroce_port_live_netdev(rx->port))
+		verdict = parse(pkt, bytes);
+	if (verdict != XROCE_RX_ACCEPTED)
+		xroce_rx_account(rx, NULL, xroce_padded_len(bytes), verdict);
+	return verdict == XROCE_RX_ACCEPTED;
+}
+
+static void dispatch(const struct xroce_rx *rx, const struct xroce_bytes *bytes)
+{
+	const struct xroce_packet_hook *hook = READ_ONCE(rx->port->dev->hook);
 	struct xroce_packet pkt;
 
-	pkt.flow = rx->flow;
-	if (xroce_port_live_netdev(rx->port))
-		verdict = parse(&pkt, bytes);
-	if (verdict != XROCE_RX_ACCEPTED)
-		account(rx, NULL, xroce_padded_len(bytes), verdict);
-	else if (!among_faults || survives_faults(rx, &pkt))
-		deliver(rx, &pkt);
+	if (!xroce_rx_parse(rx, &pkt, bytes))
+		return;
+	if (unlikely(hook))
+		hook->rx(rx, &pkt);
+	else
+		xroce_rx_deliver(rx, &pkt, xroce_transport_receive);
 }
 
 void xroce_rx_local(struct xroce_run *run, struct xroce_port *port, const struct xroce_flow *flow,
@@ -165,28 +118,9 @@ void xroce_rx_local(struct xroce_run *run, struct xroce_port *port, const struct
 	struct xroce_rx rx = { run, port, .flow = flow };
 
 	if (bad_icrc)
-		account(&rx, NULL, xroce_padded_len(bytes), XROCE_RX_BAD_ICRC);
+		xroce_rx_account(&rx, NULL, xroce_padded_len(bytes), XROCE_RX_BAD_ICRC);
 	else
-		dispatch(&rx, bytes, xroce_inject_rules_any(&port->dev->rules));
-}
-
-void xroce_receive_late(struct xroce_run *run, struct xroce_dev *dev,
-			struct xroce_late_packet *late)
-{
-	struct xroce_rx rx = { run, xroce_dev_port(dev, late->flow.port), .flow = &late->flow };
-	struct net_device *netdev = rcu_dereference(rx.port->netdev);
-	struct xroce_group *group = NULL;
-
-	/* If the group has gone, no QP has the packet's number. */
-	if (netdev && !xroce_address_is_unicast(&late->flow.daddr)) {
-		struct xroce_flow flow = late->flow;
-
-		do
-			group = xroce_group_next(group, dev_net(netdev), &flow);
-		while (group && group->dev != dev);
-	}
-	rx.group = group;
-	dispatch(&rx, &late->desc.bytes, false);
+		dispatch(&rx, bytes);
 }
 
 /* A port without an interface may belong to a device that is being freed. */
@@ -207,10 +141,10 @@ static bool receive_framed(const struct xroce_rx *rx, const struct sk_buff *skb)
 	for (segment = 0; segment < count; segment++) {
 		err = xroce_unframe(skb, segment, &bytes, buffer);
 		if (err)
-			account(rx, NULL, bytes.len,
-				err == -EILSEQ ? XROCE_RX_BAD_ICRC : XROCE_RX_MALFORMED);
+			xroce_rx_account(rx, NULL, bytes.len,
+					 err == -EILSEQ ? XROCE_RX_BAD_ICRC : XROCE_RX_MALFORMED);
 		else
-			dispatch(rx, &bytes, xroce_inject_rules_any(&rx->port->dev->rules));
+			dispatch(rx, &bytes);
 		intact &= !err;
 	}
 	return intact;
@@ -229,8 +163,8 @@ static void receive_stray(struct net *net, const struct sk_buff *skb, struct xro
 		return;
 	flow->port = rx.port->num;
 	for (segment = 0; is_attached(rx.port) && segment < xroce_frame_count(skb); segment++)
-		account(&rx, NULL, xroce_frame_len(skb, segment) - XROCE_ICRC_LEN,
-			XROCE_RX_NO_ADDRESS);
+		xroce_rx_account(&rx, NULL, xroce_frame_len(skb, segment) - XROCE_ICRC_LEN,
+				 XROCE_RX_NO_ADDRESS);
 	ib_device_put(&rx.port->dev->ibdev);
 }
 

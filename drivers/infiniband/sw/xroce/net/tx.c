@@ -6,6 +6,7 @@
 #include "net/backup.h"
 #include "net/cpu.h"
 #include "net/dmac.h"
+#include "net/hook.h"
 #include "net/routing.h"
 #include "net/rx.h"
 #include "net/tx.h"
@@ -18,22 +19,7 @@ module_param(local_shortcut, bool, 0644);
 MODULE_PARM_DESC(local_shortcut,
 		 "Deliver within a namespace directly (default), not through lo where tcpdump sees it");
 
-/* How the packets of one flow leave: for a port on this host, by a route, or not at all. */
-struct xroce_tx {
-	struct xroce_run *run;
-	struct xroce_dev *dev;
-	struct xroce_runner *sender;	/* NULL if a late packet has outlived it */
-	u32 qpn;
-	const struct xroce_flow *flow;
-
-	struct net_device *netdev;	/* the port's */
-	struct net *net;
-	struct xroce_port *peer;
-	struct xroce_flow peer_flow;	/* as @peer sees it */
-	struct dst_entry *dst;
-};
-
-static void xroce_tx_route(struct xroce_tx *tx)
+void xroce_tx_route(struct xroce_tx *tx)
 {
 	struct xroce_port *port = xroce_dev_port(tx->dev, tx->flow->port), *peer;
 	struct net_device *netdev = xroce_port_live_netdev(port);
@@ -50,15 +36,15 @@ static void xroce_tx_route(struct xroce_tx *tx)
 		tx->dst = xroce_route_cached(port, tx->net, tx->flow);
 }
 
-static void count(const struct xroce_tx *tx, enum xroce_counter counter)
+void xroce_tx_count(const struct xroce_tx *tx, enum xroce_counter counter)
 {
 	xroce_count(&tx->dev->hca, tx->flow->port, counter, 1);
 	if (tx->sender)
 		xroce_qp_count_own(&tx->sender->qp, counter, 1);
 }
 
-static void account(const struct xroce_tx *tx, const struct xroce_tx_desc *descs, u32 n,
-		    enum xroce_counter fate)
+void xroce_tx_account(const struct xroce_tx *tx, const struct xroce_tx_desc *descs, u32 n,
+		      enum xroce_counter fate)
 {
 	struct xroce_hca *hca = &tx->dev->hca;
 	u32 i, len, total = 0;
@@ -66,8 +52,7 @@ static void account(const struct xroce_tx *tx, const struct xroce_tx_desc *descs
 	for (i = 0; i < n; i++) {
 		len = xroce_framed_len(&descs[i]);
 		total += len;
-		trace_xroce_send(hca, tx->flow, tx->qpn, descs[i].psn, descs[i].opcode, len,
-				 fate);
+		trace_xroce_send(hca, tx->flow, tx->qpn, descs[i].psn, descs[i].opcode, len, fate);
 		if (tx->sender)
 			xroce_qp_count_packet(&tx->sender->qp, fate, len);
 	}
@@ -76,7 +61,7 @@ static void account(const struct xroce_tx *tx, const struct xroce_tx_desc *descs
 		return;
 	xroce_count(hca, tx->flow->port, XROCE_BYTES_SENT, total);
 	if (!xroce_address_is_unicast(&tx->flow->daddr))
-		count(tx, XROCE_MULTICAST_SENT);
+		xroce_tx_count(tx, XROCE_MULTICAST_SENT);
 }
 
 static enum xroce_counter send_by_ip(const struct xroce_tx *tx, const struct xroce_tx_desc *descs,
@@ -113,46 +98,17 @@ static enum xroce_counter send_by_ip(const struct xroce_tx *tx, const struct xro
 	return net_xmit_eval(verdict) ? XROCE_TX_NO_PATH : XROCE_TX_SENT;
 }
 
-static enum xroce_counter send_packet(const struct xroce_tx *tx, const struct xroce_tx_desc *desc,
-				      bool bad_icrc)
+enum xroce_counter xroce_tx_packet(const struct xroce_tx *tx, const struct xroce_tx_desc *desc,
+				   bool bad_icrc)
 {
 	enum xroce_counter fate = XROCE_TX_SENT;
 
 	if (!tx->peer)
 		fate = tx->dst ? send_by_ip(tx, desc, 1, bad_icrc) : XROCE_TX_NO_PATH;
-	account(tx, desc, 1, fate);
+	xroce_tx_account(tx, desc, 1, fate);
 	if (tx->peer)
 		xroce_rx_local(tx->run, tx->peer, &tx->peer_flow, &desc->bytes, bad_icrc);
 	return fate;
-}
-
-static noinline_for_stack enum xroce_counter send_among_faults(const struct xroce_tx *tx,
-							       const struct xroce_tx_desc *desc)
-{
-	struct xroce_late_packet late = { *tx->flow, tx->qpn, false, *desc };
-	enum xroce_action action;
-	u32 delay;
-
-	action = xroce_inject_pick(&tx->dev->rules, tx->flow, tx->qpn, false, &delay);
-	if (action)
-		count(tx, XROCE_INJECTED_FAULTS);
-
-	switch (action) {
-	case XROCE_ACTION_NONE:
-	case XROCE_ACTION_CORRUPT:
-		return send_packet(tx, desc, action);
-	case XROCE_ACTION_DUPLICATE:
-		send_packet(tx, desc, false);
-		return send_packet(tx, desc, false);
-	case XROCE_ACTION_DELAY:
-		if (xroce_delay(&tx->dev->delayed, &late, delay))
-			return XROCE_TX_SENT;
-		break;
-	default:
-		break;
-	}
-	account(tx, desc, 1, XROCE_TX_INJECTED_DROP);
-	return XROCE_TX_INJECTED_DROP;
 }
 
 static u32 gso_count(const struct xroce_tx *tx, const struct xroce_tx_desc *descs, u32 left)
@@ -160,8 +116,7 @@ static u32 gso_count(const struct xroce_tx *tx, const struct xroce_tx_desc *desc
 	struct net_device *netdev = tx->dst ? tx->dst->dev : NULL;
 	u32 size;
 
-	if (left == 1 || !netdev || xroce_inject_rules_any(&tx->dev->rules) ||
-	    !xroce_gso_allowed(netdev) ||
+	if (left == 1 || !netdev || !xroce_gso_allowed(netdev) ||
 	    (netdev != tx->netdev && !xroce_gso_allowed(tx->netdev)))
 		return 1;
 	size = min3(READ_ONCE(netdev->gso_max_size), READ_ONCE(netdev->gso_ipv4_max_size),
@@ -174,20 +129,23 @@ static u32 gso_count(const struct xroce_tx *tx, const struct xroce_tx_desc *desc
 static enum xroce_counter send_some(const struct xroce_tx *tx, const struct xroce_tx_desc *descs,
 				    u32 *n)
 {
+	const struct xroce_packet_hook *hook = READ_ONCE(tx->dev->hook);
 	enum xroce_counter fate;
 
+	if (unlikely(hook) && (tx->peer || tx->dst)) {
+		*n = 1;
+		return hook->tx(tx, descs);
+	}
 	*n = gso_count(tx, descs, *n);
 	if (*n > 1) {
 		fate = send_by_ip(tx, descs, *n, false);
 		if (fate != XROCE_TX_NO_MEMORY && fate != XROCE_TX_TOO_LONG) {
-			account(tx, descs, *n, fate);
+			xroce_tx_account(tx, descs, *n, fate);
 			return fate;
 		}
 		*n = 1;
 	}
-	if (xroce_inject_rules_any(&tx->dev->rules) && (tx->peer || tx->dst))
-		return send_among_faults(tx, descs);
-	return send_packet(tx, descs, false);
+	return xroce_tx_packet(tx, descs, false);
 }
 
 static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
@@ -214,25 +172,10 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		if (fate != XROCE_TX_QUEUE_FULL && fate != XROCE_TX_NO_MEMORY)
 			continue;
 		/* What follows a refused packet would only arrive out of order. */
-		account(&tx, &batch->descs[done + n], batch->count - done - n, fate);
+		xroce_tx_account(&tx, &batch->descs[done + n], batch->count - done - n, fate);
 		break;
 	}
 	return standby ? batch->count : done;
-}
-
-void xroce_transmit_late(struct xroce_run *run, struct xroce_dev *dev,
-			 struct xroce_late_packet *late)
-{
-	struct xroce_tx tx = {
-		.run = run,
-		.dev = dev,
-		.sender = xroce_runner_find(xroce_dev_port(dev, late->flow.port), late->qpn),
-		.qpn = late->qpn,
-		.flow = &late->flow,
-	};
-
-	xroce_tx_route(&tx);
-	send_packet(&tx, &late->desc, false);
 }
 
 u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner,

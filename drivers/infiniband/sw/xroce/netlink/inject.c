@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* `xroce inject` */
-#include "net/failure.h"
+#include "inject/failure.h"
+#include "inject/injector.h"
 #include "netlink/command.h"
 
 struct request {
@@ -54,7 +55,7 @@ static int read_rule(struct xroce_inject_rule *rule, struct xroce_dev *dev, stru
 
 static int add_rule(struct xroce_dev *dev, struct request *request)
 {
-	int err = xroce_inject_rules_add(&dev->rules, request->rule);
+	int err = xroce_injector_add(dev, request->rule);
 
 	if (err)
 		GENL_SET_ERR_MSG_FMT(request->info, "a device has at most %d faults",
@@ -113,10 +114,10 @@ int xroce_genl_rule_clear(struct xroce_dev *dev, struct genl_info *info)
 	if (info->attrs[XROCE_A_QPN] && xroce_genl_visit_qp(dev, info, leave_alone, NULL))
 		return -ENOENT;
 
-	xroce_inject_rules_clear(&dev->rules, port, qpn);
+	xroce_injector_clear(dev, port, qpn);
 	if (!port && !qpn) {
 		xroce_recover_device(dev);
-		xroce_delay_hurry(&dev->delayed);
+		xroce_delay_flush(&dev->injector->delayed);
 	}
 	return 0;
 }

@@ -2,6 +2,7 @@
 /* `xroce status` */
 #include <rdma/ib_cache.h>
 
+#include "inject/injector.h"
 #include "net/runner.h"
 #include "netlink/command.h"
 #include "object/domain.h"
@@ -64,11 +65,12 @@ static int dump_rules(struct dump *dump)
 		[XROCE_ACTION_DELAY] = "delay", [XROCE_ACTION_CORRUPT] = "corrupt",
 		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
 	};
+	struct xroce_inject_rules *rules = &dump->dev->injector->rules;
 	struct xroce_details *details = &dump->details;
 	struct xroce_inject_rule rule;
 	int err = 0;
 
-	while (!err && xroce_inject_rules_get(&dump->dev->rules, dump->cursor->next, &rule)) {
+	while (!err && xroce_inject_rules_get(rules, dump->cursor->next, &rule)) {
 		begin(dump, XROCE_RES_FAULT, rule.number);
 		xroce_put_text(details, "action", actions[rule.action]);
 		xroce_put_text(details, "direction", rule.inbound ? "in" : "out");

@@ -2,6 +2,7 @@
 #include <linux/ctype.h>
 #include <linux/rtnetlink.h>
 
+#include "inject/injector.h"
 #include "net/backup.h"
 #include "netlink/watch.h"
 #include "observe/dump.h"
@@ -102,8 +103,7 @@ static void dealloc_driver(struct ib_device *ibdev)
 	xroce_backup_remove_all(dev);
 	rdma_for_each_port(ibdev, num)
 		xroce_port_cleanup(xroce_dev_port(dev, num));
-	xroce_delay_cleanup(&dev->delayed);
-	xroce_inject_rules_clear(&dev->rules, 0, 0);
+	xroce_injector_destroy(dev);
 	xroce_hca_cleanup(&dev->hca);
 }
 
@@ -206,14 +206,12 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	describe(&dev->ibdev, netdevs[0], count);
 	rdma_for_each_port(&dev->ibdev, num)
 		xroce_port_init(dev, num);
-	xroce_inject_rules_init(&dev->rules);
-	xroce_delay_init(&dev->delayed);
 	xroce_counter_sets_init(&dev->counter_sets);
 	/* The MAC address of lo is the same on every host. */
 	xroce_dev_list(dev, netdevs[count > 1 && netdevs[0]->flags & IFF_LOOPBACK]);
 
-	err = xroce_hca_init(&dev->hca, dev->ibdev.name) ?: attach_ports(dev, netdevs, extack) ?:
-	      register_device(dev, name, extack);
+	err = xroce_hca_init(&dev->hca, dev->ibdev.name) ?: xroce_injector_create(dev) ?:
+	      attach_ports(dev, netdevs, extack) ?: register_device(dev, name, extack);
 	if (err)
 		ib_dealloc_device(&dev->ibdev);
 	return err;

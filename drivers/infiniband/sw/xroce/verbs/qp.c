@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "inject/injector.h"
 #include "net/runner.h"
 #include "port/multicast.h"
 #include "transport/attr.h"
@@ -39,6 +40,16 @@ static int share_rings(struct xroce_runner *runner, struct ib_udata *udata)
 	       xroce_udata_write(udata, &resp, sizeof(resp));
 }
 
+/* Injection rules are added under the QP's lock, so none can appear once the runner has stopped. */
+static void destroy_runner(struct xroce_runner *runner)
+{
+	struct xroce_dev *dev = runner->dev;
+	u32 qpn = xroce_runner_qpn(runner);
+
+	xroce_runner_destroy(runner);
+	xroce_injector_clear(dev, 0, qpn);
+}
+
 /* An XRC target comes without @udata even if a process asked for it. It has no rings. */
 static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib_udata *udata)
 {
@@ -57,7 +68,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	err = udata ? share_rings(runner, udata) : 0;
 	err = err ?: xroce_restrack_add(runner->qp.hca, &runner->qp.restrack);
 	if (err) {
-		xroce_runner_destroy(runner);
+		destroy_runner(runner);
 		return err;
 	}
 	if (!udata)
@@ -73,7 +84,7 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 
 	WRITE_ONCE(to_xroce_ibqp(ibqp)->gone, true);
 	xroce_restrack_del(runner->qp.hca, &runner->qp.restrack);
-	xroce_runner_destroy(runner);
+	destroy_runner(runner);
 	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
 	return 0;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Makes objects fail on demand, with the events and flushes that the verbs prescribe. */
-#ifndef XROCE_NET_FAILURE_H
-#define XROCE_NET_FAILURE_H
+#ifndef XROCE_INJECT_FAILURE_H
+#define XROCE_INJECT_FAILURE_H
 
 #include "net/runner.h"
 

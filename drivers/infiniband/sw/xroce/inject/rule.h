@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The rules of `xroce inject` for packets. Without any, the data path pays one load for them. */
-#ifndef XROCE_NET_RULE_H
-#define XROCE_NET_RULE_H
+#ifndef XROCE_INJECT_RULE_H
+#define XROCE_INJECT_RULE_H
 
 #include <linux/prandom.h>
 #include <uapi/rdma/xroce-netlink.h>
@@ -37,11 +37,6 @@ struct xroce_inject_rules {
 };
 
 void xroce_inject_rules_init(struct xroce_inject_rules *rules);
-
-static inline bool xroce_inject_rules_any(const struct xroce_inject_rules *rules)
-{
-	return unlikely(!list_empty(&rules->list));
-}
 
 /* Takes over a kmalloc()ed rule, unless it returns -ENOSPC. */
 int xroce_inject_rules_add(struct xroce_inject_rules *rules, struct xroce_inject_rule *rule);

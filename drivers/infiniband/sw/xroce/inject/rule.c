@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/slab.h>
 
-#include "net/rule.h"
+#include "inject/rule.h"
 
 void xroce_inject_rules_init(struct xroce_inject_rules *rules)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/rtnetlink.h>
 
-#include "net/failure.h"
+#include "inject/failure.h"
 #include "port/state.h"
 
 /* Nobody would ever repair QP1. */

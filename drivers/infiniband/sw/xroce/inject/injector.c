@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "inject/injector.h"
+#include "net/address.h"
+#include "net/hook.h"
+#include "net/rx.h"
+#include "net/tx.h"
+
+static enum xroce_counter inject_tx(const struct xroce_tx *tx, const struct xroce_tx_desc *desc)
+{
+	struct xroce_delayed_packet packet = { *tx->flow, tx->qpn, false, *desc };
+	struct xroce_injector *injector = tx->dev->injector;
+	enum xroce_action action;
+	u32 delay;
+
+	action = xroce_inject_pick(&injector->rules, tx->flow, tx->qpn, false, &delay);
+	if (action)
+		xroce_tx_count(tx, XROCE_INJECTED_FAULTS);
+
+	switch (action) {
+	case XROCE_ACTION_NONE:
+		return xroce_tx_packet(tx, desc, false);
+	case XROCE_ACTION_CORRUPT:
+		return xroce_tx_packet(tx, desc, true);
+	case XROCE_ACTION_DUPLICATE:
+		xroce_tx_packet(tx, desc, false);
+		return xroce_tx_packet(tx, desc, false);
+	case XROCE_ACTION_DELAY:
+		if (xroce_delay_add(&injector->delayed, &packet, delay))
+			return XROCE_TX_SENT;
+		break;
+	default:
+		break;
+	}
+	xroce_tx_account(tx, desc, 1, XROCE_TX_INJECTED_DROP);
+	return XROCE_TX_INJECTED_DROP;
+}
+
+/* An RNR rule hits only a request that needs a receive WQE, which takes the QP's lock to tell. */
+static enum xroce_counter receive_or_rnr(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					 u64 now)
+{
+	const struct xroce_runner *runner = container_of(qp, struct xroce_runner, qp);
+	enum xroce_counter verdict;
+
+	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
+	    xroce_inject_pick_rnr(&runner->dev->injector->rules, pkt->flow, runner->number)) {
+		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
+		qp->resp.force_rnr = true;
+	}
+	verdict = xroce_transport_receive(qp, pkt, now);
+	qp->resp.force_rnr = false;
+	return verdict;
+}
+
+/* Returns true if the packet is still to be delivered. */
+static noinline_for_stack bool apply_rx_rules(const struct xroce_rx *rx,
+					      const struct xroce_packet *pkt)
+{
+	struct xroce_delayed_packet packet = { *rx->flow, 0, true, { *pkt->bytes } };
+	struct xroce_injector *injector = rx->port->dev->injector;
+	struct xroce_runner *runner;
+	enum xroce_counter verdict;
+	enum xroce_action action;
+	u32 delay;
+
+	action = xroce_inject_pick(&injector->rules, rx->flow, pkt->hdr.dest_qpn, true, &delay);
+	if (!action)
+		return true;
+	runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
+	xroce_count(&injector->dev->hca, rx->port->num, XROCE_INJECTED_FAULTS, 1);
+	if (runner)
+		xroce_qp_count_own(&runner->qp, XROCE_INJECTED_FAULTS, 1);
+
+	if (action == XROCE_ACTION_DUPLICATE) {
+		xroce_rx_deliver(rx, pkt, receive_or_rnr);
+		return true;
+	}
+	if (action == XROCE_ACTION_DELAY && xroce_delay_add(&injector->delayed, &packet, delay))
+		return false;
+
+	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
+	if (runner)
+		xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
+	xroce_rx_account(rx, &pkt->hdr, pkt->len, verdict);
+	return false;
+}
+
+static void inject_rx(const struct xroce_rx *rx, const struct xroce_packet *pkt)
+{
+	if (apply_rx_rules(rx, pkt))
+		xroce_rx_deliver(rx, pkt, receive_or_rnr);
+}
+
+static void release_outbound(struct xroce_dev *dev, struct xroce_run *run,
+			     const struct xroce_delayed_packet *packet)
+{
+	struct xroce_tx tx = {
+		.run = run,
+		.dev = dev,
+		.sender = xroce_runner_find(xroce_dev_port(dev, packet->flow.port), packet->qpn),
+		.qpn = packet->qpn,
+		.flow = &packet->flow,
+	};
+
+	xroce_tx_route(&tx);
+	xroce_tx_packet(&tx, &packet->desc, false);
+}
+
+/* Returns NULL if the group has gone. No QP has the multicast QPN, so the packet is dropped. */
+static struct xroce_group *find_group(struct xroce_port *port, struct xroce_flow flow)
+{
+	struct net_device *netdev = rcu_dereference(port->netdev);
+	struct xroce_group *group = NULL;
+
+	if (!netdev || xroce_address_is_unicast(&flow.daddr))
+		return NULL;
+	do
+		group = xroce_group_next(group, dev_net(netdev), &flow);
+	while (group && group->dev != port->dev);
+	return group;
+}
+
+static void release_inbound(struct xroce_dev *dev, struct xroce_run *run,
+			    const struct xroce_delayed_packet *packet)
+{
+	struct xroce_port *port = xroce_dev_port(dev, packet->flow.port);
+	struct xroce_rx rx = { run, port, find_group(port, packet->flow), &packet->flow };
+	struct xroce_packet pkt;
+
+	if (xroce_rx_parse(&rx, &pkt, &packet->desc.bytes))
+		xroce_rx_deliver(&rx, &pkt, receive_or_rnr);
+}
+
+static void release(struct xroce_delay_line *line, struct xroce_run *run,
+		    const struct xroce_delayed_packet *packet)
+{
+	struct xroce_dev *dev = container_of(line, struct xroce_injector, delayed)->dev;
+
+	if (packet->inbound)
+		release_inbound(dev, run, packet);
+	else
+		release_outbound(dev, run, packet);
+}
+
+/* This follows each change and reads the list anew, so the last of several sees the result. */
+static void update_hook(struct xroce_dev *dev)
+{
+	static const struct xroce_packet_hook hook = { .tx = inject_tx, .rx = inject_rx };
+	struct xroce_inject_rules *rules = &dev->injector->rules;
+
+	spin_lock_bh(&rules->lock);
+	WRITE_ONCE(dev->hook, list_empty(&rules->list) ? NULL : &hook);
+	spin_unlock_bh(&rules->lock);
+}
+
+int xroce_injector_add(struct xroce_dev *dev, struct xroce_inject_rule *rule)
+{
+	int err = xroce_inject_rules_add(&dev->injector->rules, rule);
+
+	update_hook(dev);
+	return err;
+}
+
+void xroce_injector_clear(struct xroce_dev *dev, u32 port, u32 qpn)
+{
+	xroce_inject_rules_clear(&dev->injector->rules, port, qpn);
+	update_hook(dev);
+}
+
+int xroce_injector_create(struct xroce_dev *dev)
+{
+	struct xroce_injector *injector = kzalloc(sizeof(*injector), GFP_KERNEL);
+
+	if (!injector)
+		return -ENOMEM;
+	injector->dev = dev;
+	xroce_inject_rules_init(&injector->rules);
+	xroce_delay_init(&injector->delayed, release);
+	dev->injector = injector;
+	return 0;
+}
+
+void xroce_injector_destroy(struct xroce_dev *dev)
+{
+	if (!dev->injector)
+		return;
+	xroce_delay_cleanup(&dev->injector->delayed);
+	xroce_injector_clear(dev, 0, 0);
+	kfree(dev->injector);
+}
