@@ -51,7 +51,7 @@ static const struct bad_request {
 	{ "an atomic with too little room", ADDING(.remote = TARGET, .length = 4),
 	  IB_WC_LOC_LEN_ERR, NO_EVENT },
 	{ "more than 2 GiB", WRITING(.length = SZ_2G + 1U), IB_WC_LOC_LEN_ERR, NO_EVENT },
-	{ "too much inline", WRITING(.length = XROCE_MAX_INLINE + 1, .flags = XROCE_SEND_INLINE),
+	{ "too much inline", WRITING(.length = SIM_INLINE + 1, .flags = XROCE_SEND_INLINE),
 	  IB_WC_LOC_QP_OP_ERR, NO_EVENT },
 	{ "a registration from a ring", { .opcode = IB_WR_REG_MR }, IB_WC_LOC_QP_OP_ERR, NO_EVENT },
 	{ "a wrong rkey", WRITING(.length = 8, .rkey = 1), IB_WC_REM_ACCESS_ERR,

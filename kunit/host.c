@@ -157,7 +157,7 @@ static void init_qp(struct sim_host *host, enum ib_qp_type type)
 		.send_cq = &host->send_cq.ibcq,
 		.recv_cq = &host->recv_cq.ibcq,
 		.xrcd = &host->xrcd,
-		.cap = { SIM_DEPTH, SIM_DEPTH, MAX_PIECES, MAX_PIECES, XROCE_MAX_INLINE },
+		.cap = { SIM_DEPTH, SIM_DEPTH, MAX_PIECES, MAX_PIECES, SIM_INLINE },
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
 	};
 	struct xroce_srq *srq = host->srq && type == IB_QPT_RC ? host->srq->srq : NULL;
@@ -183,7 +183,7 @@ struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type
 	host->test = test;
 	host->id = id;
 	host->peer_qpn = 100 + !id;
-	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim"), 0);
+	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim", &xroce_default_limits), 0);
 	init_cq(host, &host->send_cq);
 	init_cq(host, &host->recv_cq);
 	host->memory = vzalloc(SIM_MEMORY);
@@ -355,7 +355,7 @@ void xroce_sim_post_send(struct sim_host *host, const struct sim_send *send)
 		wqe->flush.type = send->flush_type;
 		wqe->flush.level = send->flush_level;
 	} else if (send->flags & XROCE_SEND_INLINE) {
-		memcpy(wqe + 1, host->memory + send->offset, min(send->length, XROCE_MAX_INLINE));
+		memcpy(wqe + 1, host->memory + send->offset, min(send->length, SIM_INLINE));
 	} else {
 		wqe->count = write_list((struct xroce_sge *)(wqe + 1), host, send);
 	}

@@ -165,8 +165,8 @@ static void a_whole_queue_of_atomics_can_be_repeated(struct kunit *test)
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
 	int round;
 
-	set_depth(link->a, XROCE_MAX_RD_ATOMIC);
-	set_depth(link->b, XROCE_MAX_RD_ATOMIC);
+	set_depth(link->a, xroce_default_limits.max_rd_atomic);
+	set_depth(link->b, xroce_default_limits.max_rd_atomic);
 	/* Far enough for every ring to come round. The first answer is lost each time. */
 	for (round = 0; round < 5; round++) {
 		link->drop_at = link->sent + SIM_DEPTH + 1;
@@ -185,7 +185,7 @@ static void a_responder_that_grows_keeps_its_answers(struct kunit *test)
 	link->drop_at = link->sent + 5;
 	post_additions(link, 30, 4);
 	xroce_sim_run(link, SIM_LATENCY * 3 / 2);
-	set_depth(link->b, XROCE_MAX_RD_ATOMIC);
+	set_depth(link->b, xroce_default_limits.max_rd_atomic);
 	expect_additions(link, 30, 4);
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_DUPLICATE], 4);
 }

@@ -178,7 +178,7 @@ static void post_send(struct stage *s)
 	else
 		wqe->opcode = IB_WR_REG_MR + wqe->opcode % 2;
 	wqe->flags = CHOOSE(s, 1, 0, XROCE_SEND_SIGNALED, XROCE_SEND_FENCE, XROCE_SEND_INLINE);
-	wqe->count = CHOOSE(s, 2, 1, 1, 1, 0, 2, 8, 13, XROCE_MAX_INLINE, XROCE_MAX_INLINE + 1);
+	wqe->count = CHOOSE(s, 2, 1, 1, 1, 0, 2, 8, 13, SIM_INLINE, SIM_INLINE + 1);
 	wqe->srqn = take_srq(s, s->peer);
 	wqe->invalidate_key = take_key(s, wqe->opcode == IB_WR_LOCAL_INV ? s->own : s->peer);
 	if (xroce_qp_is_datagram(qp)) {

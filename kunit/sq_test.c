@@ -121,7 +121,7 @@ static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *te
 	u64 words[] = { 7, 40 }, *remote = (u64 *)b->memory;
 	struct ib_sge pieces[] = {
 		{ (uintptr_t)&words[1], 8 }, { (uintptr_t)&words[0], 8 },
-		{ (uintptr_t)a->memory, XROCE_MAX_INLINE },
+		{ (uintptr_t)a->memory, SIM_INLINE },
 	}, result = { SIM_IOVA, 8, a->key };
 	struct ib_rdma_wr write = {
 		.wr = { .sg_list = pieces, .num_sge = 2, .opcode = IB_WR_RDMA_WRITE,

@@ -108,14 +108,14 @@ static void a_bad_value_changes_nothing(struct kunit *test)
 	EXPECT_BAD(RTR, 0, path_mtu, 6);
 	EXPECT_BAD(RTR, 0, dest_qp_num, 0x1000000);
 	EXPECT_BAD(RTR, 0, ah_attr.port_num, 2);
-	EXPECT_BAD(RTR, 0, max_dest_rd_atomic, XROCE_MAX_RD_ATOMIC + 1);
+	EXPECT_BAD(RTR, 0, max_dest_rd_atomic, xroce_default_limits.max_rd_atomic + 1);
 	EXPECT_BAD(RTR, 0, min_rnr_timer, 32);
 	EXPECT_BAD(RTR, IB_QP_ALT_PATH, alt_timeout, 32);
 	EXPECT_BAD(RTR, IB_QP_ALT_PATH, alt_pkey_index, 1);
 	EXPECT_BAD(RTS, 0, timeout, 32);
 	EXPECT_BAD(RTS, 0, retry_cnt, 8);
 	EXPECT_BAD(RTS, 0, rnr_retry, 8);
-	EXPECT_BAD(RTS, 0, max_rd_atomic, XROCE_MAX_RD_ATOMIC + 1);
+	EXPECT_BAD(RTS, 0, max_rd_atomic, xroce_default_limits.max_rd_atomic + 1);
 	EXPECT_BAD(RTS, IB_QP_CUR_STATE, cur_qp_state, IB_QPS_RTS);
 	EXPECT_BAD(RTS, IB_QP_PATH_MIG_STATE, path_mig_state, IB_MIG_REARM);
 	EXPECT_BAD(RTS, IB_QP_PATH_MIG_STATE | IB_QP_ALT_PATH, path_mig_state, 3);
@@ -136,7 +136,7 @@ static void a_query_shows_what_was_set_and_the_current_psns(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, attr.rq_psn, 0xffffff);
 	KUNIT_EXPECT_EQ(test, attr.dest_qp_num, 101);
 	KUNIT_EXPECT_EQ(test, attr.timeout, 10);
-	KUNIT_EXPECT_EQ(test, attr.cap.max_inline_data, XROCE_MAX_INLINE);
+	KUNIT_EXPECT_EQ(test, attr.cap.max_inline_data, SIM_INLINE);
 	KUNIT_EXPECT_MEMEQ(test, &attr.ah_attr.grh.dgid, &flow.daddr, sizeof(flow.daddr));
 	KUNIT_EXPECT_EQ(test, attr.alt_ah_attr.ah_flags, 0);
 	xroce_qp_query(&link->b->qp, &attr);

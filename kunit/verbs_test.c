@@ -215,7 +215,7 @@ static void a_kernel_user_resizes_an_armed_cq(struct kunit *test)
 {
 	struct kernel_user *user = test->priv;
 
-	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, XROCE_MAX_CQE + 1), -EINVAL);
+	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, xroce_default_limits.max_cqe + 1), -EINVAL);
 	KUNIT_ASSERT_EQ(test, ib_resize_cq(user->cq, 100), 0);
 	KUNIT_EXPECT_EQ(test, user->cq->cqe, 128);
 	KUNIT_ASSERT_EQ(test, post_message(user), 0);

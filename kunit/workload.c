@@ -77,7 +77,7 @@ static void make_plan(struct plan *plan, struct rnd_state *random)
 		} else if (send->opcode == IB_WR_RDMA_READ) {
 			send->offset = PULLED + place;
 			send->remote = SOURCE + place;
-		} else if (dice & 16 && send->length <= XROCE_MAX_INLINE) {
+		} else if (dice & 16 && send->length <= SIM_INLINE) {
 			send->flags |= XROCE_SEND_INLINE;
 		}
 		plan->place[i] = place;

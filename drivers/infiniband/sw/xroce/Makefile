@@ -19,8 +19,8 @@ xroce-y += $(addprefix device/, device.o)
 xroce-y += $(addprefix transport/, attr.o backup.o batch.o completer.o datagram.o migration.o \
 				   probe.o qp.o recv_target.o requester.o resp_res.o responder.o \
 				   retry.o stall.o transport.o)
-xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o mr.o mw.o names.o report.o restrack.o \
-				ring.o rq.o sgl.o sq.o table.o)
+xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o limits.o mr.o mw.o names.o report.o \
+				restrack.o ring.o rq.o sgl.o sq.o table.o)
 xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o tx_pool.o)
 
 ifeq ($(CONFIG_RDMA_XROCE_KUNIT_TEST),y)

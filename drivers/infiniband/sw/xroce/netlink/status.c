@@ -145,12 +145,13 @@ static int dump_ports(struct dump *dump)
 
 static int dump_gids(struct dump *dump)
 {
+	u32 per_port = dump->dev->hca.limits.gid_tbl_len;
 	struct ib_device *ibdev = &dump->dev->ibdev;
 	int err = 0;
 	u32 i;
 
-	for (i = dump->cursor->next; !err && i < ibdev->phys_port_cnt * XROCE_MAX_GIDS; i++) {
-		u32 port = i / XROCE_MAX_GIDS + 1, index = i % XROCE_MAX_GIDS;
+	for (i = dump->cursor->next; !err && i < ibdev->phys_port_cnt * per_port; i++) {
+		u32 port = i / per_port + 1, index = i % per_port;
 		union {
 			union ib_gid gid;
 			struct in6_addr addr;

@@ -26,7 +26,8 @@ int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsign
 	struct xroce_page_list *page_list = to_xroce_mr(ibmr)->page_list;
 	int mapped;
 
-	if (!page_list || !is_power_of_2(ibmr->page_size) || !(ibmr->page_size & XROCE_BLOCK_SIZES))
+	if (!page_list || !is_power_of_2(ibmr->page_size) ||
+	    !(ibmr->page_size & to_xroce_mr(ibmr)->hca->limits.page_size_cap))
 		return -EINVAL;
 	page_list->count = 0;
 	mapped = ib_sg_to_pages(ibmr, sg, count, offset, add_page);

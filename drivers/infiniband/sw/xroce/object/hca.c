@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/hca.h"
 
-int xroce_hca_init(struct xroce_hca *hca, const char *name)
+int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_limits *limits)
 {
 	hca->name = name;
+	hca->limits = *limits;
 	mutex_init(&hca->registry.lock);
 	xa_init_flags(&hca->registry.entries, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	xroce_event_queue_init(&hca->events);
 	hca->counters = alloc_percpu(struct xroce_counters);
 	if (!hca->counters)
 		return -ENOMEM;
-	return xroce_table_init(&hca->qps) ?: xroce_table_init(&hca->srqs) ?:
-	       xroce_table_init(&hca->mrs) ?: xroce_table_init(&hca->ahs);
+	return xroce_table_init(&hca->qps, limits->max_qp) ?:
+	       xroce_table_init(&hca->srqs, limits->max_srq) ?:
+	       xroce_table_init(&hca->mrs, limits->max_mr) ?:
+	       xroce_table_init(&hca->ahs, limits->max_ah);
 }
 
 void xroce_hca_cleanup(struct xroce_hca *hca)

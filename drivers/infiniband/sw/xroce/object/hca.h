@@ -17,6 +17,7 @@ struct xroce_counters {
 
 struct xroce_hca {
 	const char *name;
+	struct xroce_limits limits;
 	struct xroce_table qps;
 	struct xroce_table srqs;
 	struct xroce_table mrs;
@@ -37,7 +38,7 @@ static inline struct xroce_hca *xroce_source_hca(const struct xroce_event_source
 }
 
 /* @hca must be zeroed, and needs its cleanup even if this fails. */
-int xroce_hca_init(struct xroce_hca *hca, const char *name);
+int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_limits *limits);
 void xroce_hca_cleanup(struct xroce_hca *hca);
 
 static inline void xroce_count(struct xroce_hca *hca, u32 port, enum xroce_counter counter, u32 n)

@@ -1,29 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What one device offers. ib_query_device() reports these. */
+/* What one device offers. ib_query_device() reports these limits, and the verbs enforce them. */
 #ifndef XROCE_OBJECT_LIMITS_H
 #define XROCE_OBJECT_LIMITS_H
 
 #include <linux/gfp.h>
-#include <linux/sizes.h>
-#include <uapi/rdma/xroce-netlink.h>
+#include <linux/types.h>
 
-#define XROCE_MAX_OBJECTS	SZ_1M	/* of each kind */
-#define XROCE_MAX_CQE		SZ_1M
-#define XROCE_MAX_WR		SZ_32K
-#define XROCE_MAX_SGE		32
-#define XROCE_MAX_INLINE	512
-#define XROCE_MAX_RD_ATOMIC	128
-#define XROCE_MAX_MESSAGE	SZ_2G
-#define XROCE_BLOCK_SIZES	GENMASK(31, 12)
-#define XROCE_MAX_FAST_BLOCKS	SZ_1K	/* in one fast registration */
-#define XROCE_MAX_GROUPS	SZ_8K
-#define XROCE_MAX_MEMBERS	128	/* QPs in one multicast group */
-#define XROCE_MAX_GIDS		256	/* a path names its GID in eight bits */
+/* No device can offer more: a bitmap in each QP has this size. */
+#define XROCE_RD_ATOMIC_CEILING	128
+
+struct xroce_limits {
+	u32 max_pd;
+	u32 max_cq;
+	u32 max_qp;			/* with the QP1 of each port */
+	u32 max_srq;
+	u32 max_mr;			/* MRs and MWs together */
+	u32 max_ah;
+	u32 max_cqe;
+	u32 max_wr;			/* WQEs in an SQ, an RQ or an SRQ */
+	u32 max_sge;
+	u32 max_inline_data;
+	u32 max_rd_atomic;		/* for one QP, as requester and as responder */
+	u32 max_msg_sz;
+	u64 page_size_cap;
+	u32 max_frwr_pages;
+	u32 max_mcast_grp;
+	u32 max_mcast_qp_attach;
+	u32 gid_tbl_len;
+};
+
+extern const struct xroce_limits xroce_default_limits;
+
+/* For memory whose size a process chooses. It is charged, and too much fails without an OOM kill. */
+#define XROCE_GFP_BULK		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 /* The most packets, and so work requests, that a QP leaves unacknowledged. */
 #define XROCE_MAX_WINDOW	128
-
-/* For memory whose size the caller chooses: it pays, and too much is an error, not a kill. */
-#define XROCE_GFP_BULK		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 #endif

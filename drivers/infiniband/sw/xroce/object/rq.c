@@ -4,9 +4,10 @@
 
 static_assert(sizeof(struct xroce_sge) == sizeof(struct ib_sge));
 
-int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 max_sge)
+int xroce_rq_init(struct xroce_rq *rq, const struct xroce_limits *limits, const struct ib_pd *pd,
+		  u32 max_wr, u32 max_sge)
 {
-	if (max_wr > XROCE_MAX_WR || max_sge > XROCE_MAX_SGE)
+	if (max_wr > limits->max_wr || max_sge > limits->max_sge)
 		return -EINVAL;
 	rq->pd = pd;
 	rq->max_sge = max(max_sge, 1U);
@@ -91,7 +92,7 @@ struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 		srq->cq = to_xroce_cq(ibsrq->ext.cq);
 	}
 
-	err = xroce_rq_init(&srq->rq, ibsrq->pd, attr->max_wr, attr->max_sge);
+	err = xroce_rq_init(&srq->rq, &hca->limits, ibsrq->pd, attr->max_wr, attr->max_sge);
 	if (err)
 		goto err_free;
 	xroce_ring_set_flag(&srq->rq.ring, XROCE_RING_OPEN, true);

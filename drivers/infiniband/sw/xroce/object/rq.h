@@ -54,7 +54,8 @@ static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)
 	return container_of(ibsrq, struct xroce_ibsrq, ibsrq)->srq;
 }
 
-int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 max_sge);
+int xroce_rq_init(struct xroce_rq *rq, const struct xroce_limits *limits, const struct ib_pd *pd,
+		  u32 max_wr, u32 max_sge);
 /*
  * Moves the oldest request out of the ring. Returns -ENOBUFS if there is none, and -EMSGSIZE,
  * with the request left in the ring, if it is well formed but shorter than @min_length.

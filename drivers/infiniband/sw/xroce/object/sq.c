@@ -51,20 +51,22 @@ static u32 allowed_traits(enum ib_qp_type type)
 	}
 }
 
-int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr)
+int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
+		  const struct ib_qp_init_attr *attr)
 {
 	const struct ib_qp_cap *cap = &attr->cap;
 	u32 room;
 	int err;
 
-	if (cap->max_send_wr > XROCE_MAX_WR || cap->max_send_sge > XROCE_MAX_SGE ||
-	    cap->max_inline_data > XROCE_MAX_INLINE)
+	if (cap->max_send_wr > limits->max_wr || cap->max_send_sge > limits->max_sge ||
+	    cap->max_inline_data > limits->max_inline_data)
 		return -EINVAL;
 
 	room = max_t(u32, cap->max_send_sge * sizeof(struct xroce_sge), cap->max_inline_data);
 	room = ALIGN(max(room, 1U), 64);
 	sq->max_sge = max(cap->max_send_sge, 1U);
 	sq->max_inline = room;
+	sq->max_msg_sz = limits->max_msg_sz;
 	sq->traits = allowed_traits(attr->qp_type);
 	sq->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	sq->cq = to_xroce_cq(attr->send_cq);
@@ -136,11 +138,11 @@ void xroce_sq_discard(struct xroce_sq *sq)
 	sq->reported = sq->ring.index;
 }
 
-static enum ib_wc_status check_flush(const struct xroce_send_wqe *wqe)
+static enum ib_wc_status check_flush(const struct xroce_sq *sq, const struct xroce_send_wqe *wqe)
 {
 	if (wqe->count || !xroce_flush_rights(wqe->flush.type, wqe->flush.level))
 		return IB_WC_LOC_QP_OP_ERR;
-	return wqe->flush.length > XROCE_MAX_MESSAGE ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
+	return wqe->flush.length > sq->max_msg_sz ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
 }
 
 static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cached_swqe *send,
@@ -159,7 +161,7 @@ static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cache
 	if (send->traits & XROCE_LOCAL)
 		return IB_WC_SUCCESS;
 	if (send->traits & XROCE_FLUSH)
-		return check_flush(&send->wqe);
+		return check_flush(sq, &send->wqe);
 
 	if (wqe->flags & XROCE_SEND_INLINE) {
 		if (!(send->traits & XROCE_WITH_DATA) || wqe->count > sq->max_inline)
@@ -173,7 +175,7 @@ static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cache
 		barrier();
 		length = xroce_sge_total(send->sge, wqe->count);
 	}
-	if (length > XROCE_MAX_MESSAGE || (send->traits & XROCE_ATOMIC && length < sizeof(u64)) ||
+	if (length > sq->max_msg_sz || (send->traits & XROCE_ATOMIC && length < sizeof(u64)) ||
 	    (send->traits & XROCE_ATOMIC_WRITE && length != sizeof(u64)))
 		return IB_WC_LOC_LEN_ERR;
 	send->length = send->traits & XROCE_ATOMIC ? sizeof(u64) : length;

@@ -37,12 +37,14 @@ struct xroce_sq {
 	u64 trim_at;		/* 0 unless the queue is empty and has several */
 	u32 max_sge;
 	u32 max_inline;
+	u32 max_msg_sz;
 	u32 traits;		/* those that the QP's type allows */
 	bool signal_all;
 	struct xroce_cq *cq;
 };
 
-int xroce_sq_init(struct xroce_sq *sq, const struct ib_qp_init_attr *attr);
+int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
+		  const struct ib_qp_init_attr *attr);
 /* Also for a zeroed queue. */
 void xroce_sq_cleanup(struct xroce_sq *sq);
 void xroce_sq_discard(struct xroce_sq *sq);

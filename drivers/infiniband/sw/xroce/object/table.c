@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/random.h>
 
-#include "object/limits.h"
 #include "object/table.h"
 #include "wire/header.h"
 
 #define NUMBERS	XA_LIMIT(XROCE_FIRST_NUMBER, XROCE_MULTICAST_QPN - 1)
 
-int xroce_table_init(struct xroce_table *table)
+int xroce_table_init(struct xroce_table *table, u32 limit)
 {
 	int cpu;
 
+	table->limit = limit;
 	/* Address handles are made and destroyed with interrupts off. */
 	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
 	/* So that a host which restarts does not give out the numbers that its peers remember. */
@@ -39,7 +39,7 @@ static int table_add(struct xroce_table *table, void *object, u32 *number, bool 
 
 	xa_lock_irqsave(&table->xa, flags);
 	/* Count first: the xarray drops its lock to allocate. */
-	if (table->count++ >= XROCE_MAX_OBJECTS)
+	if (table->count++ >= table->limit)
 		err = -ENOMEM;
 	else if (pick)
 		err = __xa_alloc_cyclic(&table->xa, number, object, NUMBERS, &table->next, gfp);

@@ -30,11 +30,12 @@ struct xroce_table {
 	struct xarray xa;
 	u32 next;
 	u32 count;
+	u32 limit;
 	unsigned long removals;
 	struct xroce_lookup_cache __percpu *cache;	/* for bottom halves */
 };
 
-int xroce_table_init(struct xroce_table *table);
+int xroce_table_init(struct xroce_table *table, u32 limit);
 void xroce_table_cleanup(struct xroce_table *table);
 
 /* Picks the next free number, so that a number is reused as late as possible. */

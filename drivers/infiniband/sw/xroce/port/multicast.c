@@ -99,7 +99,7 @@ static struct xroce_group *add_group(struct xroce_dev *dev, const union ib_gid *
 {
 	struct xroce_group *group;
 
-	if (dev->num_groups == XROCE_MAX_GROUPS)
+	if (dev->num_groups == dev->hca.limits.max_mcast_grp)
 		return NULL;
 	group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
 	if (!group)
@@ -141,7 +141,7 @@ static int add_member(struct xroce_group *group, struct xroce_runner *runner)
 	struct xroce_member *member = find_member(group, runner);
 
 	if (!member) {
-		if (list_count_nodes(&group->members) == XROCE_MAX_MEMBERS)
+		if (list_count_nodes(&group->members) == group->dev->hca.limits.max_mcast_qp_attach)
 			return -ENOMEM;
 		member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
 		if (!member)

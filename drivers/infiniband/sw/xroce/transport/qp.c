@@ -12,20 +12,22 @@ static int alloc_recv(struct xroce_qp *qp, u32 max_sge)
 
 static int init_queues(struct xroce_qp *qp, const struct ib_qp_init_attr *attr)
 {
+	const struct xroce_limits *limits = &qp->hca->limits;
 	int err;
 
 	/* Any SRQ of the domain may be named, even one that is made later. */
 	if (qp->type == IB_QPT_XRC_TGT)
-		return alloc_recv(qp, XROCE_MAX_SGE);
+		return alloc_recv(qp, limits->max_sge);
 
-	err = xroce_sq_init(&qp->sq, attr);
+	err = xroce_sq_init(&qp->sq, limits, attr);
 	if (err || qp->type == IB_QPT_XRC_INI)
 		return err;
 
 	qp->recv_cq = to_xroce_cq(attr->recv_cq);
 	if (qp->srq)
 		return alloc_recv(qp, qp->srq->rq.max_sge);
-	err = xroce_rq_init(&qp->rq, qp->ibqp->pd, attr->cap.max_recv_wr, attr->cap.max_recv_sge);
+	err = xroce_rq_init(&qp->rq, limits, qp->ibqp->pd, attr->cap.max_recv_wr,
+			    attr->cap.max_recv_sge);
 	return err ?: alloc_recv(qp, qp->rq.max_sge);
 }
 

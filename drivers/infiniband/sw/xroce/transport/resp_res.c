@@ -6,7 +6,7 @@
 
 struct xroce_resp_res_table *xroce_resp_res_alloc(u32 depth)
 {
-	u32 size = roundup_pow_of_two(clamp(depth, MIN_SLOTS, XROCE_MAX_RD_ATOMIC));
+	u32 size = roundup_pow_of_two(clamp(depth, MIN_SLOTS, XROCE_RD_ATOMIC_CEILING));
 	struct xroce_resp_res_table *table;
 
 	table = kzalloc(struct_size(table, slot, size), GFP_KERNEL_ACCOUNT);
@@ -47,7 +47,7 @@ static void set_pending(struct xroce_qp *qp, struct xroce_resp_res *res, bool pe
 
 static bool any_pending(const struct xroce_responses *responses)
 {
-	return !bitmap_empty(responses->pending, XROCE_MAX_RD_ATOMIC);
+	return !bitmap_empty(responses->pending, XROCE_RD_ATOMIC_CEILING);
 }
 
 bool xroce_resp_res_available(const struct xroce_qp *qp)
@@ -55,7 +55,7 @@ bool xroce_resp_res_available(const struct xroce_qp *qp)
 	unsigned int i, unanswered = 0;
 
 	/* A response that is only being repeated may have arrived long ago. */
-	for_each_set_bit(i, qp->responses.pending, XROCE_MAX_RD_ATOMIC)
+	for_each_set_bit(i, qp->responses.pending, XROCE_RD_ATOMIC_CEILING)
 		unanswered += !qp->resp_res->slot[i].answered;
 	/* rxe, mlx4 and mlx5 round the max_rd_atomic of their end up to a power of two. */
 	return qp->max_dest_rd_atomic && unanswered < roundup_pow_of_two(qp->max_dest_rd_atomic);
@@ -148,7 +148,7 @@ void xroce_responses_cancel(struct xroce_qp *qp)
 	/* An ACK may not pass them. On its own it stays: what it covers has happened. */
 	if (any_pending(&qp->responses))
 		qp->responses.ack_pending = false;
-	bitmap_zero(qp->responses.pending, XROCE_MAX_RD_ATOMIC);
+	bitmap_zero(qp->responses.pending, XROCE_RD_ATOMIC_CEILING);
 }
 
 static void response_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation,
@@ -191,7 +191,7 @@ static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res)
 		set_pending(qp, res, false);
 		return;
 	}
-	bitmap_zero(qp->responses.pending, XROCE_MAX_RD_ATOMIC);
+	bitmap_zero(qp->responses.pending, XROCE_RD_ATOMIC_CEILING);
 	qp->resp.psn = res->asked_psn + res->done;
 	xroce_queue_nak(qp, XROCE_NAK_ACCESS);
 	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY);

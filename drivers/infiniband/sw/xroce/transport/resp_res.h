@@ -7,6 +7,7 @@
 #ifndef XROCE_TRANSPORT_RESP_RES_H
 #define XROCE_TRANSPORT_RESP_RES_H
 
+#include "object/limits.h"
 #include "transport/batch.h"
 #include "transport/responder.h"
 
@@ -37,7 +38,7 @@ struct xroce_resp_res_table {
 
 struct xroce_responses {
 	u32 count;		/* ever added; the next goes in slot[count % size] */
-	DECLARE_BITMAP(pending, XROCE_MAX_RD_ATOMIC);	/* the slots with packets to make */
+	DECLARE_BITMAP(pending, XROCE_RD_ATOMIC_CEILING);	/* the slots with packets to make */
 	bool ack_pending;
 	bool cancelled;		/* so a response that was refused is not made again */
 	u8 nak;			/* the syndrome, if the pending or else last one is a NAK */

@@ -81,10 +81,11 @@ static enum responder_error check_request(const struct xroce_qp *qp, const struc
 		return BAD_REQUEST;
 	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
 		return BAD_SHAPE;
-	return hdr->dma_len > XROCE_MAX_MESSAGE ? BAD_SHAPE : NO_ERROR;
+	return hdr->dma_len > qp->hca->limits.max_msg_sz ? BAD_SHAPE : NO_ERROR;
 }
 
-static enum responder_error execute_send(struct xroce_qp *qp, const struct xroce_recv_target *target,
+static enum responder_error execute_send(struct xroce_qp *qp,
+					 const struct xroce_recv_target *target,
 			       const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
@@ -94,7 +95,8 @@ static enum responder_error execute_send(struct xroce_qp *qp, const struct xroce
 		return NOT_READY;
 	if (qp->recv->malformed)
 		return RECV_MALFORMED;
-	if (resp->offset + pkt->hdr.payload_len > min_t(u64, qp->recv->length, XROCE_MAX_MESSAGE))
+	if (resp->offset + pkt->hdr.payload_len >
+	    min_t(u64, qp->recv->length, qp->hca->limits.max_msg_sz))
 		return RECV_TOO_SHORT;
 	sgl = xroce_held_sgl(qp, target);
 	if (xroce_sgl_from_packet(&sgl, resp->offset, pkt))
@@ -106,7 +108,8 @@ static enum responder_error execute_send(struct xroce_qp *qp, const struct xroce
 	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_INVALIDATION : NO_ERROR;
 }
 
-static enum responder_error execute_write(struct xroce_qp *qp, const struct xroce_recv_target *target,
+static enum responder_error execute_write(struct xroce_qp *qp,
+					  const struct xroce_recv_target *target,
 				const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
@@ -133,7 +136,8 @@ static bool is_one_word(const struct xroce_header *hdr)
 }
 
 /* A flush has only its key checked: each write was complete when its packet was accepted. */
-static enum responder_error execute_answered(struct xroce_qp *qp, const struct xroce_recv_target *target,
+static enum responder_error execute_answered(struct xroce_qp *qp,
+					     const struct xroce_recv_target *target,
 				   const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;

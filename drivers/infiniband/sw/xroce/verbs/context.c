@@ -44,7 +44,7 @@ static int alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 	if (err)
 		return err;
-	if (!atomic_add_unless(&hca->num_pds, 1, XROCE_MAX_OBJECTS))
+	if (!atomic_add_unless(&hca->num_pds, 1, hca->limits.max_pd))
 		return -ENOMEM;
 
 	pd->context = udata ? xroce_udata_context(udata) : NULL;

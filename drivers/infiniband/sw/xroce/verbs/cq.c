@@ -10,7 +10,7 @@ static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata
 	struct xroce_create_cq_resp resp = {};
 	int err;
 
-	if (!entries || entries > XROCE_MAX_CQE)
+	if (!entries || entries > hca->limits.max_cqe)
 		return -EINVAL;
 	err = xroce_cq_init(cq, hca, entries, udata);
 	if (err)
@@ -43,7 +43,7 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	if ((attr->flags && !cq->timestamps) || req.comp_mask & ~XROCE_CREATE_CQ_LISTENER ||
 	    req.reserved)
 		return -EOPNOTSUPP;
-	if (!atomic_add_unless(&hca->num_cqs, 1, XROCE_MAX_OBJECTS))
+	if (!atomic_add_unless(&hca->num_cqs, 1, hca->limits.max_cq))
 		return -ENOMEM;
 
 	if (req.comp_mask & XROCE_CREATE_CQ_LISTENER) {
@@ -64,7 +64,8 @@ static int resize_cq(struct ib_cq *ibcq, cqe_count entries, struct ib_udata *uda
 	struct xroce_ring *spare;
 	int err;
 
-	if (!xroce_cq_usable(ibcq) || entries < 1 || entries > XROCE_MAX_CQE)
+	if (!xroce_cq_usable(ibcq) || entries < 1 ||
+	    entries > to_xroce_hca(ibcq->device)->limits.max_cqe)
 		return -EINVAL;
 	spare = xroce_resize_begin(&cq->ring, entries, udata);
 	if (IS_ERR_OR_NULL(spare))

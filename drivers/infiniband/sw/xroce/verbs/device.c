@@ -31,6 +31,8 @@
 static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
 {
+	const struct xroce_limits *limits = &to_xroce_hca(ibdev)->limits;
+
 	*attr = (struct ib_device_attr){
 		.sys_image_guid = ibdev->node_guid,
 		.vendor_id = VENDOR_ID,
@@ -45,30 +47,30 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 				    IB_DEVICE_UD_AV_PORT_ENFORCE,
 		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
 		.max_mr_size = U64_MAX,
-		.page_size_cap = XROCE_BLOCK_SIZES,
-		.max_fast_reg_page_list_len = XROCE_MAX_FAST_BLOCKS,
-		.max_qp = XROCE_MAX_OBJECTS - ibdev->phys_port_cnt,
-		.max_qp_wr = XROCE_MAX_WR,
-		.max_send_sge = XROCE_MAX_SGE,
-		.max_recv_sge = XROCE_MAX_SGE,
-		.max_sge_rd = XROCE_MAX_SGE,
-		.max_cq = XROCE_MAX_OBJECTS,
-		.max_cqe = XROCE_MAX_CQE,
-		.max_mr = XROCE_MAX_OBJECTS,
-		.max_mw = XROCE_MAX_OBJECTS,
-		.max_pd = XROCE_MAX_OBJECTS,
-		.max_ah = XROCE_MAX_OBJECTS,
-		.max_srq = XROCE_MAX_OBJECTS,
-		.max_srq_wr = XROCE_MAX_WR,
-		.max_srq_sge = XROCE_MAX_SGE,
-		.max_qp_rd_atom = XROCE_MAX_RD_ATOMIC,
-		.max_qp_init_rd_atom = XROCE_MAX_RD_ATOMIC,
-		.max_res_rd_atom = XROCE_MAX_RD_ATOMIC * XROCE_MAX_OBJECTS,
+		.page_size_cap = limits->page_size_cap,
+		.max_fast_reg_page_list_len = limits->max_frwr_pages,
+		.max_qp = limits->max_qp - ibdev->phys_port_cnt,
+		.max_qp_wr = limits->max_wr,
+		.max_send_sge = limits->max_sge,
+		.max_recv_sge = limits->max_sge,
+		.max_sge_rd = limits->max_sge,
+		.max_cq = limits->max_cq,
+		.max_cqe = limits->max_cqe,
+		.max_mr = limits->max_mr,
+		.max_mw = limits->max_mr,
+		.max_pd = limits->max_pd,
+		.max_ah = limits->max_ah,
+		.max_srq = limits->max_srq,
+		.max_srq_wr = limits->max_wr,
+		.max_srq_sge = limits->max_sge,
+		.max_qp_rd_atom = limits->max_rd_atomic,
+		.max_qp_init_rd_atom = limits->max_rd_atomic,
+		.max_res_rd_atom = limits->max_rd_atomic * limits->max_qp,
 		/* Atomics are the CPU's own. */
 		.atomic_cap = IB_ATOMIC_GLOB,
-		.max_mcast_grp = XROCE_MAX_GROUPS,
-		.max_mcast_qp_attach = XROCE_MAX_MEMBERS,
-		.max_total_mcast_qp_attach = XROCE_MAX_GROUPS * XROCE_MAX_MEMBERS,
+		.max_mcast_grp = limits->max_mcast_grp,
+		.max_mcast_qp_attach = limits->max_mcast_qp_attach,
+		.max_total_mcast_qp_attach = limits->max_mcast_grp * limits->max_mcast_qp_attach,
 		/* Timestamps are in nanoseconds, and this is in kHz. */
 		.hca_core_clock = NSEC_PER_MSEC,
 		.timestamp_mask = U64_MAX,
@@ -210,8 +212,9 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	/* The MAC address of lo is the same on every host. */
 	xroce_dev_list(dev, netdevs[count > 1 && netdevs[0]->flags & IFF_LOOPBACK]);
 
-	err = xroce_hca_init(&dev->hca, dev->ibdev.name) ?: xroce_injector_create(dev) ?:
-	      attach_ports(dev, netdevs, extack) ?: register_device(dev, name, extack);
+	err = xroce_hca_init(&dev->hca, dev->ibdev.name, &xroce_default_limits) ?:
+	      xroce_injector_create(dev) ?: attach_ports(dev, netdevs, extack) ?:
+	      register_device(dev, name, extack);
 	if (err)
 		ib_dealloc_device(&dev->ibdev);
 	return err;

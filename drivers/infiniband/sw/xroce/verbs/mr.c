@@ -61,7 +61,7 @@ static struct ib_mr *alloc_frwr_mr(struct ib_pd *pd, enum ib_mr_type type, u32 c
 
 	if (type != IB_MR_TYPE_MEM_REG)
 		return ERR_PTR(-EOPNOTSUPP);
-	if (capacity > XROCE_MAX_FAST_BLOCKS)
+	if (capacity > to_xroce_hca(pd->device)->limits.max_frwr_pages)
 		return ERR_PTR(-EINVAL);
 	mr = alloc_mr(pd, 0, 0, 0);
 	return mr ? finish_mr(mr, xroce_frwr_init(mr, capacity)) : ERR_PTR(-ENOMEM);

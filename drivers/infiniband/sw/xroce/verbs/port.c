@@ -45,11 +45,11 @@ static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *att
 	attr->max_mtu = IB_MTU_4096;
 	attr->phys_mtu = READ_ONCE(dev->hca.mtu[num - 1]);
 	attr->active_mtu = ib_mtu_int_to_enum(attr->phys_mtu);
-	attr->gid_tbl_len = XROCE_MAX_GIDS;
+	attr->gid_tbl_len = dev->hca.limits.gid_tbl_len;
 	attr->ip_gids = true;
 	attr->pkey_tbl_len = 1;
 	attr->port_cap_flags = IB_PORT_CM_SUP;
-	attr->max_msg_sz = XROCE_MAX_MESSAGE;
+	attr->max_msg_sz = dev->hca.limits.max_msg_sz;
 	attr->max_vl_num = 1;
 	attr->bad_pkey_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_PKEY);
 	attr->qkey_viol_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_QKEY);
@@ -67,7 +67,7 @@ static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *att
 static int get_port_immutable(struct ib_device *ibdev, u32 num, struct ib_port_immutable *immutable)
 {
 	immutable->core_cap_flags = RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP;
-	immutable->gid_tbl_len = XROCE_MAX_GIDS;
+	immutable->gid_tbl_len = to_xroce_hca(ibdev)->limits.gid_tbl_len;
 	immutable->pkey_tbl_len = 1;
 	immutable->max_mad_size = IB_MGMT_MAD_SIZE;
 	return 0;

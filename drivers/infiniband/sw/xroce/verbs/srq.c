@@ -72,7 +72,7 @@ static int modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	if (!(mask & IB_SRQ_MAX_WR))
 		return xroce_udata_none(udata) ?: xroce_srq_modify(srq, NULL, limit);
 
-	if (!attr->max_wr || attr->max_wr > XROCE_MAX_WR)
+	if (!attr->max_wr || attr->max_wr > srq->hca->limits.max_wr)
 		return -EINVAL;
 	spare = xroce_resize_begin(&srq->rq.ring, attr->max_wr, udata);
 	if (IS_ERR_OR_NULL(spare))
