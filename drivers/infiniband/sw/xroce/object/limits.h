@@ -34,7 +34,4 @@ extern const struct xroce_limits xroce_default_limits;
 /* For memory whose size a process chooses. It is charged, and too much fails without an OOM kill. */
 #define XROCE_GFP_BULK		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
-/* The most packets, and so work requests, that a QP leaves unacknowledged. */
-#define XROCE_MAX_WINDOW	128
-
 #endif

@@ -101,7 +101,7 @@ void xroce_sq_cleanup(struct xroce_sq *sq)
 /* Only a reliable QP gets here. A failure leaves it with fewer requests in flight. */
 static bool grow_cache(struct xroce_sq *sq)
 {
-	u32 index, count = min3(GROWTH * sq->cache_size, sq->ring.entries, (u32)XROCE_MAX_WINDOW);
+	u32 index, count = min3(GROWTH * sq->cache_size, sq->ring.entries, XROCE_MAX_CACHED_WQES);
 	size_t size = xroce_sq_cached_size(sq);
 	struct mem_cgroup *outer;
 	void *cache;

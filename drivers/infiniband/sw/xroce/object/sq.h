@@ -9,6 +9,8 @@
 
 #include "object/cq.h"
 
+#define XROCE_MAX_CACHED_WQES	128U
+
 /* Beside the traits of wire/opcode.h: the request makes no packet. */
 #define XROCE_LOCAL	BIT(31)
 /* And it is not for a process to make. */

@@ -71,7 +71,7 @@ static void load_path(struct xroce_qp *qp, struct xroce_path *path, const struct
 	path->sgid_index = av->grh.sgid_index;
 	path->static_rate = av->static_rate;
 	memcpy(path->dmac, av->roce.dmac, ETH_ALEN);
-	path->window = XROCE_MAX_WINDOW;
+	xroce_window_reset(&path->window);
 	path->loaded = true;
 }
 

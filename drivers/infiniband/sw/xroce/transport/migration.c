@@ -42,7 +42,7 @@ void xroce_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	xroce_qp_report(qp, XROCE_REPORT_MIGRATION, qp->primary.flow.port, qp->alternate.flow.port,
 			cause);
 	swap(qp->primary, qp->alternate);
-	qp->primary.window = XROCE_MAX_WINDOW;
+	xroce_window_reset(&qp->primary.window);
 	qp->paused_until = 0;
 	qp->backup.away ^= qp->backup.on;
 	/* The core does not follow a migration, and its dumps read this. */

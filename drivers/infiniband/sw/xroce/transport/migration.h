@@ -21,6 +21,7 @@
 #include "object/cause.h"
 #include "object/counter.h"
 #include "transport/probe.h"
+#include "transport/window.h"
 
 struct xroce_path {
 	struct xroce_flow flow;
@@ -29,7 +30,7 @@ struct xroce_path {
 	u8 sgid_index;
 	u8 static_rate;
 	u8 dmac[ETH_ALEN];	/* as the core has resolved it, or zeros */
-	u16 window;		/* in packets */
+	struct xroce_window window;
 };
 
 struct xroce_migration {

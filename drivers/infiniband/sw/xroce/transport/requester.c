@@ -10,6 +10,8 @@
 #define READ_CHUNK	64
 
 static_assert(XROCE_MAX_WINDOW + READ_CHUNK <= XROCE_PSN_SPAN);
+/* A whole window may consist of requests that have one packet each. */
+static_assert(XROCE_MAX_WINDOW <= XROCE_MAX_CACHED_WQES);
 
 void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 {
@@ -76,9 +78,9 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_cached_swqe 
 							    (offset ? 0 : XROCE_FIRST) |
 							    (last ? XROCE_LAST : 0)));
 	hdr.payload_len = min(send->length - offset, qp->mtu);
-	/* Several times a window, so that one lost ACK does not stall it. */
 	hdr.ackreq = xroce_qp_is_reliable(qp) &&
-		     (last || req->next - req->ackreq_psn >= qp->primary.window / 4);
+		     (last ||
+		      xroce_window_wants_ack(&qp->primary.window, req->next - req->ackreq_psn));
 
 	err = xroce_send_data(qp, batch, send, &hdr, offset);
 	if (err)
@@ -219,7 +221,7 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe 
 	/* These can take a key away from a request that may yet be sent again. */
 	if (send->traits & XROCE_LOCAL && send->wqe.opcode != IB_WR_REG_MR)
 		return send != xroce_sq_oldest(&qp->sq);
-	if (req->next - req->unacked >= qp->primary.window)
+	if (xroce_window_is_full(&qp->primary.window, req->next - req->unacked))
 		return true;
 	if (xroce_send_has_response(send) && req->num_reads >= qp->max_rd_atomic)
 		return true;

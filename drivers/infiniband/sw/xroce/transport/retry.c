@@ -3,7 +3,6 @@
 
 #define TIMEOUT_UNIT		4096ULL
 #define RNR_RETRY_FOREVER	7
-#define MIN_WINDOW		16
 
 /* Software cannot answer as fast as the shortest values ask, and must not spin on them. */
 #define MIN_TIMEOUT		(1ULL * NSEC_PER_MSEC)
@@ -18,7 +17,7 @@ static void go_back(struct xroce_qp *qp)
 
 static void recover_loss(struct xroce_qp *qp)
 {
-	qp->primary.window = max(qp->primary.window / 2, MIN_WINDOW);
+	xroce_window_on_loss(&qp->primary.window);
 	go_back(qp);
 }
 
@@ -61,8 +60,7 @@ void xroce_retry_progress(struct xroce_qp *qp, u32 psn)
 	req->waiting_since = 0;
 	req->timeout_at = 0;
 	req->rnr_until = 0;
-	if (qp->primary.window < XROCE_MAX_WINDOW)
-		qp->primary.window++;
+	xroce_window_on_ack(&qp->primary.window);
 	xroce_requester_advance(qp, psn);
 }
 
