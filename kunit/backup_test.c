@@ -23,14 +23,14 @@ static void stop(struct sim_host *host)
 static bool armed_after_a_while(struct sim_link *link)
 {
 	xroce_sim_run(link, 3ULL * NSEC_PER_SEC);
-	return xroce_migration_ready(&link->a->qp) || xroce_migration_ready(&link->b->qp);
+	return xroce_apm_ready(&link->a->qp) || xroce_apm_ready(&link->b->qp);
 }
 
 static void expect_armed(struct sim_link *link, u8 port)
 {
 	xroce_sim_settle(link);
-	KUNIT_ASSERT_TRUE(link->test, xroce_migration_ready(&link->a->qp));
-	KUNIT_ASSERT_TRUE(link->test, xroce_migration_ready(&link->b->qp));
+	KUNIT_ASSERT_TRUE(link->test, xroce_apm_ready(&link->a->qp));
+	KUNIT_ASSERT_TRUE(link->test, xroce_apm_ready(&link->b->qp));
 	KUNIT_ASSERT_EQ(link->test, link->a->qp.primary.flow.port, port);
 	KUNIT_ASSERT_EQ(link->test, link->b->qp.primary.flow.port, port);
 	KUNIT_EXPECT_EQ(link->test, xroce_transport_deadline(&link->a->qp), XROCE_NEVER);
@@ -92,7 +92,7 @@ static void a_path_that_is_not_armed_yet_is_tried_once(struct kunit *test)
 	expect_write(link, IB_WC_SUCCESS);
 	link->cut[1] = true;
 	expect_write(link, IB_WC_RETRY_EXC_ERR);
-	KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, 3);
+	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 3);
 }
 
 /* The scouts on the old path must not pass for a peer that is still there. */
@@ -105,10 +105,10 @@ static void a_slower_peer_follows_two_quick_moves_in_time(struct kunit *test)
 	qp->alternate.timeout = 8;
 	link->b->qp.primary.timeout = 14;
 	link->b->qp.alternate.timeout = 14;
-	xroce_migrate(qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_migrate(qp, XROCE_CAUSE_COMMAND);
 	link->a->needs_poll = true;
 	expect_armed(link, 2);
-	xroce_migrate(qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_migrate(qp, XROCE_CAUSE_COMMAND);
 	expect_write(link, IB_WC_SUCCESS);
 	expect_armed(link, 1);
 }
@@ -118,12 +118,12 @@ static void a_peer_that_is_probing_follows_a_move(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
 
-	xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
-	xroce_migration_enter(&link->b->qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
+	xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_enter(&link->b->qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
 	link->b->needs_poll = true;
 	link->cut[1] = true;
 	expect_write(link, IB_WC_SUCCESS);
-	KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, 1);
+	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 1);
 }
 
 static void either_end_disarms_both_while_its_spare_port_is_down(struct kunit *test)
@@ -135,10 +135,10 @@ static void either_end_disarms_both_while_its_spare_port_is_down(struct kunit *t
 		struct sim_host *host = i ? link->b : link->a;
 
 		link->cut[2] = true;
-		host->needs_poll = xroce_migration_ports_changed(&host->qp, BIT(1));
+		host->needs_poll = xroce_apm_ports_changed(&host->qp, BIT(1));
 		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
 		link->cut[2] = false;
-		host->needs_poll = xroce_migration_ports_changed(&host->qp, BIT(1) | BIT(2));
+		host->needs_poll = xroce_apm_ports_changed(&host->qp, BIT(1) | BIT(2));
 		expect_armed(link, 1);
 	}
 }
@@ -155,7 +155,7 @@ static void it_can_be_stopped_and_started_on_either_path(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, xroce_backup_home(&link->a->qp)->port, 1);
 		xroce_sim_back_up(link->a);
 		expect_armed(link, port);
-		xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
+		xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
 		link->a->needs_poll = true;
 		expect_armed(link, 3 - port);
 	}
@@ -216,10 +216,10 @@ static void what_an_idle_qp_sends_reaches_no_qp(struct kunit *test)
 
 	link->tap = expect_qp_0;
 	link->sent = 0;
-	xroce_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
 	link->a->needs_poll = true;
 	expect_armed(link, 2);
-	xroce_migrate(&link->b->qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_migrate(&link->b->qp, XROCE_CAUSE_COMMAND);
 	link->b->needs_poll = true;
 	expect_armed(link, 1);
 	KUNIT_EXPECT_GT(test, link->sent, 8);
@@ -232,7 +232,7 @@ static void a_qp_whose_peer_has_restarted_moves_no_new_connection(struct kunit *
 	xroce_sim_restart_peer(link, link->a);
 	xroce_sim_connect(link, 0);
 	xroce_sim_arm(link);
-	xroce_migrate(&link->orphan->qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_migrate(&link->orphan->qp, XROCE_CAUSE_COMMAND);
 	link->orphan->needs_poll = true;
 	expect_armed(link, 1);
 	KUNIT_EXPECT_GT(test, link->verdicts[XROCE_RX_WRONG_PATH], 0);

@@ -64,7 +64,7 @@ static void narrate(const struct sim_link *link, const struct sim_host *host,
 		pr_info("%llu us %c/%u %s opcode=%#x psn=%u syndrome=%#x migreq=%u: %s %s on %u\n",
 			div_u64(link->now, NSEC_PER_USEC), 'a' + host->id, port, fate, hdr->opcode,
 			hdr->psn, hdr->syndrome, hdr->migreq, xroce_state_names[qp->state],
-			xroce_mig_state_names[qp->mig.state], qp->primary.flow.port);
+			xroce_mig_state_names[qp->apm.state], qp->primary.flow.port);
 }
 
 static void transmit(struct sim_link *link, struct sim_host *host, const struct xroce_flow *flow,
@@ -276,8 +276,8 @@ void xroce_sim_arm(struct sim_link *link)
 	xroce_sim_set_migration(link->a, IB_MIG_REARM);
 	xroce_sim_set_migration(link->b, IB_MIG_REARM);
 	xroce_sim_settle(link);
-	KUNIT_ASSERT_EQ(link->test, link->a->qp.mig.state, IB_MIG_ARMED);
-	KUNIT_ASSERT_EQ(link->test, link->b->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_ASSERT_EQ(link->test, link->a->qp.apm.state, IB_MIG_ARMED);
+	KUNIT_ASSERT_EQ(link->test, link->b->qp.apm.state, IB_MIG_ARMED);
 	link->sent = 0;
 }
 

@@ -34,7 +34,7 @@ static struct sim_host *any_host(struct sim_link *link)
 
 static void rearm(struct sim_host *host)
 {
-	xroce_migration_request(&host->qp, IB_MIG_REARM, false);
+	xroce_apm_request(&host->qp, IB_MIG_REARM, false);
 	host->needs_poll = true;
 }
 
@@ -45,8 +45,8 @@ static void set_cable(struct sim_link *link, u8 port, bool cut)
 
 	link->cut[port] = cut;
 	if (xroce_sim_chance(link, 50))
-		host->needs_poll |= xroce_migration_ports_changed(&host->qp, !link->cut[1] << 1 |
-									     !link->cut[2] << 2);
+		host->needs_poll |= xroce_apm_ports_changed(&host->qp, !link->cut[1] << 1 |
+								       !link->cut[2] << 2);
 }
 
 /* Does nothing that an armed connection may not survive. */
@@ -63,11 +63,11 @@ static void disturb(struct sim_link *link)
 	if (link->cut[1] || link->cut[2] || link->sent > RESTLESS_SPAN)
 		return;
 
-	if (host->qp.mig.state == IB_MIG_ARMED && xroce_sim_chance(link, 2)) {
-		xroce_migrate(&host->qp, XROCE_CAUSE_MODIFY);
+	if (host->qp.apm.state == IB_MIG_ARMED && xroce_sim_chance(link, 2)) {
+		xroce_apm_migrate(&host->qp, XROCE_CAUSE_MODIFY);
 		host->needs_poll = true;
-	} else if (together && xroce_migration_ready(&link->a->qp) &&
-		   xroce_migration_ready(&link->b->qp) && xroce_sim_chance(link, 4)) {
+	} else if (together && xroce_apm_ready(&link->a->qp) &&
+		   xroce_apm_ready(&link->b->qp) && xroce_sim_chance(link, 4)) {
 		set_cable(link, port, true);
 	}
 }
@@ -118,11 +118,11 @@ static void hurry_orphan(struct sim_link *link)
 
 	if (link->sent > RESTLESS_SPAN || !xroce_sim_chance(link, 20))
 		return;
-	if (qp->mig.state == IB_MIG_ARMED && xroce_sim_chance(link, 10))
-		xroce_migrate(qp, XROCE_CAUSE_MODIFY);
+	if (qp->apm.state == IB_MIG_ARMED && xroce_sim_chance(link, 10))
+		xroce_apm_migrate(qp, XROCE_CAUSE_MODIFY);
 	else if (xroce_sim_chance(link, 10))
 		rearm(link->orphan);
-	qp->mig.probe.at = 0;
+	qp->apm.probe.at = 0;
 	qp->backup.probe.at = 0;
 	link->orphan->needs_poll = true;
 }
@@ -173,7 +173,7 @@ static void run_schedule(struct kunit *test, u32 seed)
 
 	progress.schedules++;
 	progress.packets += link->sent;
-	progress.moves += link->a->qp.mig.count;
+	progress.moves += link->a->qp.apm.count;
 	progress.losses += link->a->qp.state == IB_QPS_ERR;
 	xroce_sim_link_destroy(link);
 }

@@ -132,11 +132,11 @@ static void arming_takes_traffic_both_ways_and_the_peer_follows(struct kunit *te
 	xroce_sim_set_migration(a, IB_MIG_REARM);
 	xroce_sim_set_migration(b, IB_MIG_REARM);
 	transfer(link, write);
-	KUNIT_EXPECT_EQ(test, a->qp.mig.state, IB_MIG_REARM);
-	KUNIT_EXPECT_EQ(test, b->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_EQ(test, a->qp.apm.state, IB_MIG_REARM);
+	KUNIT_EXPECT_EQ(test, b->qp.apm.state, IB_MIG_ARMED);
 	xroce_sim_post_send(b, &write);
 	xroce_sim_settle(link);
-	KUNIT_EXPECT_EQ(test, a->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_EQ(test, a->qp.apm.state, IB_MIG_ARMED);
 
 	link->cut[1] = true;
 	xroce_sim_set_migration(a, IB_MIG_MIGRATED);

@@ -52,9 +52,9 @@ static void leave_dead_port(struct xroce_runner *runner)
 {
 	struct xroce_qp *qp = &runner->qp;
 
-	if (qp->mig.state == IB_MIG_ARMED &&
+	if (qp->apm.state == IB_MIG_ARMED &&
 	    !xroce_port_live_netdev(xroce_dev_port(runner->dev, qp->primary.flow.port)))
-		xroce_migration_ports_changed(qp, xroce_live_ports(runner->dev));
+		xroce_apm_ports_changed(qp, xroce_live_ports(runner->dev));
 }
 
 static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct xroce_batch *batch)

@@ -35,11 +35,11 @@ static bool migrate(struct xroce_runner *runner, void *arg)
 
 	if (!qp->alternate.loaded)
 		return refuse(survey, "has no alternate path");
-	if (qp->mig.state != IB_MIG_ARMED || !xroce_qp_can_receive(qp))
+	if (qp->apm.state != IB_MIG_ARMED || !xroce_qp_can_receive(qp))
 		return refuse(survey, "is not armed");
 	if (!test_bit(qp->alternate.flow.port, &survey->live_ports))
 		return refuse(survey, "would move to a port that is down");
-	xroce_migrate(qp, XROCE_CAUSE_COMMAND);
+	xroce_apm_migrate(qp, XROCE_CAUSE_COMMAND);
 	return true;
 }
 
@@ -60,7 +60,7 @@ static bool count(struct xroce_runner *runner, void *arg)
 	if (!qp->alternate.loaded || !xroce_qp_can_receive(qp))
 		return false;
 	survey->qps++;
-	survey->armed += xroce_migration_ready(qp) &&
+	survey->armed += xroce_apm_ready(qp) &&
 			 test_bit(qp->alternate.flow.port, &survey->live_ports);
 	return false;
 }

@@ -75,7 +75,7 @@ static void put_paths(struct xroce_details *details, const struct xroce_qp *qp)
 		xroce_put_address(details, "alt-src", &qp->alternate.flow.saddr);
 		xroce_put_address(details, "alt-dst", &qp->alternate.flow.daddr);
 	}
-	xroce_put_number(details, "migrations", qp->mig.count);
+	xroce_put_number(details, "migrations", qp->apm.count);
 	if (qp->backup.on)
 		xroce_put_text(details, "backup", qp->backup.away ? "in-use" : "standby");
 	xroce_put_number(details, "mtu", qp->mtu);
@@ -113,7 +113,7 @@ static void put_core_fields(struct xroce_details *details, const struct xroce_qp
 	xroce_put_text(details, "type", xroce_qp_type_names[qp->type]);
 	xroce_put_text(details, "state", xroce_state_names[qp->state]);
 	if (!xroce_qp_is_datagram(qp))
-		xroce_put_text(details, "mig-state", xroce_mig_state_names[qp->mig.state]);
+		xroce_put_text(details, "mig-state", xroce_mig_state_names[qp->apm.state]);
 	if (qp->primary.flow.port)
 		xroce_put_number(details, "port", qp->primary.flow.port);
 	if (xroce_qp_has_sq(qp))

@@ -43,7 +43,7 @@ enum xroce_cause xroce_port_cause(const struct xroce_port *port)
 
 static bool tell_qp(struct xroce_runner *runner, void *live_ports)
 {
-	return xroce_migration_ports_changed(&runner->qp, *(unsigned long *)live_ports);
+	return xroce_apm_ports_changed(&runner->qp, *(unsigned long *)live_ports);
 }
 
 void xroce_port_update_state(struct xroce_port *port)

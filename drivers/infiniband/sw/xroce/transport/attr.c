@@ -59,7 +59,7 @@ static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 	if (draining(qp) && next == IB_QPS_SQD && mask & ~IB_QP_STATE)
 		return -EBUSY;
 	if (mask & IB_QP_PATH_MIG_STATE)
-		return xroce_migration_check(qp, attr->path_mig_state, mask & IB_QP_ALT_PATH);
+		return xroce_apm_check(qp, attr->path_mig_state, mask & IB_QP_ALT_PATH);
 	return 0;
 }
 
@@ -154,7 +154,7 @@ int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask
 		xroce_responses_cancel(qp);
 	xroce_qp_set_state(qp, next, XROCE_CAUSE_MODIFY);
 	if (mask & IB_QP_PATH_MIG_STATE)
-		xroce_migration_request(qp, attr->path_mig_state, new_path);
+		xroce_apm_request(qp, attr->path_mig_state, new_path);
 	return 0;
 }
 
@@ -179,7 +179,7 @@ void xroce_qp_query(const struct xroce_qp *qp, struct ib_qp_attr *attr)
 		.qp_state = qp->state,
 		.cur_qp_state = qp->state,
 		.path_mtu = qp->path_mtu,
-		.path_mig_state = qp->mig.state,
+		.path_mig_state = qp->apm.state,
 		.qkey = qp->qkey,
 		.rq_psn = qp->resp.psn & XROCE_24_BITS,
 		.sq_psn = qp->req.sent & XROCE_24_BITS,

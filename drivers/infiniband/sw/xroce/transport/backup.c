@@ -42,21 +42,21 @@ void xroce_backup_stop(struct xroce_qp *qp)
 		qp->alternate.loaded = false;
 	else
 		qp->alternate = (struct xroce_path){};
-	xroce_migration_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_BACKUP);
+	xroce_apm_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_BACKUP);
 }
 
 void xroce_backup_heard(struct xroce_qp *qp)
 {
-	if (qp->mig.state == IB_MIG_MIGRATED)
-		xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_BACKUP);
+	if (qp->apm.state == IB_MIG_MIGRATED)
+		xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_BACKUP);
 }
 
 void xroce_backup_port_changed(struct xroce_qp *qp, bool alternate_live)
 {
 	if (alternate_live)
-		xroce_probe_start(&qp->backup.probe, qp->mig.state != IB_MIG_ARMED);
-	else if (qp->mig.state != IB_MIG_MIGRATED)
-		xroce_migration_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_PORT_DOWN);
+		xroce_probe_start(&qp->backup.probe, qp->apm.state != IB_MIG_ARMED);
+	else if (qp->apm.state != IB_MIG_MIGRATED)
+		xroce_apm_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_PORT_DOWN);
 }
 
 u64 xroce_backup_deadline(const struct xroce_qp *qp)

@@ -42,9 +42,9 @@ enum xroce_counter xroce_probe_receive(struct xroce_qp *qp, const struct xroce_p
 	if (pkt->hdr.src_qpn != qp->dest_qpn)
 		return XROCE_RX_WRONG_PATH;
 
-	verdict = xroce_migration_admit(qp, pkt, now);
+	verdict = xroce_apm_admit(qp, pkt, now);
 	if (verdict != XROCE_RX_ACCEPTED)
 		return verdict;
-	qp->mig.owes_answer |= pkt->hdr.probe == XROCE_PROBE_QUERY;
+	qp->apm.owes_answer |= pkt->hdr.probe == XROCE_PROBE_QUERY;
 	return XROCE_RX_PROBE;
 }

@@ -8,8 +8,8 @@
 
 #include "object/rq.h"
 #include "object/sq.h"
+#include "transport/apm.h"
 #include "transport/backup.h"
-#include "transport/migration.h"
 #include "transport/requester.h"
 #include "transport/resp_res.h"
 #include "transport/responder.h"
@@ -51,7 +51,7 @@ struct xroce_qp {
 
 	struct xroce_path primary;
 	struct xroce_path alternate;
-	struct xroce_migration mig;
+	struct xroce_apm apm;
 	struct xroce_backup backup;
 	struct xroce_requester req;
 	struct xroce_responder resp;
@@ -108,7 +108,7 @@ static inline bool xroce_qp_can_receive(const struct xroce_qp *qp)
 
 static inline bool xroce_qp_migreq(const struct xroce_qp *qp)
 {
-	return qp->mig.state == IB_MIG_MIGRATED || qp->mig.unconfirmed;
+	return qp->apm.state == IB_MIG_MIGRATED || qp->apm.unconfirmed;
 }
 
 static inline struct xroce_accessor xroce_qp_accessor(const struct xroce_qp *qp,

@@ -45,7 +45,7 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
 	qp->req.peer_not_ready = false;
 	if (qp->req.retries++ < qp->retry_cnt)
 		recover_loss(qp);
-	else if (!xroce_migration_rescue(qp))
+	else if (!xroce_apm_rescue(qp))
 		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
 }
 

@@ -23,7 +23,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 		return XROCE_RX_BAD_STATE;
 	if (xroce_qp_is_datagram(qp))
 		return xroce_datagram_receive(qp, pkt);
-	verdict = xroce_migration_admit(qp, pkt, now);
+	verdict = xroce_apm_admit(qp, pkt, now);
 	if (verdict != XROCE_RX_ACCEPTED)
 		return verdict;
 	return request ? xroce_responder_receive(qp, pkt) : xroce_completer_receive(qp, pkt, now);
@@ -50,7 +50,7 @@ static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 n
 	batch->flow = qp->primary.flow;
 	xroce_responses_poll(qp, batch);
 	more = xroce_requester_poll(qp, batch, now);
-	xroce_migration_poll(qp, batch, now);
+	xroce_apm_poll(qp, batch, now);
 	return more || !xroce_batch_has_room(batch);
 }
 
@@ -109,7 +109,7 @@ void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *de
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)
 {
-	u64 resume = min(xroce_migration_deadline(qp), xroce_backup_deadline(qp));
+	u64 resume = min(xroce_apm_deadline(qp), xroce_backup_deadline(qp));
 	u64 deadline = XROCE_NEVER;
 
 	if (xroce_qp_can_send(qp)) {

@@ -32,7 +32,7 @@ static void expect_migrated(struct sim_link *link, int times)
 	int i;
 
 	for (i = 0; i < 2; i++) {
-		KUNIT_ASSERT_EQ(test, hosts[i]->qp.mig.state, IB_MIG_MIGRATED);
+		KUNIT_ASSERT_EQ(test, hosts[i]->qp.apm.state, IB_MIG_MIGRATED);
 		KUNIT_ASSERT_EQ(test, hosts[i]->ibqp.port, 1 + times % 2);
 		KUNIT_ASSERT_EQ(test, hosts[i]->qp.primary.timeout, 10 + times % 2);
 		KUNIT_ASSERT_EQ(test, xroce_sim_events(hosts[i], IB_EVENT_PATH_MIG), times);
@@ -58,14 +58,14 @@ static void an_idle_qp_arms_once_both_ends_have_asked(struct kunit *test)
 
 		xroce_sim_set_migration(early, IB_MIG_REARM);
 		xroce_sim_run(link, NSEC_PER_SEC);
-		KUNIT_EXPECT_EQ(test, early->qp.mig.state, IB_MIG_REARM);
+		KUNIT_EXPECT_EQ(test, early->qp.apm.state, IB_MIG_REARM);
 		KUNIT_EXPECT_FALSE(test, link->log[0].hdr.migreq);
 
 		link->impair.loss = 50;
 		xroce_sim_set_migration(late, IB_MIG_REARM);
 		xroce_sim_settle(link);
-		KUNIT_EXPECT_EQ(test, early->qp.mig.state, IB_MIG_ARMED);
-		KUNIT_EXPECT_EQ(test, late->qp.mig.state, IB_MIG_ARMED);
+		KUNIT_EXPECT_EQ(test, early->qp.apm.state, IB_MIG_ARMED);
+		KUNIT_EXPECT_EQ(test, late->qp.apm.state, IB_MIG_ARMED);
 		KUNIT_EXPECT_EQ(test, xroce_transport_deadline(&link->a->qp), XROCE_NEVER);
 		KUNIT_EXPECT_EQ(test, link->b->qp.resp.psn, 0);
 	}
@@ -102,9 +102,9 @@ static void a_dead_port_is_left_at_once_but_only_for_a_live_one(struct kunit *te
 	struct xroce_qp *qp = &link->a->qp;
 
 	link->cut[1] = true;
-	KUNIT_EXPECT_FALSE(test, xroce_migration_ports_changed(qp, BIT(1)));
-	KUNIT_EXPECT_FALSE(test, xroce_migration_ports_changed(qp, 0));
-	KUNIT_EXPECT_TRUE(test, xroce_migration_ports_changed(qp, BIT(2)));
+	KUNIT_EXPECT_FALSE(test, xroce_apm_ports_changed(qp, BIT(1)));
+	KUNIT_EXPECT_FALSE(test, xroce_apm_ports_changed(qp, 0));
+	KUNIT_EXPECT_TRUE(test, xroce_apm_ports_changed(qp, BIT(2)));
 	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE });
 	xroce_sim_run(link, 2 * SIM_LATENCY);
 	xroce_sim_expect(link->a, &link->a->send_cq, 0, IB_WC_SUCCESS);
@@ -140,7 +140,7 @@ static void only_migreq_on_the_alternate_path_migrates(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, b, &hdr, &flow), XROCE_RX_WRONG_PATH);
 	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, b, &hdr, &flow), XROCE_RX_WRONG_PATH);
 	KUNIT_EXPECT_EQ(test, xroce_sim_events(b, IB_EVENT_PATH_MIG_ERR), 1);
-	KUNIT_EXPECT_EQ(test, b->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_EQ(test, b->qp.apm.state, IB_MIG_ARMED);
 }
 
 static void arming_can_be_called_off(struct kunit *test)
@@ -154,7 +154,7 @@ static void arming_can_be_called_off(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, xroce_sim_events(link->a, IB_EVENT_PATH_MIG), 0);
 
 	xroce_sim_set_migration(link->a, IB_MIG_ARMED);
-	KUNIT_EXPECT_EQ(test, link->a->qp.mig.state, IB_MIG_REARM);
+	KUNIT_EXPECT_EQ(test, link->a->qp.apm.state, IB_MIG_REARM);
 }
 
 static void rearming_at_once_does_not_strand_the_peer(struct kunit *test)
@@ -177,12 +177,12 @@ static void a_peer_that_has_not_heard_of_the_arming_follows(struct kunit *test)
 	xroce_sim_set_migration(link->b, IB_MIG_REARM);
 	link->drop_at = 1;
 	xroce_sim_run(link, SIM_LATENCY);
-	KUNIT_ASSERT_EQ(test, link->a->qp.mig.state, IB_MIG_ARMED);
-	KUNIT_EXPECT_FALSE(test, xroce_migration_ready(&link->a->qp));
+	KUNIT_ASSERT_EQ(test, link->a->qp.apm.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_FALSE(test, xroce_apm_ready(&link->a->qp));
 
 	/* The probe that says so is lost too. */
 	__skb_queue_purge(&link->in_flight);
-	KUNIT_ASSERT_EQ(test, link->b->qp.mig.state, IB_MIG_REARM);
+	KUNIT_ASSERT_EQ(test, link->b->qp.apm.state, IB_MIG_REARM);
 	link->cut[1] = true;
 	expect_write(link, IB_WC_SUCCESS);
 	expect_migrated(link, 1);
@@ -200,8 +200,8 @@ static void a_packet_from_before_the_last_move_moves_nothing(struct kunit *test)
 	xroce_sim_arm(link);
 	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->b, &late, NULL), XROCE_RX_DUPLICATE);
 	expect_write(link, IB_WC_SUCCESS);
-	KUNIT_EXPECT_EQ(test, link->b->qp.mig.state, IB_MIG_ARMED);
-	KUNIT_EXPECT_EQ(test, link->b->qp.mig.count, 1);
+	KUNIT_EXPECT_EQ(test, link->b->qp.apm.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_EQ(test, link->b->qp.apm.count, 1);
 }
 
 static void asking_again_leaves_a_qp_armed(struct kunit *test)
@@ -211,7 +211,7 @@ static void asking_again_leaves_a_qp_armed(struct kunit *test)
 	struct sim_link *link = armed(test);
 
 	KUNIT_ASSERT_EQ(test, xroce_sim_modify(link->b, &attr, mask), 0);
-	KUNIT_EXPECT_EQ(test, link->b->qp.mig.state, IB_MIG_ARMED);
+	KUNIT_EXPECT_EQ(test, link->b->qp.apm.state, IB_MIG_ARMED);
 }
 
 /* Each end rearms as soon as it has moved, and moves without asking the other. */
@@ -221,10 +221,10 @@ static void move_restlessly(struct sim_link *link)
 	struct sim_host *host = dice & 1 ? link->a : link->b;
 	struct xroce_qp *qp = &host->qp;
 
-	if (qp->mig.state == IB_MIG_ARMED && dice & 2 && link->sent < 1000)
-		xroce_migration_request(qp, IB_MIG_MIGRATED, false);
-	xroce_migration_request(&link->a->qp, IB_MIG_REARM, false);
-	xroce_migration_request(&link->b->qp, IB_MIG_REARM, false);
+	if (qp->apm.state == IB_MIG_ARMED && dice & 2 && link->sent < 1000)
+		xroce_apm_request(qp, IB_MIG_MIGRATED, false);
+	xroce_apm_request(&link->a->qp, IB_MIG_REARM, false);
+	xroce_apm_request(&link->b->qp, IB_MIG_REARM, false);
 	link->a->needs_poll = true;
 	link->b->needs_poll = true;
 }
@@ -239,8 +239,8 @@ static void restless_moves_under_loss_lose_and_repeat_nothing(struct kunit *test
 		link->impair = (struct sim_impairments){ .loss = 5, .duplicate = 5, .reorder = 5 };
 		link->meddle = move_restlessly;
 		xroce_sim_workload(link, seed, 32);
-		KUNIT_EXPECT_EQ(test, link->a->qp.mig.count, link->b->qp.mig.count);
-		moves += link->a->qp.mig.count;
+		KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, link->b->qp.apm.count);
+		moves += link->a->qp.apm.count;
 		xroce_sim_link_destroy(link);
 	}
 	KUNIT_EXPECT_GT(test, moves, 30);
@@ -284,5 +284,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite migration_suite = { .name = "xroce_migration", .test_cases = cases };
-kunit_test_suite(migration_suite);
+static struct kunit_suite apm_suite = { .name = "xroce_apm", .test_cases = cases };
+kunit_test_suite(apm_suite);

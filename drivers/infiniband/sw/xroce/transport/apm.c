@@ -2,23 +2,23 @@
 #include "transport/retry.h"
 
 #define MAX_PROBE_INTERVAL	(128 * NSEC_PER_MSEC)
-#define MAX_DOUBT		(5 * NSEC_PER_MSEC)
+#define MAX_HOLDOFF		(5 * NSEC_PER_MSEC)
 #define SETTLING_TIME		(200 * NSEC_PER_MSEC)
 
 static void set_state(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause)
 {
-	if (state != qp->mig.state)
-		xroce_qp_report(qp, XROCE_REPORT_MIG_STATE, qp->mig.state, state, cause);
-	qp->mig.state = state;
+	if (state != qp->apm.state)
+		xroce_qp_report(qp, XROCE_REPORT_MIG_STATE, qp->apm.state, state, cause);
+	qp->apm.state = state;
 }
 
-void xroce_migration_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause)
+void xroce_apm_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
 	set_state(qp, state, cause);
-	mig->error_reported = false;
-	xroce_probe_start(&mig->probe, xroce_qp_is_reliable(qp));
+	apm->error_reported = false;
+	xroce_probe_start(&apm->probe, xroce_qp_is_reliable(qp));
 	xroce_probe_start(&qp->backup.probe, qp->backup.on && state != IB_MIG_ARMED);
 }
 
@@ -30,14 +30,14 @@ static void tell_program(struct xroce_qp *qp, enum ib_event_type event, enum xro
 
 static void arm(struct xroce_qp *qp)
 {
-	xroce_migration_enter(qp, IB_MIG_ARMED, XROCE_CAUSE_PEER);
+	xroce_apm_enter(qp, IB_MIG_ARMED, XROCE_CAUSE_PEER);
 	if (!qp->backup.on)
 		xroce_event_raise_armed(&qp->events, true);
 }
 
-void xroce_migrate(struct xroce_qp *qp, enum xroce_cause cause)
+void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
 	xroce_qp_report(qp, XROCE_REPORT_MIGRATION, qp->primary.flow.port, qp->alternate.flow.port,
 			cause);
@@ -48,16 +48,16 @@ void xroce_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	/* The core does not follow a migration, and its dumps read this. */
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);
 
-	mig->unconfirmed = true;
-	mig->doubt_until = 0;
-	mig->count++;
-	xroce_migration_enter(qp, IB_MIG_MIGRATED, cause);
+	apm->unconfirmed = true;
+	apm->holdoff_until = 0;
+	apm->count++;
+	xroce_apm_enter(qp, IB_MIG_MIGRATED, cause);
 	xroce_retry_afresh(qp);
 	xroce_qp_count(qp, XROCE_MIGRATIONS);
 	tell_program(qp, IB_EVENT_PATH_MIG, cause);
 }
 
-int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading)
+int xroce_apm_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading)
 {
 	switch (state) {
 	case IB_MIG_MIGRATED:
@@ -70,9 +70,9 @@ int xroce_migration_check(const struct xroce_qp *qp, enum ib_mig_state state, bo
 	}
 }
 
-void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path)
+void xroce_apm_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
 	/* A program that has loaded no path means nothing by MIGRATED. */
 	if (qp->backup.on)
@@ -83,39 +83,39 @@ void xroce_migration_request(struct xroce_qp *qp, enum ib_mig_state state, bool 
 		 * Only the peer can arm a QP, but programs do ask for ARMED. Several
 		 * processes may answer one event, and the slowest must not disarm.
 		 */
-		if (mig->state == IB_MIG_MIGRATED || new_path)
-			xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_MODIFY);
-	} else if (mig->state == IB_MIG_ARMED) {
-		xroce_migrate(qp, XROCE_CAUSE_MODIFY);
+		if (apm->state == IB_MIG_MIGRATED || new_path)
+			xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_MODIFY);
+	} else if (apm->state == IB_MIG_ARMED) {
+		xroce_apm_migrate(qp, XROCE_CAUSE_MODIFY);
 	} else {
 		set_state(qp, IB_MIG_MIGRATED, XROCE_CAUSE_MODIFY);
-		mig->probe.on &= mig->unconfirmed;
+		apm->probe.on &= apm->unconfirmed;
 	}
 }
 
-bool xroce_migration_ready(const struct xroce_qp *qp)
+bool xroce_apm_ready(const struct xroce_qp *qp)
 {
-	return qp->mig.state == IB_MIG_ARMED && !qp->mig.probe.on;
+	return qp->apm.state == IB_MIG_ARMED && !qp->apm.probe.on;
 }
 
-bool xroce_migration_rescue(struct xroce_qp *qp)
+bool xroce_apm_rescue(struct xroce_qp *qp)
 {
 	/* A backup path is worth one try even if it has not been seen to work. */
-	if (qp->mig.state != IB_MIG_ARMED && (!qp->backup.on || qp->mig.unconfirmed))
+	if (qp->apm.state != IB_MIG_ARMED && (!qp->backup.on || qp->apm.unconfirmed))
 		return false;
-	xroce_migrate(qp, XROCE_CAUSE_RETRIES);
+	xroce_apm_migrate(qp, XROCE_CAUSE_RETRIES);
 	return true;
 }
 
-bool xroce_migration_ports_changed(struct xroce_qp *qp, unsigned long live_ports)
+bool xroce_apm_ports_changed(struct xroce_qp *qp, unsigned long live_ports)
 {
 	bool primary = live_ports & BIT(qp->primary.flow.port);
 	bool alternate = live_ports & BIT(qp->alternate.flow.port);
 
 	if (!xroce_qp_can_receive(qp))
 		return false;
-	if (qp->mig.state == IB_MIG_ARMED && !primary && alternate)
-		xroce_migrate(qp, XROCE_CAUSE_PORT_DOWN);
+	if (qp->apm.state == IB_MIG_ARMED && !primary && alternate)
+		xroce_apm_migrate(qp, XROCE_CAUSE_PORT_DOWN);
 	else if (qp->backup.on)
 		xroce_backup_port_changed(qp, alternate);
 	else
@@ -131,40 +131,41 @@ static bool came_by(const struct xroce_path *path, const struct xroce_flow *flow
 /* A UC peer does not repeat itself, so its one packet has to be believed. */
 static bool is_settled(const struct xroce_qp *qp, u64 now)
 {
-	return now >= qp->mig.settled_at || !xroce_qp_is_reliable(qp);
+	return now >= qp->apm.settled_at || !xroce_qp_is_reliable(qp);
 }
 
 /* A packet lives for half an ACK timeout at most. */
-static bool peer_insists(struct xroce_qp *qp, u64 now)
+static bool holdoff_is_over(struct xroce_qp *qp, u64 now)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
-	if (!mig->doubt_until)
-		mig->doubt_until = now + min_not_zero(xroce_retry_timeout(qp) / 2, (u64)MAX_DOUBT);
-	return now >= mig->doubt_until;
+	if (!apm->holdoff_until)
+		apm->holdoff_until = now + min_not_zero(xroce_retry_timeout(qp) / 2,
+							(u64)MAX_HOLDOFF);
+	return now >= apm->holdoff_until;
 }
 
 /* For a QP that is not armed. */
 static bool may_follow(const struct xroce_qp *qp)
 {
-	return !qp->mig.unconfirmed && (qp->mig.state == IB_MIG_REARM || qp->backup.on);
+	return !qp->apm.unconfirmed && (qp->apm.state == IB_MIG_REARM || qp->backup.on);
 }
 
 static void confirm(struct xroce_qp *qp, u64 now)
 {
-	qp->mig.unconfirmed = false;
-	qp->mig.settled_at = now + SETTLING_TIME;
+	qp->apm.unconfirmed = false;
+	qp->apm.settled_at = now + SETTLING_TIME;
 }
 
 static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header *hdr,
 				 bool by_alternate)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
-	if (mig->unconfirmed && by_alternate)
-		mig->doubt_until = 0;
-	if (mig->state == IB_MIG_ARMED && hdr->migreq && !mig->error_reported) {
-		mig->error_reported = true;
+	if (apm->unconfirmed && by_alternate)
+		apm->holdoff_until = 0;
+	if (apm->state == IB_MIG_ARMED && hdr->migreq && !apm->error_reported) {
+		apm->error_reported = true;
 		tell_program(qp, IB_EVENT_PATH_MIG_ERR, XROCE_CAUSE_UNKNOWN_PATH);
 	}
 	if (!by_alternate || !qp->backup.on || hdr->migreq)
@@ -176,42 +177,42 @@ static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header 
 /* For a packet of a peer that is known to be on the primary path. */
 static void follow_peers_state(struct xroce_qp *qp, const struct xroce_header *hdr)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
-	mig->doubt_until = 0;
-	if (mig->state == IB_MIG_REARM) {
+	apm->holdoff_until = 0;
+	if (apm->state == IB_MIG_REARM) {
 		if (!hdr->migreq)
 			arm(qp);
-	} else if (mig->state == IB_MIG_ARMED && hdr->migreq && qp->backup.on) {
+	} else if (apm->state == IB_MIG_ARMED && hdr->migreq && qp->backup.on) {
 		/* The peer has lost its backup path, and will want to hear from it again. */
-		xroce_migration_enter(qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
-	} else if (mig->probe.interval &&
+		xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
+	} else if (apm->probe.interval &&
 		   (hdr->probe == XROCE_PROBE_ANSWER || hdr->traits & XROCE_ACK)) {
-		mig->probe.on = false;
+		apm->probe.on = false;
 	}
 }
 
-enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
-					 u64 now)
+enum xroce_counter xroce_apm_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
+				   u64 now)
 {
 	/* Both are true if the program has made the two paths the same. */
 	bool by_alternate = came_by(&qp->alternate, pkt->flow);
 	bool by_primary = came_by(&qp->primary, pkt->flow);
-	bool armed = qp->mig.state == IB_MIG_ARMED;
+	bool armed = qp->apm.state == IB_MIG_ARMED;
 	const struct xroce_header *hdr = &pkt->hdr;
 
 	/* One end has moved and the other has not, so this is not the path that the peer is on. */
 	if (by_primary && hdr->probe == XROCE_PROBE_STANDBY)
 		return XROCE_RX_BACKUP_PROBE;
 
-	if (qp->mig.unconfirmed && by_primary) {
-		if (by_alternate ? !hdr->migreq : !is_settled(qp, now) && !peer_insists(qp, now))
+	if (qp->apm.unconfirmed && by_primary) {
+		if (by_alternate ? !hdr->migreq : !is_settled(qp, now) && !holdoff_is_over(qp, now))
 			return XROCE_RX_ACCEPTED;
 		confirm(qp, now);
 	} else if (by_alternate && hdr->migreq && (armed || (!by_primary && may_follow(qp)))) {
-		if (!(armed && (by_primary || is_settled(qp, now))) && !peer_insists(qp, now))
+		if (!(armed && (by_primary || is_settled(qp, now))) && !holdoff_is_over(qp, now))
 			return XROCE_RX_ACCEPTED;
-		xroce_migrate(qp, XROCE_CAUSE_PEER);
+		xroce_apm_migrate(qp, XROCE_CAUSE_PEER);
 		confirm(qp, now);
 	} else if (!by_primary) {
 		return refuse(qp, hdr, by_alternate);
@@ -220,20 +221,20 @@ enum xroce_counter xroce_migration_admit(struct xroce_qp *qp, const struct xroce
 	return XROCE_RX_ACCEPTED;
 }
 
-u64 xroce_migration_deadline(const struct xroce_qp *qp)
+u64 xroce_apm_deadline(const struct xroce_qp *qp)
 {
-	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->mig.probe) : U64_MAX;
+	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->apm.probe) : U64_MAX;
 }
 
-void xroce_migration_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+void xroce_apm_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
-	struct xroce_migration *mig = &qp->mig;
+	struct xroce_apm *apm = &qp->apm;
 
 	if (!xroce_qp_can_receive(qp))
 		return;
-	if (mig->owes_answer && xroce_batch_has_room(batch)) {
-		mig->owes_answer = false;
+	if (apm->owes_answer && xroce_batch_has_room(batch)) {
+		apm->owes_answer = false;
 		xroce_probe_add(qp, XROCE_PROBE_ANSWER, batch);
 	}
-	xroce_probe_send(qp, &mig->probe, XROCE_PROBE_QUERY, MAX_PROBE_INTERVAL, batch, now);
+	xroce_probe_send(qp, &apm->probe, XROCE_PROBE_QUERY, MAX_PROBE_INTERVAL, batch, now);
 }
