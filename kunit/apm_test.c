@@ -102,9 +102,9 @@ static void a_dead_port_is_left_at_once_but_only_for_a_live_one(struct kunit *te
 	struct xroce_qp *qp = &link->a->qp;
 
 	link->cut[1] = true;
-	KUNIT_EXPECT_FALSE(test, xroce_apm_ports_changed(qp, BIT(1)));
-	KUNIT_EXPECT_FALSE(test, xroce_apm_ports_changed(qp, 0));
-	KUNIT_EXPECT_TRUE(test, xroce_apm_ports_changed(qp, BIT(2)));
+	KUNIT_EXPECT_FALSE(test, xroce_failover_ports_changed(qp, BIT(1)));
+	KUNIT_EXPECT_FALSE(test, xroce_failover_ports_changed(qp, 0));
+	KUNIT_EXPECT_TRUE(test, xroce_failover_ports_changed(qp, BIT(2)));
 	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE });
 	xroce_sim_run(link, 2 * SIM_LATENCY);
 	xroce_sim_expect(link->a, &link->a->send_cq, 0, IB_WC_SUCCESS);
@@ -222,9 +222,9 @@ static void move_restlessly(struct sim_link *link)
 	struct xroce_qp *qp = &host->qp;
 
 	if (qp->apm.state == IB_MIG_ARMED && dice & 2 && link->sent < 1000)
-		xroce_apm_request(qp, IB_MIG_MIGRATED, false);
-	xroce_apm_request(&link->a->qp, IB_MIG_REARM, false);
-	xroce_apm_request(&link->b->qp, IB_MIG_REARM, false);
+		xroce_failover_request(qp, IB_MIG_MIGRATED, false);
+	xroce_failover_request(&link->a->qp, IB_MIG_REARM, false);
+	xroce_failover_request(&link->b->qp, IB_MIG_REARM, false);
 	link->a->needs_poll = true;
 	link->b->needs_poll = true;
 }

@@ -135,10 +135,10 @@ static void either_end_disarms_both_while_its_spare_port_is_down(struct kunit *t
 		struct sim_host *host = i ? link->b : link->a;
 
 		link->cut[2] = true;
-		host->needs_poll = xroce_apm_ports_changed(&host->qp, BIT(1));
+		host->needs_poll = xroce_failover_ports_changed(&host->qp, BIT(1));
 		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
 		link->cut[2] = false;
-		host->needs_poll = xroce_apm_ports_changed(&host->qp, BIT(1) | BIT(2));
+		host->needs_poll = xroce_failover_ports_changed(&host->qp, BIT(1) | BIT(2));
 		expect_armed(link, 1);
 	}
 }
@@ -152,7 +152,7 @@ static void it_can_be_stopped_and_started_on_either_path(struct kunit *test)
 		stop(link->a);
 		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
 		expect_write(link, IB_WC_SUCCESS);
-		KUNIT_EXPECT_EQ(test, xroce_backup_home(&link->a->qp)->port, 1);
+		KUNIT_EXPECT_EQ(test, xroce_backup_home(&link->a->qp)->flow.port, 1);
 		xroce_sim_back_up(link->a);
 		expect_armed(link, port);
 		xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
@@ -177,7 +177,7 @@ static void the_programs_own_path_takes_over(struct kunit *test)
 	link->cut[1] = false;
 	KUNIT_ASSERT_EQ(test, xroce_sim_modify(link->a, &attr, mask), 0);
 	KUNIT_ASSERT_EQ(test, xroce_sim_modify(link->b, &attr, mask), 0);
-	KUNIT_EXPECT_NULL(test, xroce_backup_home(&link->a->qp));
+	KUNIT_EXPECT_FALSE(test, xroce_backup_possible(&link->a->qp));
 	expect_armed(link, 2);
 	xroce_sim_set_migration(link->a, IB_MIG_MIGRATED);
 	xroce_sim_settle(link);

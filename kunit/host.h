@@ -10,6 +10,7 @@
 
 #include "object/mr.h"
 #include "transport/attr.h"
+#include "transport/failover.h"
 #include "transport/transport.h"
 
 #define SIM_MEMORY	SZ_256K

@@ -266,7 +266,7 @@ void xroce_sim_back_up(struct sim_host *host)
 {
 	struct xroce_flow flow = xroce_sim_flow(host->id, 2);
 
-	KUNIT_ASSERT_NOT_NULL(host->test, xroce_backup_home(&host->qp));
+	KUNIT_ASSERT_TRUE(host->test, xroce_backup_possible(&host->qp));
 	xroce_backup_start(&host->qp, &flow, 0);
 	host->needs_poll = true;
 }

@@ -290,10 +290,10 @@ static void change_surroundings(struct stage *s)
 		link->impair = (struct sim_impairments){ 0, choice & 8, choice & 16, 0, choice & 32 };
 		break;
 	case 3:
-		xroce_apm_ports_changed(&host->qp, choice / 8);
+		xroce_failover_ports_changed(&host->qp, choice / 8);
 		break;
 	case 4:
-		if (xroce_backup_home(&host->qp))
+		if (xroce_backup_possible(&host->qp))
 			xroce_sim_back_up(host);
 		break;
 	case 5:

@@ -34,7 +34,7 @@ static struct sim_host *any_host(struct sim_link *link)
 
 static void rearm(struct sim_host *host)
 {
-	xroce_apm_request(&host->qp, IB_MIG_REARM, false);
+	xroce_failover_request(&host->qp, IB_MIG_REARM, false);
 	host->needs_poll = true;
 }
 
@@ -45,8 +45,8 @@ static void set_cable(struct sim_link *link, u8 port, bool cut)
 
 	link->cut[port] = cut;
 	if (xroce_sim_chance(link, 50))
-		host->needs_poll |= xroce_apm_ports_changed(&host->qp, !link->cut[1] << 1 |
-								       !link->cut[2] << 2);
+		host->needs_poll |= xroce_failover_ports_changed(&host->qp, !link->cut[1] << 1 |
+									    !link->cut[2] << 2);
 }
 
 /* Does nothing that an armed connection may not survive. */

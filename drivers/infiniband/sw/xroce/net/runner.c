@@ -5,6 +5,7 @@
 #include "net/cpu.h"
 #include "net/runner.h"
 #include "net/tx.h"
+#include "transport/failover.h"
 
 /* In packets; a turn without any counts as one. */
 #define RUN_BUDGET	256
@@ -54,7 +55,7 @@ static void leave_dead_port(struct xroce_runner *runner)
 
 	if (qp->apm.state == IB_MIG_ARMED &&
 	    !xroce_port_live_netdev(xroce_dev_port(runner->dev, qp->primary.flow.port)))
-		xroce_apm_ports_changed(qp, xroce_live_ports(runner->dev));
+		xroce_failover_ports_changed(qp, xroce_live_ports(runner->dev));
 }
 
 static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct xroce_batch *batch)

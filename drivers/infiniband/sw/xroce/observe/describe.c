@@ -77,7 +77,7 @@ static void put_paths(struct xroce_details *details, const struct xroce_qp *qp)
 	}
 	xroce_put_number(details, "migrations", qp->apm.count);
 	if (qp->backup.on)
-		xroce_put_text(details, "backup", qp->backup.away ? "in-use" : "standby");
+		xroce_put_text(details, "backup", qp->primary.is_backup ? "in-use" : "standby");
 	xroce_put_number(details, "mtu", qp->mtu);
 }
 

@@ -9,18 +9,18 @@ static DEFINE_MUTEX(changes_lock);
 void xroce_backup_update(struct xroce_runner *runner)
 {
 	struct xroce_qp *qp = &runner->qp;
-	const struct xroce_path *path = qp->backup.away ? &qp->alternate : &qp->primary;
-	const struct xroce_flow *home = xroce_backup_home(qp), *flow;
+	const struct xroce_path *home = xroce_backup_home(qp);
 	const struct xroce_address *own;
+	const struct xroce_flow *flow;
 
 	lockdep_assert_held(&runner->lock);
 	guard(rcu)();
 	/* Even a QP without a backup may have resolved the address that another QP's probes use. */
-	xroce_backup_note_mac(runner->dev, &path->flow.daddr, path->dmac);
-	if (!home)
+	xroce_backup_note_mac(runner->dev, &home->flow.daddr, home->dmac);
+	if (!xroce_backup_possible(qp))
 		return;
 
-	flow = xroce_backup_find(runner->dev, &home->daddr);
+	flow = xroce_backup_find(runner->dev, &home->flow.daddr);
 	if (!flow) {
 		xroce_backup_stop(qp);
 		return;

@@ -4,6 +4,7 @@
 #include "net/runner.h"
 #include "port/rescan.h"
 #include "port/state.h"
+#include "transport/failover.h"
 
 /* The core delivers port events from a workqueue on which one can overtake another. */
 static void announce(struct work_struct *work)
@@ -43,7 +44,7 @@ enum xroce_cause xroce_port_cause(const struct xroce_port *port)
 
 static bool tell_qp(struct xroce_runner *runner, void *live_ports)
 {
-	return xroce_apm_ports_changed(&runner->qp, *(unsigned long *)live_ports);
+	return xroce_failover_ports_changed(&runner->qp, *(unsigned long *)live_ports);
 }
 
 void xroce_port_update_state(struct xroce_port *port)

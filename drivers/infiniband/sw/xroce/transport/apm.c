@@ -19,19 +19,20 @@ void xroce_apm_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_ca
 	set_state(qp, state, cause);
 	apm->error_reported = false;
 	xroce_probe_start(&apm->probe, xroce_qp_is_reliable(qp));
-	xroce_probe_start(&qp->backup.probe, qp->backup.on && state != IB_MIG_ARMED);
+	if (apm->options.entered)
+		apm->options.entered(qp);
 }
 
 static void tell_program(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
 {
-	if (!qp->backup.on)
+	if (!qp->apm.options.no_events)
 		xroce_event_raise(&qp->events, event, cause);
 }
 
 static void arm(struct xroce_qp *qp)
 {
 	xroce_apm_enter(qp, IB_MIG_ARMED, XROCE_CAUSE_PEER);
-	if (!qp->backup.on)
+	if (!qp->apm.options.no_events)
 		xroce_event_raise_armed(&qp->events, true);
 }
 
@@ -44,7 +45,6 @@ void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	swap(qp->primary, qp->alternate);
 	xroce_window_reset(&qp->primary.window);
 	qp->paused_until = 0;
-	qp->backup.away ^= qp->backup.on;
 	/* The core does not follow a migration, and its dumps read this. */
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);
 
@@ -57,26 +57,9 @@ void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	tell_program(qp, IB_EVENT_PATH_MIG, cause);
 }
 
-int xroce_apm_check(const struct xroce_qp *qp, enum ib_mig_state state, bool loading)
-{
-	switch (state) {
-	case IB_MIG_MIGRATED:
-		return 0;
-	case IB_MIG_REARM:
-	case IB_MIG_ARMED:
-		return loading || (qp->alternate.loaded && !qp->backup.on) ? 0 : -EINVAL;
-	default:
-		return -EINVAL;
-	}
-}
-
 void xroce_apm_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path)
 {
 	struct xroce_apm *apm = &qp->apm;
-
-	/* A program that has loaded no path means nothing by MIGRATED. */
-	if (qp->backup.on)
-		return;
 
 	if (state != IB_MIG_MIGRATED) {
 		/*
@@ -98,10 +81,15 @@ bool xroce_apm_ready(const struct xroce_qp *qp)
 	return qp->apm.state == IB_MIG_ARMED && !qp->apm.probe.on;
 }
 
-bool xroce_apm_rescue(struct xroce_qp *qp)
+void xroce_apm_repeat_armed(struct xroce_qp *qp)
 {
-	/* A backup path is worth one try even if it has not been seen to work. */
-	if (qp->apm.state != IB_MIG_ARMED && (!qp->backup.on || qp->apm.unconfirmed))
+	if (qp->apm.state == IB_MIG_ARMED && !qp->apm.options.no_events)
+		xroce_event_raise_armed(&qp->events, false);
+}
+
+bool xroce_apm_retries_exceeded(struct xroce_qp *qp)
+{
+	if (qp->apm.state != IB_MIG_ARMED)
 		return false;
 	xroce_apm_migrate(qp, XROCE_CAUSE_RETRIES);
 	return true;
@@ -109,23 +97,11 @@ bool xroce_apm_rescue(struct xroce_qp *qp)
 
 bool xroce_apm_ports_changed(struct xroce_qp *qp, unsigned long live_ports)
 {
-	bool primary = live_ports & BIT(qp->primary.flow.port);
-	bool alternate = live_ports & BIT(qp->alternate.flow.port);
-
-	if (!xroce_qp_can_receive(qp))
+	if (qp->apm.state != IB_MIG_ARMED || live_ports & BIT(qp->primary.flow.port) ||
+	    !(live_ports & BIT(qp->alternate.flow.port)))
 		return false;
-	if (qp->apm.state == IB_MIG_ARMED && !primary && alternate)
-		xroce_apm_migrate(qp, XROCE_CAUSE_PORT_DOWN);
-	else if (qp->backup.on)
-		xroce_backup_port_changed(qp, alternate);
-	else
-		return false;
+	xroce_apm_migrate(qp, XROCE_CAUSE_PORT_DOWN);
 	return true;
-}
-
-static bool came_by(const struct xroce_path *path, const struct xroce_flow *flow)
-{
-	return path->loaded && xroce_flows_opposite(&path->flow, flow);
 }
 
 /* A UC peer does not repeat itself, so its one packet has to be believed. */
@@ -148,7 +124,9 @@ static bool holdoff_is_over(struct xroce_qp *qp, u64 now)
 /* For a QP that is not armed. */
 static bool may_follow(const struct xroce_qp *qp)
 {
-	return !qp->apm.unconfirmed && (qp->apm.state == IB_MIG_REARM || qp->backup.on);
+	const struct xroce_apm *apm = &qp->apm;
+
+	return !apm->unconfirmed && (apm->state == IB_MIG_REARM || apm->options.follow_unarmed);
 }
 
 static void confirm(struct xroce_qp *qp, u64 now)
@@ -157,8 +135,8 @@ static void confirm(struct xroce_qp *qp, u64 now)
 	qp->apm.settled_at = now + SETTLING_TIME;
 }
 
-static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header *hdr,
-				 bool by_alternate)
+static enum xroce_origin refuse(struct xroce_qp *qp, const struct xroce_header *hdr,
+				bool by_alternate)
 {
 	struct xroce_apm *apm = &qp->apm;
 
@@ -168,10 +146,7 @@ static enum xroce_counter refuse(struct xroce_qp *qp, const struct xroce_header 
 		apm->error_reported = true;
 		tell_program(qp, IB_EVENT_PATH_MIG_ERR, XROCE_CAUSE_UNKNOWN_PATH);
 	}
-	if (!by_alternate || !qp->backup.on || hdr->migreq)
-		return XROCE_RX_WRONG_PATH;
-	xroce_backup_heard(qp);
-	return XROCE_RX_BACKUP_PROBE;
+	return by_alternate ? XROCE_FROM_ALTERNATE : XROCE_FROM_ELSEWHERE;
 }
 
 /* For a packet of a peer that is known to be on the primary path. */
@@ -183,42 +158,34 @@ static void follow_peers_state(struct xroce_qp *qp, const struct xroce_header *h
 	if (apm->state == IB_MIG_REARM) {
 		if (!hdr->migreq)
 			arm(qp);
-	} else if (apm->state == IB_MIG_ARMED && hdr->migreq && qp->backup.on) {
-		/* The peer has lost its backup path, and will want to hear from it again. */
-		xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
 	} else if (apm->probe.interval &&
 		   (hdr->probe == XROCE_PROBE_ANSWER || hdr->traits & XROCE_ACK)) {
 		apm->probe.on = false;
 	}
 }
 
-enum xroce_counter xroce_apm_admit(struct xroce_qp *qp, const struct xroce_packet *pkt,
-				   u64 now)
+enum xroce_origin xroce_apm_receive(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now)
 {
 	/* Both are true if the program has made the two paths the same. */
-	bool by_alternate = came_by(&qp->alternate, pkt->flow);
-	bool by_primary = came_by(&qp->primary, pkt->flow);
+	bool by_alternate = xroce_came_by(&qp->alternate, pkt->flow);
+	bool by_primary = xroce_came_by(&qp->primary, pkt->flow);
 	bool armed = qp->apm.state == IB_MIG_ARMED;
 	const struct xroce_header *hdr = &pkt->hdr;
 
-	/* One end has moved and the other has not, so this is not the path that the peer is on. */
-	if (by_primary && hdr->probe == XROCE_PROBE_STANDBY)
-		return XROCE_RX_BACKUP_PROBE;
-
 	if (qp->apm.unconfirmed && by_primary) {
 		if (by_alternate ? !hdr->migreq : !is_settled(qp, now) && !holdoff_is_over(qp, now))
-			return XROCE_RX_ACCEPTED;
+			return XROCE_FROM_UNSETTLED;
 		confirm(qp, now);
 	} else if (by_alternate && hdr->migreq && (armed || (!by_primary && may_follow(qp)))) {
 		if (!(armed && (by_primary || is_settled(qp, now))) && !holdoff_is_over(qp, now))
-			return XROCE_RX_ACCEPTED;
+			return XROCE_FROM_UNSETTLED;
 		xroce_apm_migrate(qp, XROCE_CAUSE_PEER);
 		confirm(qp, now);
 	} else if (!by_primary) {
 		return refuse(qp, hdr, by_alternate);
 	}
 	follow_peers_state(qp, hdr);
-	return XROCE_RX_ACCEPTED;
+	return XROCE_FROM_PRIMARY;
 }
 
 u64 xroce_apm_deadline(const struct xroce_qp *qp)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/attr.h"
+#include "transport/failover.h"
 
 #define MAX_TIMER	31
 #define MAX_RETRIES	7
@@ -59,7 +60,7 @@ static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 	if (draining(qp) && next == IB_QPS_SQD && mask & ~IB_QP_STATE)
 		return -EBUSY;
 	if (mask & IB_QP_PATH_MIG_STATE)
-		return xroce_apm_check(qp, attr->path_mig_state, mask & IB_QP_ALT_PATH);
+		return xroce_failover_check(qp, attr->path_mig_state, mask & IB_QP_ALT_PATH);
 	return 0;
 }
 
@@ -107,20 +108,19 @@ static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 		qp->primary.flow.port = qp->ibqp->port;
 	if (mask & IB_QP_TIMEOUT)
 		qp->primary.timeout = attr->timeout;
-	if (qp->backup.on)
-		qp->alternate.timeout = qp->primary.timeout;
+	xroce_backup_copy_timeout(qp);
 }
 
 /* Paths from the program replace the driver's. Returns whether the alternate one is new. */
 static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
 		      const struct xroce_flow *primary, const struct xroce_flow *alternate)
 {
-	bool away = qp->backup.away, new_path;
+	bool on_backup = qp->primary.is_backup, new_path;
 
 	if (!(mask & (IB_QP_AV | IB_QP_ALT_PATH)))
 		return false;
 	xroce_backup_stop(qp);
-	qp->backup.away = false;
+	qp->primary.is_backup = false;
 	if (mask & IB_QP_AV)
 		load_path(qp, &qp->primary, primary, &attr->ah_attr);
 	if (!(mask & IB_QP_ALT_PATH))
@@ -128,7 +128,7 @@ static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int ma
 
 	new_path = !qp->alternate.loaded || !xroce_flows_equal(&qp->alternate.flow, alternate);
 	/* The program has not heard that the QP is already there, so the way back is the spare. */
-	if (away && xroce_flows_equal(&qp->primary.flow, alternate))
+	if (on_backup && xroce_flows_equal(&qp->primary.flow, alternate))
 		qp->alternate.loaded = true;
 	else
 		load_path(qp, &qp->alternate, alternate, &attr->alt_ah_attr);
@@ -154,7 +154,7 @@ int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask
 		xroce_responses_cancel(qp);
 	xroce_qp_set_state(qp, next, XROCE_CAUSE_MODIFY);
 	if (mask & IB_QP_PATH_MIG_STATE)
-		xroce_apm_request(qp, attr->path_mig_state, new_path);
+		xroce_failover_request(qp, attr->path_mig_state, new_path);
 	return 0;
 }
 

@@ -30,21 +30,3 @@ bool xroce_probe_send(const struct xroce_qp *qp, struct xroce_probe *probe,
 	probe->at = now + probe->interval;
 	return true;
 }
-
-enum xroce_counter xroce_probe_receive(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now)
-{
-	enum xroce_counter verdict;
-
-	if (!xroce_qp_is_reliable(qp))
-		return XROCE_RX_BAD_OPCODE;
-	if (!xroce_qp_can_receive(qp))
-		return XROCE_RX_BAD_STATE;
-	if (pkt->hdr.src_qpn != qp->dest_qpn)
-		return XROCE_RX_WRONG_PATH;
-
-	verdict = xroce_apm_admit(qp, pkt, now);
-	if (verdict != XROCE_RX_ACCEPTED)
-		return verdict;
-	qp->apm.owes_answer |= pkt->hdr.probe == XROCE_PROBE_QUERY;
-	return XROCE_RX_PROBE;
-}

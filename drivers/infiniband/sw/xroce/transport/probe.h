@@ -37,7 +37,4 @@ bool xroce_probe_send(const struct xroce_qp *qp, struct xroce_probe *probe,
 		      enum xroce_probe_type type, u32 max_interval, struct xroce_batch *batch,
 		      u64 now);
 
-enum xroce_counter xroce_probe_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
-				       u64 now);
-
 #endif

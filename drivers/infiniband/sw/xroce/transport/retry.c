@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "transport/failover.h"
 #include "transport/retry.h"
 
 #define TIMEOUT_UNIT		4096ULL
@@ -45,7 +46,7 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
 	qp->req.peer_not_ready = false;
 	if (qp->req.retries++ < qp->retry_cnt)
 		recover_loss(qp);
-	else if (!xroce_apm_rescue(qp))
+	else if (!xroce_failover_retries_exceeded(qp))
 		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/completer.h"
 #include "transport/datagram.h"
+#include "transport/failover.h"
 #include "transport/recv_target.h"
 #include "transport/retry.h"
 #include "transport/transport.h"
@@ -15,7 +16,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 	enum xroce_counter verdict;
 
 	if (unlikely(pkt->hdr.probe))
-		return xroce_probe_receive(qp, pkt, now);
+		return xroce_failover_receive_probe(qp, pkt, now);
 	if ((pkt->hdr.opcode & XROCE_TRANSPORT_MASK) != qp->transport ||
 	    qp->type == (request ? IB_QPT_XRC_INI : IB_QPT_XRC_TGT))
 		return XROCE_RX_BAD_OPCODE;
@@ -23,7 +24,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 		return XROCE_RX_BAD_STATE;
 	if (xroce_qp_is_datagram(qp))
 		return xroce_datagram_receive(qp, pkt);
-	verdict = xroce_apm_admit(qp, pkt, now);
+	verdict = xroce_failover_admit(qp, pkt, now);
 	if (verdict != XROCE_RX_ACCEPTED)
 		return verdict;
 	return request ? xroce_responder_receive(qp, pkt) : xroce_completer_receive(qp, pkt, now);

@@ -54,8 +54,7 @@ static int UVERBS_HANDLER(XROCE_METHOD_LISTEN_ARMED)(struct uverbs_attr_bundle *
 		return err;
 
 	spin_lock_bh(&runner->lock);
-	if (qp->apm.state == IB_MIG_ARMED && !qp->backup.on)
-		xroce_event_raise_armed(&qp->events, false);
+	xroce_apm_repeat_armed(qp);
 	spin_unlock_bh(&runner->lock);
 	return 0;
 }
