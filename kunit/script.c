@@ -287,7 +287,9 @@ static void change_surroundings(struct stage *s)
 		link->drop_at = link->sent + 1 + choice / 8;
 		break;
 	case 2:
-		link->impair = (struct sim_impairments){ 0, choice & 8, choice & 16, 0, choice & 32 };
+		link->impair = (struct sim_impairments){
+			0, choice & 8, choice & 16, 0, choice & 32,
+		};
 		break;
 	case 3:
 		xroce_failover_ports_changed(&host->qp, choice / 8);

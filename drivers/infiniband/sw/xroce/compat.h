@@ -65,7 +65,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cancel_bh_work_sync		tasklet_kill
 #endif
 
-/* In such a kernel, turning bottom halves off is itself a lock for each CPU, on PREEMPT_RT too. */
+/* In kernels without this lock, turning bottom halves off locks the CPU, even on PREEMPT_RT. */
 #ifndef HAVE_NESTED_BH_LOCK
 #define local_lock_nested_bh(lock)	((void)(lock))
 #define local_unlock_nested_bh(lock)	((void)(lock))
@@ -81,7 +81,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define dst_rt6_info(entry)		container_of(entry, struct rt6_info, dst)
 #endif
 
-/* From when IPv6 could be a module. */
+/* Kernels in which IPv6 can be a module offer this function only through a stub. */
 #ifdef HAVE_IPV6_STUBS
 #define ip6_dst_lookup_flow		ipv6_stub->ipv6_dst_lookup_flow
 #endif
@@ -120,9 +120,9 @@ static inline struct genl_info *describe_dump(struct genl_info *info, struct net
 #define NL_SET_ERR_MSG_FMT		format_extack
 
 /*
- * A message must outlast its command, and there is no room for it in @extack.
- * So messages take turns at these lines. Each fills its line, with blanks: one
- * that is overwritten while netlink sends it must keep its length.
+ * An error message must outlive its command, and an old @extack has no buffer for it. So messages
+ * use these static lines in turn. Each is padded with blanks, so that its length stays the same if
+ * it is overwritten while netlink sends it.
  */
 static inline __printf(2, 3) void format_extack(struct netlink_ext_ack *extack,
 						const char *format, ...)
@@ -156,7 +156,7 @@ static inline __printf(2, 3) void format_extack(struct netlink_ext_ack *extack,
 #define IB_OPCODE_ATOMIC_WRITE		0x1d
 #endif
 
-/* Such a core lets no region have these rights, so the device can only ask for a flush. */
+/* A core without FLUSH gives no MR these rights, so a QP can send a FLUSH but not serve one. */
 #ifndef HAVE_IB_FLUSH
 #define IB_DEVICE_FLUSH_GLOBAL		0
 #define IB_DEVICE_FLUSH_PERSISTENT	0
@@ -200,7 +200,7 @@ static inline void roce_del_all_netdev_gids(struct ib_device *ibdev, u32 num,
 }
 #endif
 
-/* The RDMA core: a driver's methods. What IF_...() encloses is left out where it is unknown. */
+/* The RDMA core: a driver's methods. IF_...() drops its argument on a kernel that lacks it. */
 
 #ifdef HAVE_SRQ_DETAILS
 #define IF_SRQ_DETAILS(...)		__VA_ARGS__

@@ -75,7 +75,7 @@ static void __exit xroce_exit(void)
 	xroce_cpus_exit();
 }
 
-/* When built in, after the RDMA core and IPv6. */
+/* If the driver is built in, it must start after the RDMA core and IPv6. */
 late_initcall(xroce_init);
 module_exit(xroce_exit);
 

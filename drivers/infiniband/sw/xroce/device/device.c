@@ -20,7 +20,7 @@ static int has_device_with_guid(struct net_device *netdev, struct netdev_nested_
 	return same;
 }
 
-/* By a device of this driver, or by one of any driver below @netdev. */
+/* Whether an xroce device has @guid, or a device of any driver on an interface below @netdev. */
 static bool guid_is_taken(__be64 guid, struct net_device *netdev)
 {
 	struct netdev_nested_priv priv = { .data = &guid };
@@ -34,8 +34,9 @@ static bool guid_is_taken(__be64 guid, struct net_device *netdev)
 }
 
 /*
- * Interfaces can share a MAC address, as those of ipvlan do, and a peer's connection manager tells
- * hosts apart by their GUIDs. Another filler gives a GUID that no other MAC address leads to.
+ * Interfaces can share a MAC address, as those of ipvlan do, but a peer's connection manager tells
+ * hosts apart by their GUIDs. So a GUID that is taken gets other filler bytes than ff:fe, which
+ * makes it one that no other MAC address leads to.
  */
 void xroce_dev_list(struct xroce_dev *dev, struct net_device *netdev)
 {

@@ -12,25 +12,25 @@ struct xroce_injector;
 struct xroce_packet_hook;
 struct xroce_routes;
 
-/* RTNL guards what changes. The data path reads @netdev under RCU. */
+/* RTNL guards the fields that change. The data path reads @netdev under RCU. */
 struct xroce_port {
 	struct xroce_dev *dev;
 	u8 num;
-	bool disabled;				/* by `xroce port down`; READ_ONCE() */
-	u32 changes;				/* of state, from down: odd while active */
-	u32 announced;				/* of those; @announce's own */
+	bool disabled;				/* set by `xroce port down`; READ_ONCE() */
+	u32 changes;				/* counts state changes; odd while active */
+	u32 announced;				/* changes that @announce has sent events for */
 	struct work_struct announce;
 	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
-	struct list_head link;			/* in its namespace, while it has one */
+	struct list_head link;			/* in the namespace's list, while @netdev is set */
 	struct xroce_routes __percpu *routes;
 	struct nf_hook_ops vlan_hook;
-	struct work_struct rescan;		/* has the core look for GIDs that the port lacks */
-	atomic_t addresses_lost;		/* only on lo */
+	struct work_struct rescan;		/* see port/rescan.h */
+	atomic_t addresses_lost;		/* counts removals from lo, for @rescan */
 };
 
-/* The counters of `rdma statistic qp`. */
+/* A device's QP counter sets, which `rdma statistic qp` shows. */
 struct xroce_counter_sets {
-	struct mutex lock;	/* guards the rest */
+	struct mutex lock;	/* guards the other fields */
 	struct xarray live;
 	u64 retired[XROCE_MAX_PORTS][XROCE_NUM_COUNTERS];
 };
@@ -40,16 +40,16 @@ struct xroce_dev {
 	struct xroce_hca hca;
 	struct list_head link;
 	struct xroce_port ports[XROCE_MAX_PORTS];
-	u32 num_groups;		/* under RTNL */
+	u32 num_groups;				/* multicast groups; RTNL guards it */
 	const struct xroce_packet_hook *hook;	/* NULL without injection rules; READ_ONCE() */
 	struct xroce_injector *injector;
 	struct xroce_counter_sets counter_sets;
 };
 
-/* Also gives it a GUID of its own, from the MAC address of @netdev. */
+/* Makes @dev findable by name, and gives it a unique GUID from the MAC address of @netdev. */
 void xroce_dev_list(struct xroce_dev *dev, struct net_device *netdev);
 void xroce_dev_unlist(struct xroce_dev *dev);
-/* Finds a listed device while it is registered. The caller ends with ib_device_put(). */
+/* Finds a device that is listed and registered. The caller ends with ib_device_put(). */
 struct xroce_dev *xroce_dev_get(const char *name);
 /* Returns the port on @netdev, or NULL. The caller puts its ib_device. Does not sleep. */
 struct xroce_port *xroce_port_get(struct net_device *netdev);
@@ -69,7 +69,7 @@ static inline struct xroce_port *xroce_dev_port(struct xroce_dev *dev, u32 num)
 	return &dev->ports[num - 1];
 }
 
-/* The port's interface if it can carry packets, or NULL. Under RCU or RTNL. */
+/* Returns the port's interface if it can carry packets, or NULL. Needs RCU or RTNL. */
 static inline struct net_device *xroce_port_live_netdev(const struct xroce_port *port)
 {
 	struct net_device *netdev = rcu_dereference_rtnl(port->netdev);
@@ -79,7 +79,7 @@ static inline struct net_device *xroce_port_live_netdev(const struct xroce_port 
 	return netif_running(netdev) && netif_carrier_ok(netdev) ? netdev : NULL;
 }
 
-/* A bit for each live port, by its number. Under RCU or RTNL. */
+/* Returns a bit for each live port, by its number. Needs RCU or RTNL. */
 static inline unsigned long xroce_live_ports(struct xroce_dev *dev)
 {
 	unsigned long live = 0;

@@ -3,7 +3,7 @@
 #include "inject/delay.h"
 
 #define MAX_LENGTH	4096
-/* So many at a time, and then the CPU gets a rest. */
+/* The timer releases at most BURST packets, and then leaves the CPU alone for REST. */
 #define BURST		64
 #define REST		(50 * NSEC_PER_USEC)
 

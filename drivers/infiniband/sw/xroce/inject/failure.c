@@ -4,7 +4,7 @@
 #include "inject/failure.h"
 #include "port/state.h"
 
-/* Nobody would ever repair QP1. */
+/* QP1 is spared, because nothing in the kernel would bring it back to RTS. */
 static bool can_fail(const struct xroce_qp *qp)
 {
 	return qp->type != IB_QPT_GSI && qp->state != IB_QPS_RESET && qp->state != IB_QPS_ERR;
@@ -15,7 +15,7 @@ bool xroce_fail_qp(struct xroce_qp *qp, enum xroce_cause cause)
 	if (!can_fail(qp))
 		return false;
 	xroce_responses_cancel(qp);
-	/* As on adapters, the device's event stands for all of its QPs. */
+	/* As on adapters, DEVICE_FATAL is the only event: the QPs get none of their own. */
 	if (cause == XROCE_CAUSE_DEVICE_FAILED)
 		xroce_qp_set_state(qp, IB_QPS_ERR, cause);
 	else
@@ -58,7 +58,7 @@ static bool fail_if_on_srq(struct xroce_runner *runner, void *srq)
 	return runner->qp.srq == srq && xroce_fail_qp(&runner->qp, XROCE_CAUSE_SRQ_FAILED);
 }
 
-/* An XRC target belongs to no SRQ, and fails when a request names this one. */
+/* An XRC target belongs to no SRQ, so it fails only when a request names this one. */
 bool xroce_fail_srq(struct xroce_dev *dev, struct xroce_srq *srq)
 {
 	if (!xroce_srq_fail(srq, XROCE_CAUSE_INJECTED))
@@ -92,7 +92,7 @@ bool xroce_fail_device(struct xroce_dev *dev)
 		return false;
 	xroce_report_port_event(&dev->hca, 0, event.event, XROCE_CAUSE_INJECTED);
 	ib_dispatch_event(&event);
-	/* The ports' events must not overtake it. */
+	/* The port events that follow must not overtake DEVICE_FATAL. */
 	flush_workqueue(ib_wq);
 	xroce_runners_visit(dev, fail_with_device, NULL);
 	update_ports(dev);

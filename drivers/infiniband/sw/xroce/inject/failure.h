@@ -5,14 +5,14 @@
 
 #include "net/runner.h"
 
-/* These may sleep, and return false if the object has failed already. */
-bool xroce_fail_cq(struct xroce_dev *dev, struct xroce_cq *cq);	/* under the registry's lock */
+/* These three may sleep, and return false if the object has failed already. */
+bool xroce_fail_cq(struct xroce_dev *dev, struct xroce_cq *cq);	/* needs the registry's lock */
 bool xroce_fail_srq(struct xroce_dev *dev, struct xroce_srq *srq);
-/* Its ports go down, and nothing can be created or connected until it is mended. */
+/* The device's ports go down, and nothing can be created or connected until it has recovered. */
 bool xroce_fail_device(struct xroce_dev *dev);
 void xroce_recover_device(struct xroce_dev *dev);
 
-/* Under the runner's lock. Returns false for QP1, and in the states RESET and ERR. */
+/* Needs the runner's lock. Returns false for QP1, and for a QP in RESET or ERR. */
 bool xroce_fail_qp(struct xroce_qp *qp, enum xroce_cause cause);
 
 #endif

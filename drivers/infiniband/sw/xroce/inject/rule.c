@@ -85,7 +85,9 @@ static bool hit(struct xroce_inject_rule *rule, const struct xroce_flow *flow, u
 		rule->passed += inbound == rule->inbound;
 		return false;
 	}
-	/* A cut's direction says only which packets lead up to it. */
+	/*
+	 * A cut hits both directions. Its own direction only says which packets count for @after.
+	 */
 	if ((!cut && inbound != rule->inbound) || (rule->count && rule->hits == rule->count))
 		return false;
 	if (reciprocal_scale(prandom_u32_state(&rule->random), XROCE_SHARE_ALL) >= rule->share)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The addresses of all ports, as the core's GID tables have them. */
+/* The table in which packets find the port that has an address. port/gid.c fills it. */
 #ifndef XROCE_NET_ADDRESS_H
 #define XROCE_NET_ADDRESS_H
 
 #include "device/device.h"
 #include "wire/frame.h"
 
-/* Constant, and read under RCU. */
+/* One GID of a port. It never changes, and is read under RCU. */
 struct xroce_address {
 	struct hlist_node link;
 	struct in6_addr addr;
@@ -23,12 +23,12 @@ void xroce_address_add(struct xroce_address *address);
 void xroce_address_del(struct xroce_address *address);
 
 /*
- * Finds the port in @net that has @flow's destination, and makes it the flow's
- * own end. On entry @flow->ifindex is an interface in the address's scope.
+ * Finds the port in @net that has @flow's destination address, and fills in the flow's local
+ * interface, VLAN and port. On entry, @flow->ifindex is an interface in the address's scope.
  */
 struct xroce_port *xroce_address_find(struct net *net, struct xroce_flow *flow);
 
-/* Finds @flow's source on @port: on the flow's interface, or else on one that has replaced it. */
+/* Finds @flow's source address on @port, if possible on the flow's own interface. */
 const struct xroce_address *xroce_address_of(const struct xroce_port *port,
 					     const struct xroce_flow *flow);
 

@@ -7,7 +7,7 @@
 struct entry {
 	struct list_head link;
 	struct xroce_backup_rule rule;
-	/* The link addresses that connections have had for the peer's two addresses, or 0. */
+	/* The MAC addresses that connections have resolved for the peer's two addresses, or 0. */
 	atomic64_t peer_mac;
 	atomic64_t via_mac;
 	struct rcu_head rcu;

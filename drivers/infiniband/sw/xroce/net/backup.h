@@ -12,7 +12,7 @@
 struct xroce_backup_rule {
 	struct xroce_dev *dev;
 	struct in6_addr peer;
-	struct xroce_flow flow;		/* the backup path */
+	struct xroce_flow flow;	/* the backup path */
 };
 
 /* Adds a copy of @rule. Returns -EEXIST if its device has a rule for that peer. */

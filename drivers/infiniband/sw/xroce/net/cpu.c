@@ -5,8 +5,8 @@
 
 struct cpu_slot {
 	local_lock_t lock;
-	const struct task_struct *owner;	/* of @lock */
-	struct xroce_cpu_context *context;		/* it is more than the per-CPU allocator gives */
+	const struct task_struct *owner;	/* the task that holds @lock */
+	struct xroce_cpu_context *context;	/* too large for alloc_percpu() */
 };
 
 static DEFINE_PER_CPU(struct cpu_slot, slots) = { .lock = INIT_LOCAL_LOCK(lock) };

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Makes it safe to send on a path that may be dead.
+ * Keeps packets on a dead path from making rdma_cm end a connection.
  *
- * rdma_cm reports UNREACHABLE on a connection when the neighbour entry of its peer changes, and
- * holds another link address than the one that was resolved. An entry that Linux has had to
- * make anew holds zeros, so a search that fails is such a change. With the old address it is not.
+ * rdma_cm reports UNREACHABLE when the neighbour entry of a connection's peer changes while it
+ * holds another MAC address than the one that was resolved. A new entry holds zeros, so a failed
+ * ARP or ND exchange would end the connection. With the old address in the entry, it does not.
  */
 #ifndef XROCE_NET_DMAC_H
 #define XROCE_NET_DMAC_H
@@ -12,8 +12,8 @@
 #include "wire/frame.h"
 
 /*
- * If the next hop of @dst has never answered, puts @mac in its entry. Linux still searches for
- * the neighbour before it sends anything there.
+ * If the neighbour entry for the next hop of @dst has no address, puts @mac there. Linux still
+ * resolves the neighbour before it sends anything to it.
  */
 void xroce_restore_dmac(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac);
 

@@ -18,7 +18,7 @@ struct xroce_group {
 struct xroce_member {
 	struct list_head link;
 	struct xroce_runner *runner;
-	u32 attachments;	/* the core tells them apart by a LID, which RoCE ignores */
+	u32 attachments;	/* the core counts one for each LID, although RoCE ignores LIDs */
 	struct rcu_head rcu;
 };
 
@@ -38,8 +38,8 @@ struct xroce_group *xroce_group_find(const struct xroce_dev *dev, const union ib
 void xroce_groups_for_each(int (*visit)(struct xroce_group *group));
 
 /*
- * Finds the group of @flow's destination that is joined on its interface in @net,
- * after @group if that is not NULL, and fills in the flow's own end. Under RCU.
+ * Finds a group for @flow's destination that is joined on the flow's interface in @net, and fills
+ * in the flow's local end. The search begins after @group, unless that is NULL. Needs RCU.
  */
 struct xroce_group *xroce_group_next(struct xroce_group *group, const struct net *net,
 				     struct xroce_flow *flow);

@@ -69,7 +69,7 @@ static struct dst_entry *lookup_ipv6(struct net *net, struct xroce_flow *flow)
 	return IS_ERR(dst) ? NULL : dst;
 }
 
-/* Fills in the source if it is unspecified. */
+/* Also fills in the flow's source address, if that is unspecified. */
 static struct dst_entry *lookup(struct net *net, struct xroce_flow *flow)
 {
 	struct dst_entry *dst;
@@ -95,7 +95,7 @@ static struct dst_entry *route_of(struct xroce_port *port, struct net *net, stru
 	dst = lookup(net, &flow);
 	if (dst || xroce_flow_is_ipv4(&flow))
 		return dst;
-	/* IPv6 holds to the interface only when it is given no source. */
+	/* An IPv6 lookup keeps strictly to the interface only if it is given no source address. */
 	flow.saddr = (struct in6_addr){};
 	return lookup(net, &flow);
 }
@@ -107,7 +107,10 @@ struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
 	struct route *route = &this_cpu_ptr(port->routes)->slot[hash_32(hash, ROUTE_BITS)];
 
 	lockdep_assert_in_softirq();
-	/* A multicast route says whether to loop back, and a join does not outdate it. */
+	/*
+	 * A multicast route is never reused: it says whether to loop back, which a join can change
+	 * without making the route obsolete.
+	 */
 	if (route->dst && route->ifindex == flow->ifindex &&
 	    xroce_address_is_unicast(&flow->daddr) &&
 	    ipv6_addr_equal(&route->daddr, &flow->daddr) &&
@@ -196,7 +199,10 @@ bool xroce_flow_choose_source(struct xroce_port *port, struct xroce_flow *flow)
 {
 	struct net_device *netdev = rcu_dereference(port->netdev);
 
-	/* The first finds a VLAN above the port, the second a port that shares its subnet. */
+	/*
+	 * The first lookup finds a VLAN above the port. The second finds the port itself when
+	 * another interface is on the same subnet.
+	 */
 	return netdev && (try_source(port, dev_net(netdev), flow, 0) ||
 			  try_source(port, dev_net(netdev), flow, netdev->ifindex));
 }

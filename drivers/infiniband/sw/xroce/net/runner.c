@@ -7,12 +7,12 @@
 #include "net/tx.h"
 #include "transport/failover.h"
 
-/* In packets; a turn without any counts as one. */
+/* The number of packets that one run may send. A turn that sends none counts as one. */
 #define RUN_BUDGET	256
 
 /*
- * How far timers and RNR retries may get ahead of their shares, which are half of a CPU,
- * and how long the receive softirq may keep a task waiting.
+ * Timers may use half of a CPU, and so may RNR retries. This is how far each may get ahead of that
+ * share, and also how long the receive softirq may keep a task waiting.
  */
 #define CREDIT		(2 * NSEC_PER_MSEC)
 
@@ -24,7 +24,7 @@ static struct workqueue_struct *rnr_workqueue __read_mostly;
 static DEFINE_PER_CPU(u64, timers_paid_at);
 static u64 rnr_paid_at;
 
-/* A deadline that moves later leaves the timer alone: firing early costs only a poll. */
+/* If the deadline has moved later, the timer stays as it is: firing early costs only a poll. */
 static void set_timer(struct xroce_runner *runner)
 {
 	u64 deadline = min_not_zero(xroce_transport_deadline(&runner->qp), runner->qp.sq.trim_at);
@@ -88,7 +88,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 void xroce_run_begin(struct xroce_run *run)
 {
 	INIT_LIST_HEAD(&run->runners);
-	/* A tc action can have a packet received while this CPU is still sending it. */
+	/* A tc action can loop a packet back, so that a run begins while this CPU is sending. */
 	run->nested = !xroce_cpu_lock();
 	run->budget = run->nested ? 0 : RUN_BUDGET;
 	run->now = ktime_get_ns();
@@ -135,7 +135,7 @@ void xroce_run_finish(struct xroce_run *run)
 		xroce_cpu_unlock();
 }
 
-/* With bottom halves off, and under RCU. */
+/* Needs bottom halves off, and RCU. */
 static void run_one(struct xroce_runner *runner, bool reset_timer)
 {
 	struct xroce_run run;
@@ -179,7 +179,8 @@ void xroce_runner_kick(struct xroce_runner *runner)
 {
 	/*
 	 * A run ends with the completion handlers, which may want a lock that the caller has taken
-	 * with spin_lock_irqsave(). On PREEMPT_RT, nothing shows whether it has.
+	 * with spin_lock_irqsave(). On PREEMPT_RT that leaves interrupts on, so it cannot be
+	 * detected.
 	 */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) || irqs_disabled() || in_hardirq())
 		queue_work(workqueue, &runner->work);
@@ -220,7 +221,7 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 	u64 *paid_at = this_cpu_ptr(&timers_paid_at);
 	u64 now = ktime_get_ns();
 
-	/* Any of the three runs the QP, so a stale answer does no harm. */
+	/* All three branches run the QP, so reading a stale value does no harm. */
 	if (data_race(runner->qp.req.rnr_until))
 		queue_work(rnr_workqueue, &runner->rnr_work);
 	else if (*paid_at > now + CREDIT)
@@ -230,7 +231,7 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 	return HRTIMER_NORESTART;
 }
 
-/* These retries may never end, and the process that could end them needs a CPU to do so. */
+/* RNR retries may never end, and the process that could post a receive needs a CPU to do so. */
 static void retry_after_rnr(struct work_struct *work)
 {
 	u64 now = ktime_get_ns();
@@ -288,7 +289,9 @@ void xroce_runner_stop(struct xroce_runner *runner)
 	DECLARE_COMPLETION_ONSTACK(released);
 	bool claimed;
 
-	/* A program that has seen its last receive may leave before the ACK for it has. */
+	/*
+	 * A program may destroy the QP as soon as it has its last receive, so send that ACK first.
+	 */
 	xroce_runner_catch_up(runner);
 
 	spin_lock_bh(&runner->lock);
@@ -375,7 +378,10 @@ int __init xroce_runners_init(void)
 	cache = KMEM_CACHE(xroce_runner, SLAB_ACCOUNT | SLAB_HWCACHE_ALIGN);
 	if (!cache)
 		return -ENOMEM;
-	/* Storage runs on this. No work sleeps, so more workers would only crowd processes out. */
+	/*
+	 * Storage needs this queue during reclaim. Its work never sleeps, so more workers than CPUs
+	 * would only crowd out processes.
+	 */
 	workqueue = alloc_workqueue("xroce", WQ_MEM_RECLAIM | WQ_UNBOUND,
 				    min_t(int, num_possible_cpus(), WQ_MAX_ACTIVE));
 	if (!workqueue)

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A runner owns a QP's lock and timer, and carries out what the transport asks.
+ * A runner owns a QP's lock and timer, and carries out what the transport asks for.
  *
- * Whoever gives a QP work (a doorbell, a packet, its timer) also does that work,
- * in a run: a list of the QPs that it has claimed, taking turns, with bottom
- * halves off. A turn polls the transport under the lock and transmits without
- * it. Only the claimant transmits, so packets keep their order, and a packet for
- * a QP on this host just adds that QP to the run: no two locks are held at once.
- * When a run's budget is spent, the workqueue takes over.
+ * Whoever gives a QP work (a doorbell, a packet or the QP's timer) also does that work, with bottom
+ * halves off. It claims the QP for its run, which is a list of QPs that take turns. In a turn, the
+ * transport is polled under the QP's lock, and the batch is sent without the lock.
+ *
+ * Only the claimant sends for a QP, so the packets keep their order. A packet for a QP on this host
+ * just adds that QP to the run, so no two QP locks are ever held together. When a run has spent its
+ * budget, a workqueue takes over.
  */
 #ifndef XROCE_NET_RUNNER_H
 #define XROCE_NET_RUNNER_H
@@ -19,14 +20,14 @@
 
 #define XROCE_GSI_QPN	1
 
-/* Published in the device's table of QPs, and freed after a grace period. */
+/* A runner is published in the device's table of QPs, and freed after an RCU grace period. */
 struct xroce_runner {
-	spinlock_t lock;	/* guards @qp and what follows it, up to @timer */
+	spinlock_t lock;	/* guards the fields from @qp to @timer_at */
 	struct xroce_qp qp;
 	bool claimed;
-	bool again;		/* something happened since the claimant's last poll */
+	bool again;		/* the QP has had work since its claimant last polled it */
 	bool stopped;
-	u32 turns;		/* begun so far */
+	u32 turns;		/* counts the turns that have begun */
 	struct completion *released;
 	struct list_head link;	/* in the claimant's run */
 	u64 timer_at;
@@ -35,7 +36,7 @@ struct xroce_runner {
 	struct work_struct work;
 	struct work_struct rnr_work;
 	struct xroce_dev *dev;
-	const struct ib_ucontext *context;	/* that has its rings, or NULL; READ_ONCE() */
+	const struct ib_ucontext *context;	/* owns the rings, or is NULL; READ_ONCE() */
 	u32 number;
 	struct rcu_head rcu;
 };
@@ -44,15 +45,15 @@ struct xroce_run {
 	struct list_head runners;
 	u64 now;
 	int budget;
-	bool nested;	/* within another run on this CPU */
+	bool nested;	/* this CPU is already in another run */
 };
 
-/* What the core allocates for a QP, and frees without waiting for RCU. */
+/* The RDMA core allocates this for a QP, and frees it without waiting for RCU. */
 struct xroce_ibqp {
 	struct ib_qp ibqp;
 	struct xroce_runner *runner;
 	struct mutex modify_lock;	/* several processes may have an XRC target open */
-	bool gone;		/* older cores let a dump overlap destruction; READ_ONCE() */
+	bool gone;	/* being destroyed, which older cores let a dump see; READ_ONCE() */
 };
 
 static inline struct xroce_ibqp *to_xroce_ibqp(struct ib_qp *ibqp)
@@ -65,7 +66,7 @@ static inline struct xroce_runner *to_xroce_runner(struct ib_qp *ibqp)
 	return to_xroce_ibqp(ibqp)->runner;
 }
 
-/* Unlike the QP's ib_qp, this may be used until the grace period ends. */
+/* Unlike qp.ibqp->qp_num, this is safe until the runner's grace period ends. */
 static inline u32 xroce_runner_qpn(const struct xroce_runner *runner)
 {
 	return runner->qp.type == IB_QPT_GSI ? XROCE_GSI_QPN : runner->number;
@@ -79,25 +80,28 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 					 struct xroce_srq *srq);
 void xroce_runner_destroy(struct xroce_runner *runner);
 
-/* Returns once nothing runs the QP and none of its packets is waiting to be delivered here. */
+/* Returns once no run has the QP, and so no undelivered local packet points at its buffers. */
 void xroce_runner_stop(struct xroce_runner *runner);
 void xroce_runner_resume(struct xroce_runner *runner);
 
-/* Polls a QP of @context. Returns -EINVAL if that has none with this number. */
+/* Polls the QP @qpn. Returns -EINVAL unless it belongs to @context. */
 int xroce_runner_doorbell(const struct ib_ucontext *context, u32 qpn);
-/* For a kernel user, who may hold any lock. Has the QP polled, at once if that is safe. */
+/* The doorbell of a kernel user, who may hold any lock. Polls the QP at once if that is safe. */
 void xroce_runner_kick(struct xroce_runner *runner);
 /* Returns once a poll has begun since the call, here or on the CPU that has claimed the QP. */
 void xroce_runner_catch_up(struct xroce_runner *runner);
 
 /* Runs under the QP's lock, and returns true if the QP then needs a poll. */
 typedef bool (*xroce_visit_fn)(struct xroce_runner *runner, void *arg);
-/* Both poll at once, so hold no QP's lock. False: no such QP, or it is being reset or destroyed. */
+/*
+ * Visits one QP, and then polls it if need be, so the caller must hold no QP's lock. Returns false
+ * if there is no such QP, or if it is being reset or destroyed.
+ */
 bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg);
-/* May sleep. */
+/* Visits each QP of the device in the same way. May sleep. */
 void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);
 
-/* The rest needs bottom halves off, and RCU. A run holds the lock of its CPU's scratch. */
+/* The remaining functions need bottom halves off, and RCU. A run holds xroce_cpu_lock(). */
 void xroce_run_begin(struct xroce_run *run);
 void xroce_run_begin_receiving(struct xroce_run *run);
 void xroce_run_finish(struct xroce_run *run);
@@ -111,7 +115,7 @@ static inline struct xroce_runner *xroce_runner_find(struct xroce_port *port, u3
 }
 
 
-/* Has the QP polled again: by @run, unless another run has claimed it already. */
+/* Has the QP polled again: by @run, or by the run that has claimed it already. */
 static inline void xroce_runner_claim(struct xroce_runner *runner, struct xroce_run *run)
 {
 	lockdep_assert_held(&runner->lock);

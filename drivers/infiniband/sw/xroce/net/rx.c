@@ -27,7 +27,7 @@ static enum xroce_counter receive_on_qp(struct xroce_runner *runner, struct xroc
 }
 
 
-/* The packet counts once: as accepted if any member takes it. */
+/* The port counts a multicast packet once, and as accepted if any member has taken it. */
 static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_group *group,
 				  const struct xroce_packet *pkt)
 {
@@ -129,7 +129,7 @@ static bool is_attached(const struct xroce_port *port)
 	return port && rcu_access_pointer(port->netdev);
 }
 
-/* Returns false if any packet was damaged. */
+/* Returns false if any segment had a bad length or a bad ICRC. */
 static bool receive_framed(const struct xroce_rx *rx, const struct sk_buff *skb)
 {
 	u32 segment, count = xroce_frame_count(skb);
@@ -150,7 +150,7 @@ static bool receive_framed(const struct xroce_rx *rx, const struct sk_buff *skb)
 	return intact;
 }
 
-/* A packet for none of the ports' addresses counts where it came in. */
+/* A packet for an address that no port has is counted on the port by which it came in. */
 static void receive_stray(struct net *net, const struct sk_buff *skb, struct xroce_flow *flow)
 {
 	struct net_device *netdev = dev_get_by_index_rcu(net, flow->ifindex);

@@ -17,7 +17,7 @@ static int receive(struct sock *sk, struct sk_buff *skb)
 	return 0;
 }
 
-/* The UDP checksum is not checked: the ICRC covers all that it does. */
+/* The UDP checksum is not checked, because the ICRC covers the same bytes. */
 static bool is_roce(struct sk_buff *skb, u8 family)
 {
 	u8 protocol = family == NFPROTO_IPV4 ? ip_hdr(skb)->protocol : ipv6_hdr(skb)->nexthdr;
@@ -33,9 +33,9 @@ static bool is_roce(struct sk_buff *skb, u8 family)
 }
 
 /*
- * Takes packets just before UDP, when the firewall has had its say. UDP would give the socket
- * nothing from a VRF, and would take a train apart, which costs more than all that the driver
- * does. The socket gets what is left, such as packets with IPv6 extension headers.
+ * Takes packets after the firewall and just before UDP. UDP would give the socket nothing from a
+ * VRF, and would segment a GSO packet, which costs more than all that the driver does. The socket
+ * gets what this hook leaves, such as packets with IPv6 extension headers.
  */
 static unsigned int take_packet(void *sk, struct sk_buff *skb, const struct nf_hook_state *state)
 {
@@ -49,7 +49,7 @@ static unsigned int take_packet(void *sk, struct sk_buff *skb, const struct nf_h
 
 static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 {
-	/* RoCE sends no UDP checksum, over IPv6 too: the ICRC covers more. */
+	/* RoCE packets have no UDP checksum, even over IPv6, because the ICRC covers more. */
 	struct udp_port_cfg port = {
 		.family = family,
 		.local_udp_port = htons(ROCE_V2_UDP_DPORT),

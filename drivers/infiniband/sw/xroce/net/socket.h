@@ -8,12 +8,12 @@
 
 struct xroce_socket {
 	struct socket *sock;
-	struct nf_hook_ops hook;	/* must last a grace period longer than @sock */
+	struct nf_hook_ops hook;	/* must outlive @sock by an RCU grace period */
 };
 
 struct xroce_sockets {
 	struct xroce_socket ipv4;
-	struct xroce_socket ipv6;	/* without a socket on a kernel without IPv6 */
+	struct xroce_socket ipv6;	/* its @sock is NULL on a kernel without IPv6 */
 };
 
 int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,

@@ -76,7 +76,9 @@ static enum xroce_counter send_by_ip(const struct xroce_tx *tx, const struct xro
 		return XROCE_TX_TOO_LONG;
 	if (!bad_icrc)
 		skb = xroce_frame(descs, n, flow, &xroce_cpu_context()->pool);
-	/* When memory is short, the stock's large blocks are the first to run out. */
+	/*
+	 * When memory is short, the pool's large blocks run out first. A linear skb may still fit.
+	 */
 	if (!skb && n == 1)
 		skb = xroce_frame(descs, n, flow, NULL);
 	if (!skb)
@@ -125,7 +127,7 @@ static u32 gso_count(const struct xroce_tx *tx, const struct xroce_tx_desc *desc
 			       size - min_t(u32, size, MAX_HEADER + XROCE_MAX_OUTER_LEN));
 }
 
-/* Sends the first of @n packets or a train of them, and sets @n to how many that was. */
+/* Sends the first of *@n packets, or several as one GSO packet. Sets *@n to how many it took. */
 static enum xroce_counter send_some(const struct xroce_tx *tx, const struct xroce_tx_desc *descs,
 				    u32 *n)
 {
@@ -171,7 +173,7 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		fate = send_some(&tx, &batch->descs[done], &n);
 		if (fate != XROCE_TX_QUEUE_FULL && fate != XROCE_TX_NO_MEMORY)
 			continue;
-		/* What follows a refused packet would only arrive out of order. */
+		/* The rest is refused too, since it would only arrive out of order. */
 		xroce_tx_account(&tx, &batch->descs[done + n], batch->count - done - n, fate);
 		break;
 	}
@@ -185,7 +187,7 @@ u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner,
 
 	if (runner->qp.type == IB_QPT_GSI)
 		backup = xroce_backup_for_disconnect(runner->dev, batch);
-	/* Which path works is not known here, and the receiver ignores a repeated message. */
+	/* A disconnect goes on both paths: either may be cut, and the peer ignores a duplicate. */
 	if (backup) {
 		struct xroce_flow flow = *backup;
 

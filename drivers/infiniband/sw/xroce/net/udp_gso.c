@@ -3,7 +3,7 @@
 
 #include "net/udp_gso.h"
 
-/* A capture could not decode a train, on either end of a veth pair. */
+/* A capture, on either end of a veth pair, could not decode a GSO packet as RoCE. */
 static bool is_captured(struct net_device *netdev)
 {
 	const struct net_device_ops *ops = netdev->netdev_ops;

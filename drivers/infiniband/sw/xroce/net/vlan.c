@@ -5,7 +5,7 @@
 
 #include "net/vlan.h"
 
-/* The fields of a priority that carries a service level. */
+/* The fields of an skb->priority that carries a service level. */
 #define PRIORITY_OWNER	GENMASK(31, 16)
 #define PRIORITY_LEVEL	GENMASK(10, 8)
 #define PRIORITY_PLAIN	GENMASK(7, 0)
@@ -16,7 +16,7 @@ u32 xroce_skb_priority(const struct xroce_flow *flow, bool from_above)
 	u32 plain = rt_tos2priority(flow->traffic_class);
 	u32 level = flow->sl & FIELD_MAX(PRIORITY_LEVEL);
 
-	/* Level 0 is what a program has that chose none, so the egress map decides. */
+	/* A program that has chosen no service level has level 0. The egress map then decides. */
 	if (!IS_ENABLED(CONFIG_NETFILTER_EGRESS) || !from_above || !level)
 		return plain;
 	return FIELD_PREP(PRIORITY_OWNER, OWNER) | FIELD_PREP(PRIORITY_LEVEL, level) | plain;

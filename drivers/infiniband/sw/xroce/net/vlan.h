@@ -12,11 +12,11 @@
 
 #include "wire/frame.h"
 
-/* @hook must last a grace period longer than it is in use. */
+/* @hook must outlive xroce_vlan_unhook() by an RCU grace period. */
 int xroce_vlan_hook(struct nf_hook_ops *hook, struct net_device *netdev);
 void xroce_vlan_unhook(struct nf_hook_ops *hook);
 
-/* The priority for a socket buffer of @flow. @from_above: its route is by an upper interface. */
+/* Returns skb->priority for @flow. @from_above: the route is by an interface above the port's. */
 u32 xroce_skb_priority(const struct xroce_flow *flow, bool from_above);
 
 #endif

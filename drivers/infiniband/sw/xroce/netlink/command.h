@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The netlink commands. For those that take a device, family.c finds and holds it. */
+/*
+ * The handlers of the netlink commands. family.c finds and holds the device for those that take
+ * one.
+ */
 #ifndef XROCE_NETLINK_COMMAND_H
 #define XROCE_NETLINK_COMMAND_H
 
@@ -9,15 +12,15 @@
 
 extern struct genl_family xroce_genl_family;
 
-/* These give the cause in @info when they return NULL. The caller puts a device or interface. */
+/* When these return NULL, they put the cause in @info. The caller puts a device or interface. */
 struct xroce_dev *xroce_genl_device(const struct genl_info *info);
 struct xroce_port *xroce_genl_port(struct xroce_dev *dev, struct genl_info *info);
 struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info *info);
 
-/* For the QP that @info names. Returns 0 once it was visited, or an errno. */
+/* Visits the QP that @info names. Returns 0, or -ENOENT with the cause in @info. */
 int xroce_genl_visit_qp(struct xroce_dev *dev, struct genl_info *info, xroce_visit_fn visit,
 			void *arg);
-/* Says that this QP "is" or "has" @cause, and returns -EINVAL. */
+/* Sets the error message "QP <number> @cause", and returns -EINVAL. */
 int xroce_genl_refuse_qp(struct genl_info *info, const char *cause);
 
 /* port.c */

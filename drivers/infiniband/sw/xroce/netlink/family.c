@@ -47,7 +47,7 @@ struct xroce_port *xroce_genl_port(struct xroce_dev *dev, struct genl_info *info
 	return NULL;
 }
 
-/* Adds to @count for each reference that it takes, also if it then fails. */
+/* Adds one to *@count for each reference that it takes, even if it fails afterwards. */
 static int get_netdevs(struct genl_info *info, struct net_device **netdevs, unsigned int *count)
 {
 	const struct nlattr *attr;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* `xroce inject` */
+/* The netlink commands behind `xroce inject`. */
 #include "inject/failure.h"
 #include "inject/injector.h"
 #include "netlink/command.h"
@@ -63,7 +63,7 @@ static int add_rule(struct xroce_dev *dev, struct request *request)
 	return err;
 }
 
-/* Under the QP's lock, so that the rule cannot outlive it. */
+/* This runs under the QP's lock, so that the rule cannot outlive the QP. */
 static bool add_rule_for_qp(struct xroce_runner *runner, void *arg)
 {
 	const struct xroce_qp *qp = &runner->qp;
@@ -138,7 +138,7 @@ static bool fail_qp(struct xroce_runner *runner, void *arg)
 	return false;
 }
 
-/* Under the registry's lock. The caller puts it. */
+/* Needs the registry's lock. The caller ends with xroce_restrack_put(). */
 static struct xroce_restrack *find(struct xroce_dev *dev, enum xroce_kind kind, u32 number)
 {
 	struct xroce_restrack *restrack;

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* `xroce migrate`, `xroce wait` and `xroce backup` */
+/* The netlink commands behind `xroce migrate`, `xroce wait` and `xroce backup`. */
 #include "netlink/command.h"
 #include "port/backup.h"
 
 struct survey {
 	struct genl_info *info;
 	unsigned long live_ports;
-	u32 qps;		/* that have an alternate path */
+	u32 qps;	/* the QPs that have an alternate path */
 	u32 armed;
 	int err;
 };
@@ -167,7 +167,7 @@ static int put_rule(const struct xroce_backup_rule *rule, void *arg)
 	return 0;
 }
 
-/* It may name a device, which must then exist. */
+/* The request may name a device, which must then exist. */
 int xroce_genl_backup_dump(struct sk_buff *msg, struct netlink_callback *cb)
 {
 	struct dump dump = { msg, genl_info_dump(cb) };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* `xroce port` */
+/* The netlink commands behind `xroce port`. */
 #include <linux/rtnetlink.h>
 
 #include "netlink/command.h"

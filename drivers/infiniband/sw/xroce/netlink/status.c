@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* `xroce status` */
+/* The netlink dump behind `xroce status`. */
 #include <rdma/ib_cache.h>
 
 #include "inject/injector.h"
@@ -10,7 +10,7 @@
 #include "observe/describe.h"
 #include "port/state.h"
 
-/* Where a dump goes on: at a number, not a position, so that no lasting object is missed. */
+/* Where a dump resumes. It keeps a number, not a position, so that it skips no object. */
 struct cursor {
 	u32 part;
 	u32 next;

@@ -6,21 +6,21 @@
 #include "object/names.h"
 #include "observe/describe.h"
 
-/* Each costs the data path time, so only an administrator may add more. */
+/* Each watcher costs the data path time, so only an administrator may add more than this. */
 #define MAX_WATCHERS	64
 #define NOTICE_SIZE	2048
 
 struct watcher {
 	struct list_head link;
-	struct net *net;	/* it lasts as long as the socket, whose end removes the watcher */
+	struct net *net;	/* needs no reference: closing the socket removes the watcher */
 	u32 portid;
 	struct pid_namespace *pid_ns;
-	const struct xroce_dev *dev;	/* or NULL for all */
+	const struct xroce_dev *dev;	/* NULL if it watches all devices */
 	u32 lost;
 };
 
 static LIST_HEAD(watchers);
-/* Guards all of them, and so gives every watcher the same order. Nests inside any object's lock. */
+/* Guards all watchers, so that they see notices in one order. Nests inside any object's lock. */
 static DEFINE_SPINLOCK(watchers_lock);
 
 static void describe_report(struct xroce_details *details, const struct xroce_report *report)
@@ -87,7 +87,7 @@ static int put_report(struct sk_buff *msg, const struct watcher *watcher,
 	return xroce_details_end(&details);
 }
 
-/* A full socket also gets the error ENOBUFS, so its reader need not wait to hear of the loss. */
+/* If the socket is full, it gets ENOBUFS, so the reader hears of the loss at once. */
 static void notify(struct watcher *watcher, u8 command, const struct xroce_dev *dev,
 		   const struct xroce_report *report)
 {
@@ -132,7 +132,7 @@ static void free_watchers(struct list_head *list)
 	}
 }
 
-/* Those of @dev, or if it is NULL, all. */
+/* Ends the watchers of @dev, or all watchers if @dev is NULL. */
 static void dismiss(const struct xroce_dev *dev)
 {
 	struct watcher *watcher, *next;

@@ -5,11 +5,11 @@
 
 enum xroce_cause {
 	XROCE_CAUSE_NONE,
-	/* Someone asked for it. */
+	/* A program or an administrator has asked for the change. */
 	XROCE_CAUSE_MODIFY,
 	XROCE_CAUSE_COMMAND,
 	XROCE_CAUSE_INJECTED,
-	/* A send request has failed. */
+	/* A send WQE has failed. */
 	XROCE_CAUSE_RETRIES,
 	XROCE_CAUSE_RNR_RETRIES,
 	XROCE_CAUSE_SEND_LENGTH,
@@ -20,7 +20,7 @@ enum xroce_cause {
 	XROCE_CAUSE_NAK_INVALID,
 	XROCE_CAUSE_NAK_ACCESS,
 	XROCE_CAUSE_NAK_OPERATIONAL,
-	/* The peer's request has. */
+	/* The responder could not carry out the peer's request. */
 	XROCE_CAUSE_REQUEST_FORBIDDEN,
 	XROCE_CAUSE_REQUEST_SHAPE,
 	XROCE_CAUSE_REQUEST_SRQ,
@@ -28,13 +28,13 @@ enum xroce_cause {
 	XROCE_CAUSE_RECV_LENGTH,
 	XROCE_CAUSE_RECV_KEY,
 	XROCE_CAUSE_RECV_INVALID,
-	/* Another object has. */
+	/* A CQ, an SRQ or the device has failed. */
 	XROCE_CAUSE_OVERRUN,
 	XROCE_CAUSE_CQ_FAILED,
 	XROCE_CAUSE_SRQ_FAILED,
 	XROCE_CAUSE_DEVICE_FAILED,
 	XROCE_CAUSE_DEVICE_REMOVED,
-	/* The rest are no errors of an object. */
+	/* The rest are ordinary events and changes of path or port, not errors. */
 	XROCE_CAUSE_FIRST_REQUEST,
 	XROCE_CAUSE_DRAINED,
 	XROCE_CAUSE_LIMIT,

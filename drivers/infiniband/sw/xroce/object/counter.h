@@ -55,7 +55,7 @@ enum xroce_counter {
 
 #define XROCE_LAST_RX_COUNTER	XROCE_RX_INJECTED_DROP
 
-/* The same counts for the QPs that `rdma statistic qp` has bound together. Freed after RCU. */
+/* A QP counter set: the same counters, for the QPs that `rdma statistic qp` has bound together. */
 struct xroce_counter_set {
 	atomic64_t values[XROCE_NUM_COUNTERS];
 	u32 port;

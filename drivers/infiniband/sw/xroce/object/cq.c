@@ -6,9 +6,9 @@
 #define PACKET_TYPE_IPV4	2
 
 /*
- * Bottom-half work runs as soon as the QP's lock is dropped, with no thread to
- * wake, and never on two CPUs at once. A kernel user that posts under a lock
- * which its handler takes has bottom halves off, so the handler waits for it.
+ * Bottom-half work runs as soon as the QP's lock is dropped, with no thread to wake, and never on
+ * two CPUs at once. If a kernel user posts under a lock that its handler takes, it has bottom
+ * halves off, so the handler waits until it is done.
  */
 static void notify(struct bh_work *work)
 {
@@ -48,7 +48,7 @@ int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare)
 	return err;
 }
 
-/* RoCE has no service level. UCX expects a datagram's kind of header there, as mlx5 has it. */
+/* On RoCE, mlx5 puts a datagram's IP version in the CQE's SL field, and UCX expects it there. */
 static u8 packet_type(const struct ib_wc *wc)
 {
 	if (!(wc->wc_flags & IB_WC_WITH_NETWORK_HDR_TYPE))
@@ -165,7 +165,9 @@ static void clean(struct xroce_cq *cq, const struct xroce_ring *queue, const str
 		return;
 	ring = &cq->ring;
 	spin_lock_irqsave(&ring->post_lock, flags);
-	/* What stays moves towards the producer's end, which may be in use meanwhile. */
+	/*
+	 * The CQEs that stay are moved towards the producer's end, which may be in use meanwhile.
+	 */
 	to = ring->header->consumer + xroce_ring_ready(ring, ring->header->consumer);
 	for (from = to; from != ring->header->consumer;) {
 		entry = xroce_ring_entry(ring, --from);
@@ -221,7 +223,7 @@ int xroce_cq_arm(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	bool missed;
 
 	spin_lock_irqsave(&ring->post_lock, irq_flags);
-	/* A request for solicited completions does not narrow one for all. */
+	/* Arming for solicited CQEs must not narrow an earlier arming for all CQEs. */
 	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
 		cmpxchg(&ring->header->wake, XROCE_WAKE_NEVER, XROCE_WAKE_SOLICITED);
 	else

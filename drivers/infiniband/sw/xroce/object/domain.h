@@ -19,7 +19,8 @@ struct xroce_pd {
 struct xroce_xrcd {
 	struct ib_xrcd ibxrcd;
 	struct xroce_restrack restrack;
-	struct xroce_event_source users;	/* it has no events: its listeners only show up */
+	/* Raises no events; its listeners show who has it open. */
+	struct xroce_event_source users;
 };
 
 #define to_xroce_context(context)	container_of_const(context, struct xroce_context, ibcontext)

@@ -8,7 +8,7 @@ struct pending_event {
 	struct list_head link;
 	struct xroce_event_source *source;
 	enum ib_event_type type;
-	u32 arming;		/* unless 0, in place of @type */
+	u32 arming;	/* if not 0, this event is an arming, and @type is unused */
 };
 
 static void tell_cq(struct ib_cq *cq, enum ib_event_type type)

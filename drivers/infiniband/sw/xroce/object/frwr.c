@@ -31,7 +31,7 @@ int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsign
 		return -EINVAL;
 	page_list->count = 0;
 	mapped = ib_sg_to_pages(ibmr, sg, count, offset, add_page);
-	/* Its owner may yet give the region any other address. */
+	/* The offset is saved now, because the MR's owner may still change its IOVA. */
 	page_list->offset = ibmr->iova & (ibmr->page_size - 1);
 	page_list->shift = ilog2(ibmr->page_size);
 	return mapped;
@@ -57,7 +57,7 @@ int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bin
 
 	page_list = mr->page_list;
 	write_lock_bh(&mr->lock);
-	/* The lists of a revoked region may have been freed. */
+	/* A revoked MR, whose count is -1, may have freed its page lists. */
 	allowed = !atomic_read(&mr->bound_mws) && !mr->valid && holds(page_list, bind);
 	if (allowed) {
 		memcpy(mr->layout.blocks, page_list->blocks, page_list->count * sizeof(void *));

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Fast registration. A kernel user maps memory at any time, even while the
- * region still serves its last key, so the list waits apart until a work request registers it.
+ * Fast registration work requests (FRWR). A kernel user may call ib_map_mr_sg() at any time, even
+ * while the MR still serves its last key. So the pages wait in a page list until an IB_WR_REG_MR
+ * registers them.
  */
 #ifndef XROCE_OBJECT_FRWR_H
 #define XROCE_OBJECT_FRWR_H
@@ -10,7 +11,7 @@
 
 #include "object/mr.h"
 
-/* Its owner orders the mapping before the request, so it needs no lock. */
+/* The MR's owner maps the pages before it posts the WQE, so the list needs no lock. */
 struct xroce_page_list {
 	u32 capacity;
 	u32 count;
@@ -19,12 +20,12 @@ struct xroce_page_list {
 	void *blocks[];
 };
 
-/* Gives a zeroed region both of its lists. The caller kvfree()s them, also after a failure. */
+/* Allocates a zeroed MR's page list and blocks. The caller kvfree()s both, even after a failure. */
 int xroce_frwr_init(struct xroce_mr *mr, u32 capacity);
 
 int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
 
-/* @bind has the region's new key in @mr_key. Returns 0, or -EACCES with nothing changed. */
+/* @bind->mr_key is the MR's new key. Returns 0, or -EACCES with nothing changed. */
 int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bind *bind);
 
 #endif

@@ -28,7 +28,9 @@ void xroce_hca_cleanup(struct xroce_hca *hca)
 	xroce_table_cleanup(&hca->mrs);
 	xroce_table_cleanup(&hca->srqs);
 	xroce_table_cleanup(&hca->qps);
-	/* The core never frees an XRC domain in which it had no memory for a target's handle. */
+	/*
+	 * The core leaks an XRC domain if it has had no memory for a handle to one of its targets.
+	 */
 	xa_for_each(&hca->registry.entries, index, restrack)
 		WARN_ON(restrack->kind != XROCE_RES_XRCD);
 	xa_destroy(&hca->registry.entries);

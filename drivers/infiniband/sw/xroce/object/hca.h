@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the objects of one device share, without any knowledge of the network. */
+/* The HCA is the part of a device that its objects share. It knows nothing of the network. */
 #ifndef XROCE_OBJECT_HCA_H
 #define XROCE_OBJECT_HCA_H
 
@@ -27,9 +27,9 @@ struct xroce_hca {
 	struct xroce_registry registry;
 	struct xroce_event_queue events;
 	xroce_observer_fn observer;	/* may be NULL; READ_ONCE() */
-	int failed;			/* by `xroce inject`; READ_ONCE() */
+	int failed;			/* set by `xroce inject`; READ_ONCE() */
 	struct xroce_counters __percpu *counters;
-	u32 mtu[XROCE_MAX_PORTS];	/* in payload bytes; READ_ONCE() */
+	u32 mtu[XROCE_MAX_PORTS];	/* each port's, in payload bytes; READ_ONCE() */
 };
 
 static inline struct xroce_hca *xroce_source_hca(const struct xroce_event_source *source)
@@ -37,7 +37,7 @@ static inline struct xroce_hca *xroce_source_hca(const struct xroce_event_source
 	return container_of(source->queue, struct xroce_hca, events);
 }
 
-/* @hca must be zeroed, and needs its cleanup even if this fails. */
+/* @hca must be zeroed, and needs xroce_hca_cleanup() even if this fails. */
 int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_limits *limits);
 void xroce_hca_cleanup(struct xroce_hca *hca);
 

@@ -12,15 +12,15 @@
 struct xroce_limits {
 	u32 max_pd;
 	u32 max_cq;
-	u32 max_qp;			/* with the QP1 of each port */
+	u32 max_qp;		/* with the QP1 of each port */
 	u32 max_srq;
-	u32 max_mr;			/* MRs and MWs together */
+	u32 max_mr;		/* MRs and MWs together */
 	u32 max_ah;
 	u32 max_cqe;
-	u32 max_wr;			/* WQEs in an SQ, an RQ or an SRQ */
+	u32 max_wr;		/* WQEs in an SQ, an RQ or an SRQ */
 	u32 max_sge;
 	u32 max_inline_data;
-	u32 max_rd_atomic;		/* for one QP, as requester and as responder */
+	u32 max_rd_atomic;	/* for one QP, as requester and as responder */
 	u32 max_msg_sz;
 	u64 page_size_cap;
 	u32 max_frwr_pages;
@@ -31,7 +31,7 @@ struct xroce_limits {
 
 extern const struct xroce_limits xroce_default_limits;
 
-/* For memory whose size a process chooses. It is charged, and too much fails without an OOM kill. */
+/* Memory whose size a process chooses is charged to it, and fails without the OOM killer. */
 #define XROCE_GFP_BULK		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 #endif

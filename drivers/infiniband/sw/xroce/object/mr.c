@@ -14,7 +14,7 @@ int xroce_mr_publish(struct xroce_mr *mr)
 
 	rwlock_init(&mr->lock);
 	mr->valid = !mr->mw_type && !mr->page_list;
-	/* At most one number in sixteen is taken, so this ends soon. */
+	/* At most one number in sixteen is taken, so this loop ends soon. */
 	do {
 		mr->key = get_random_u32_inclusive(XROCE_FIRST_NUMBER << 8, U32_MAX - 1);
 		err = xroce_table_add_at(&mr->hca->mrs, mr, key_number(mr->key));
@@ -39,7 +39,7 @@ int xroce_mr_exchange(struct xroce_mr *mr, struct xroce_mr *other)
 	const struct ib_pd *pd = other->pd;
 	bool busy;
 
-	/* A window is bound under the read lock. */
+	/* A bind holds the MR's lock for reading, so none can begin meanwhile. */
 	write_lock_bh(&mr->lock);
 	busy = atomic_read(&mr->bound_mws);
 	if (!busy) {
@@ -67,7 +67,7 @@ struct xroce_mr *xroce_mr_find(const struct xroce_accessor *who, u32 key)
 
 static bool allows(const struct xroce_mr *mr, const struct xroce_accessor *who, u32 key)
 {
-	/* A window has no local key. */
+	/* An MW has no lkey. */
 	return xroce_mr_serves(mr, who, key) && (mr->access & who->rights) == who->rights &&
 	       (!mr->mw_type || who->rights & XROCE_REMOTE_RIGHTS);
 }

@@ -1,38 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Memory regions and their keys. A window is a region that borrows another's pages. */
+/* Memory regions (MRs) and their keys. A memory window (MW) is an MR here, with another's pages. */
 #ifndef XROCE_OBJECT_MR_H
 #define XROCE_OBJECT_MR_H
 
 #include "object/hca.h"
 
-/* Where a region's bytes are: in aligned blocks of one size, by their kernel addresses. */
+/* Where an MR's bytes are: in aligned blocks of one size, which are listed by kernel address. */
 struct xroce_layout {
-	void **blocks;		/* without them, addresses are the kernel's own */
-	u32 offset;		/* of the region's start, in the first block */
+	void **blocks;	/* NULL for a DMA MR, whose IOVAs are kernel addresses */
+	u32 offset;	/* where the MR starts in the first block */
 	u8 shift;
 };
 
 struct xroce_mr {
 	struct ib_mr ibmr;
 	struct xroce_hca *hca;
-	struct xroce_restrack restrack;	/* not of a window */
+	struct xroce_restrack restrack;		/* unused in an MW */
 	struct ib_umem *umem;
-	struct xroce_page_list *page_list;	/* NULL unless it is for fast registration */
-	enum ib_mw_type mw_type;	/* 0 unless it is a window */
-	atomic_t bound_mws;		/* bound to this region; -1 once it is revoked */
+	struct xroce_page_list *page_list;	/* NULL unless the MR is for FRWR */
+	enum ib_mw_type mw_type;		/* 0 unless this is an MW */
+	atomic_t bound_mws;			/* MWs bound to this MR; -1 once it is revoked */
 
-	/* Read-held for each access, so that none outlasts an invalidation. Guards the rest. */
+	/*
+	 * Guards the fields below. Each access holds it for reading, so none outlasts an
+	 * invalidation.
+	 */
 	rwlock_t lock;
 	bool valid;
-	bool persistent;		/* what is written must leave the CPU's cache */
+	bool persistent;		/* writes must be flushed from the CPU's cache */
 	const struct ib_pd *pd;
 	u32 key;
 	int access;
 	u64 iova;
 	u64 length;
 	struct xroce_layout layout;
-	struct xroce_mr *parent;	/* of a bound window */
-	u32 qpn;			/* the only QP that a window of type 2 serves */
+	struct xroce_mr *parent;	/* the MR that an MW is bound to */
+	u32 qpn;			/* the only QP that an MW of type 2 serves */
 
 	struct rcu_head rcu;
 };
@@ -46,18 +49,18 @@ static inline struct xroce_mr *to_xroce_mr(struct ib_mr *ibmr)
 struct xroce_accessor {
 	struct xroce_hca *hca;
 	const struct ib_pd *pd;
-	u32 qpn;	/* 0 for an XRC target, which cannot bind windows and so may use any */
+	u32 qpn;	/* 0 for an XRC target, which cannot bind an MW and so may use any */
 	int rights;
 };
 
-/* The low byte of a key is not part of its number, as the verbs define it. */
+/* The verbs let a program choose a key's low byte, so that is no part of the key's number. */
 #define XROCE_KEY_TAG		GENMASK(7, 0)
 #define XROCE_REMOTE_RIGHTS \
 	(IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
 
 #define XROCE_FLUSH_RIGHTS	(IB_ACCESS_FLUSH_GLOBAL | IB_ACCESS_FLUSH_PERSISTENT)
 
-/* The rights that a flush needs, or 0 if there is no such flush. */
+/* Returns the rights that a FLUSH needs, or 0 if its type or level is invalid. */
 static inline int xroce_flush_rights(u8 type, u8 level)
 {
 	if (type & ~(IB_FLUSH_GLOBAL | IB_FLUSH_PERSISTENT) || level > IB_FLUSH_MR)
@@ -66,21 +69,21 @@ static inline int xroce_flush_rights(u8 type, u8 level)
 	       (type & IB_FLUSH_PERSISTENT ? IB_ACCESS_FLUSH_PERSISTENT : 0);
 }
 
-/* Gives a filled-in region a key that cannot be guessed from other keys. */
+/* Gives a filled-in MR a random key, by which it can be found from now on. */
 int xroce_mr_publish(struct xroce_mr *mr);
 /*
- * Returns -EBUSY while a window is bound to @mr. Otherwise the memory is not
- * accessed again, and @mr may be freed after a grace period.
+ * Returns -EBUSY while an MW is bound to @mr (IBA 10.6.7.2.6). Otherwise the memory is not accessed
+ * again, and @mr may be freed after an RCU grace period.
  */
 int xroce_mr_revoke(struct xroce_mr *mr);
 
 /*
- * Swaps PD and rights between a published region and one that is not, and their
- * memory too if @other has any. Returns -EBUSY while a window is bound to @mr.
+ * Swaps the PD and rights of the published @mr and the unpublished @other, and their memory too if
+ * @other has any. Returns -EBUSY while an MW is bound to @mr.
  */
 int xroce_mr_exchange(struct xroce_mr *mr, struct xroce_mr *other);
 
-/* Finds what has @key's number in the accessor's PD, whatever its state. Under RCU. */
+/* Finds the MR or MW with @key's number in the accessor's PD, even if it is invalid. Needs RCU. */
 struct xroce_mr *xroce_mr_find(const struct xroce_accessor *who, u32 key);
 
 static inline bool xroce_mr_serves(const struct xroce_mr *mr, const struct xroce_accessor *who,
@@ -91,16 +94,16 @@ static inline bool xroce_mr_serves(const struct xroce_mr *mr, const struct xroce
 }
 
 /*
- * The check behind every access to memory: key, protection domain, range and
- * rights. Returns NULL, or the region, locked until it is put. Hold one at a time.
+ * The one check behind every access to memory: key, PD, range and rights. Returns NULL, or the MR,
+ * which stays locked until xroce_mr_put(). Hold only one MR at a time.
  */
 struct xroce_mr *xroce_mr_get(const struct xroce_accessor *who, u32 key, u64 iova, u64 length);
 void xroce_mr_put(struct xroce_mr *mr);
 
-/* The same check without a range. */
+/* Makes the same check without a range. */
 bool xroce_mr_grants(const struct xroce_accessor *who, u32 key);
 
-/* The layout of what follows a checked @iova, in a region that has blocks. */
+/* Returns the layout from a checked @iova on. The MR must have blocks. */
 static inline struct xroce_layout xroce_mr_layout_at(const struct xroce_mr *mr, u64 iova)
 {
 	u64 position = iova - mr->iova + mr->layout.offset;
@@ -112,7 +115,7 @@ static inline struct xroce_layout xroce_mr_layout_at(const struct xroce_mr *mr, 
 	};
 }
 
-/* The kernel's address for a checked @iova. Cuts @len to what follows it in one block and page. */
+/* Returns the kernel address of a checked @iova. Cuts *@len to the end of its block and page. */
 static inline void *xroce_mr_address(const struct xroce_mr *mr, u64 iova, u32 *len)
 {
 	void *memory = ib_virt_dma_to_ptr(iova);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/mw.h"
 
-/* Bytes of a region, which cannot be deregistered until they are given back. */
+/* The part of an MR that an MW is bound to. The MR cannot be deregistered while it is held. */
 struct mr_range {
 	struct xroce_mr *mr;
 	struct xroce_layout layout;
@@ -13,6 +13,7 @@ static bool get_range(struct mr_range *range, struct xroce_accessor who,
 {
 	struct xroce_mr *mr;
 
+	/* The MR must allow binds (IBA C10-73), and local writes if the MW is writable (C10-74). */
 	who.rights = IB_ACCESS_MW_BIND;
 	if (bind->access & (IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC))
 		who.rights |= IB_ACCESS_LOCAL_WRITE;
@@ -41,7 +42,11 @@ static void unbind(struct xroce_mr *mw)
 	mw->parent = NULL;
 }
 
-/* Type 1 is bound again at will, and to no bytes to end it. Type 2 is invalidated first. */
+/*
+ * An MW of type 1 may be bound again at any time, or to no bytes to unbind it, but is never
+ * zero-based (IBA o10-36.2.2). One of type 2 must be invalidated first (o10-37.2.30), and needs
+ * some bytes (o10-37.2.40).
+ */
 static bool may_bind(const struct xroce_mr *mw, const struct xroce_bind *bind)
 {
 	if (atomic_read(&mw->bound_mws) < 0)
@@ -93,7 +98,7 @@ int xroce_invalidate(const struct xroce_accessor *who, u32 key)
 		return -EACCES;
 
 	write_lock_bh(&mr->lock);
-	/* The kernel's users also invalidate a region that they have not yet registered. */
+	/* Kernel users also invalidate an FRWR MR that they have not yet registered. */
 	allowed = mr->page_list ? mr->key == key : xroce_mr_serves(mr, who, key);
 	if (allowed)
 		unbind(mr);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Binds memory windows, and invalidates keys. */
+/* Binds memory windows (MWs), and invalidates the keys of MWs and of FRWR MRs. */
 #ifndef XROCE_OBJECT_MW_H
 #define XROCE_OBJECT_MW_H
 
@@ -11,7 +11,7 @@
 int xroce_mw_bind(const struct xroce_accessor *who, const struct xroce_bind *bind);
 int xroce_invalidate(const struct xroce_accessor *who, u32 key);
 
-/* Like xroce_mr_revoke(), which cannot fail for a window. */
+/* Revokes and unbinds an MW. Unlike xroce_mr_revoke(), this cannot fail. */
 void xroce_mw_revoke(struct xroce_mr *mw);
 
 #endif

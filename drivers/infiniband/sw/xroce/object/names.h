@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The words of dumps, notices and tracepoints. Scripts rely on them. */
+/* The names that dumps, notices and tracepoints show. Users' scripts rely on them. */
 #ifndef XROCE_OBJECT_NAMES_H
 #define XROCE_OBJECT_NAMES_H
 
@@ -11,7 +11,7 @@
 extern const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS];
 extern const char * const xroce_cause_names[XROCE_NUM_CAUSES];
 
-/* These have only the values that this driver makes. */
+/* These tables have names only for the values that this driver produces. */
 extern const char * const xroce_event_names[];
 extern const char * const xroce_state_names[];
 extern const char * const xroce_mig_state_names[];

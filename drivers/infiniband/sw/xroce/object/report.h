@@ -12,16 +12,16 @@ struct xroce_hca;
 
 enum xroce_report_type {
 	XROCE_REPORT_EVENT,
-	XROCE_REPORT_STATE,		/* @from and @to are QP states */
-	XROCE_REPORT_MIG_STATE,		/* migration states */
-	XROCE_REPORT_MIGRATION,		/* ports */
+	XROCE_REPORT_STATE,	/* @from and @to are QP states */
+	XROCE_REPORT_MIG_STATE,	/* @from and @to are APM states */
+	XROCE_REPORT_MIGRATION,	/* @from and @to are port numbers */
 };
 
 struct xroce_report {
 	enum xroce_report_type what;
 	enum xroce_cause cause;
 	const struct xroce_event_source *source;	/* NULL for a port or the device */
-	u32 port;					/* or 0 */
+	u32 port;					/* 0 if no port is involved */
 	enum ib_event_type event;
 	u32 from;
 	u32 to;
@@ -29,9 +29,9 @@ struct xroce_report {
 
 typedef void (*xroce_observer_fn)(struct xroce_hca *hca, const struct xroce_report *report);
 
-/* Not with interrupts off. */
+/* Must not be called with interrupts off. */
 void xroce_report(struct xroce_hca *hca, const struct xroce_report *report);
-/* For an event that the core delivers: of a port, or with @port 0 of the device. */
+/* Reports an event that the core delivers: that of a port, or of the device if @port is 0. */
 void xroce_report_port_event(struct xroce_hca *hca, u32 port, enum ib_event_type event,
 			     enum xroce_cause cause);
 

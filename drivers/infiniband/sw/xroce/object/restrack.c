@@ -29,7 +29,7 @@ bool xroce_restrack_get(struct ib_device *ibdev, const struct xroce_restrack *re
 
 	if (!res)
 		return true;
-	/* Until the core has set these, they lead to another object or to none. */
+	/* Until the core has set the type and the ID, they lead to another object or to none. */
 	found = rdma_restrack_get_byid(ibdev, data_race(res->type), data_race(res->id));
 	if (found != res && !IS_ERR(found))
 		rdma_restrack_put(found);
@@ -57,7 +57,7 @@ int xroce_label_set(struct xroce_restrack *restrack, const struct xroce_label *l
 
 	if (len == sizeof(label->text) || memchr_inv(text + len, 0, sizeof(label->text) - len))
 		return -EINVAL;
-	/* Other tools print it as it is, to terminals and into JSON. */
+	/* Other tools print a label unescaped, to terminals and into JSON. */
 	for (i = 0; i < len; i++)
 		if (!isascii(text[i]) || !isprint(text[i]) || strchr("\"'`", text[i]))
 			return -EINVAL;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * What people know an object by: its number in the core's dumps, and its label.
- * The core lets no driver walk its objects, so each device keeps a registry of them.
+ * An object's restrack ID, which is its number in the RDMA core's dumps, and its label. The core
+ * lets no driver walk its objects, so each device keeps a registry of them.
  */
 #ifndef XROCE_OBJECT_RESTRACK_H
 #define XROCE_OBJECT_RESTRACK_H
@@ -16,13 +16,13 @@ struct xroce_hca;
 
 struct xroce_restrack {
 	enum xroce_kind kind;
-	u32 index;			/* in the registry, or 0 */
-	struct rdma_restrack_entry *res;	/* NULL for an XRC domain, which the core ignores */
-	struct xroce_label label;	/* only through the calls below */
+	u32 index;				/* its index in the registry, or 0 */
+	struct rdma_restrack_entry *res;	/* NULL for an XRC domain, which the core omits */
+	struct xroce_label label;		/* use xroce_label_set() and xroce_label_get() */
 };
 
 struct xroce_registry {
-	struct mutex lock;		/* while it is held, no object leaves */
+	struct mutex lock;	/* while it is held, no object is removed */
 	struct xarray entries;
 	u32 next;
 };
@@ -33,22 +33,23 @@ static inline void xroce_restrack_init(struct xroce_restrack *restrack, enum xro
 	*restrack = (struct xroce_restrack){ .kind = kind, .res = res };
 }
 
-/* For a complete object. A device that has failed takes only contexts, and returns -EIO. */
+/* Adds a complete object to the registry. A failed device returns -EIO for all but contexts. */
 int xroce_restrack_add(struct xroce_hca *hca, struct xroce_restrack *restrack);
-/* The first step of destruction. Also for an identity that was not registered. */
+/* This is the first step in destroying an object. It is safe for one that was never added. */
 void xroce_restrack_del(struct xroce_hca *hca, struct xroce_restrack *restrack);
 
 /*
- * The core gives an object its number and its owner after the driver has made it.
- * Returns true if it has them, and then keeps them until it is put. Under the registry's lock.
+ * The core gives an object its ID and its owner only after the driver has made it. This returns
+ * true if the object has them, and then holds them until xroce_restrack_put(). Needs the registry's
+ * lock.
  */
 bool xroce_restrack_get(struct ib_device *ibdev, const struct xroce_restrack *restrack);
 void xroce_restrack_put(const struct xroce_restrack *restrack);
 u32 xroce_restrack_id(const struct xroce_restrack *restrack);
 
-/* Returns -EINVAL for what is not plain text. */
+/* Returns -EINVAL unless the label is printable ASCII without quotes. */
 int xroce_label_set(struct xroce_restrack *restrack, const struct xroce_label *label);
-/* Not with interrupts off. */
+/* Must not be called with interrupts off. */
 struct xroce_label xroce_label_get(const struct xroce_restrack *restrack);
 
 #endif

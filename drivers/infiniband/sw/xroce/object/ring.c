@@ -6,7 +6,7 @@
 #include "object/limits.h"
 #include "object/ring.h"
 
-/* Owns a shared ring's memory, because mmap() may still be using it at destruction. */
+/* This owns a shared ring's memory, because an mmap() may still be using it at destruction. */
 struct ring_mapping {
 	struct rdma_user_mmap_entry entry;
 	void *memory;
@@ -82,7 +82,10 @@ int xroce_ring_move(struct xroce_ring *ring, struct xroce_ring *spare, bool prod
 	unsigned long flags;
 	int err;
 
-	/* A process holds off its own end, so interrupts can stay on for a long copy. */
+	/*
+	 * A process keeps away from its own end meanwhile, so interrupts can stay on for a long
+	 * copy.
+	 */
 	if (ring->mapping)
 		return move(ring, spare, producer);
 	spin_lock_irqsave(&ring->post_lock, flags);
@@ -150,7 +153,7 @@ void xroce_ring_set_flag(struct xroce_ring *ring, u32 flag, bool on)
 	if (!ring->header)
 		return;
 	WRITE_ONCE(ring->flags, on ? ring->flags | flag : ring->flags & ~flag);
-	/* Whoever sees that a CQ has ended must also see its last entries. */
+	/* Whoever sees that a CQ has failed must also see its last CQEs. */
 	smp_store_release(&ring->header->flags, ring->flags);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Receive queues: a QP's own, and shared ones. */
+/* Receive queues: a QP's own RQ, and shared ones (SRQs). */
 #ifndef XROCE_OBJECT_RQ_H
 #define XROCE_OBJECT_RQ_H
 
@@ -14,39 +14,39 @@ struct xroce_rq {
 	u32 max_sge;
 };
 
-/* The checked copy of a receive request. */
+/* A cached receive WQE: the driver's checked copy of one in the ring. */
 struct xroce_cached_rwqe {
 	u64 wr_id;
 	u64 length;
 	u32 num_sge;
 	bool malformed;
-	struct xroce_sge sge[];	/* as many as its queue allows */
+	struct xroce_sge sge[];	/* has room for the queue's max_sge */
 };
 
 struct xroce_srq {
 	struct xroce_hca *hca;
-	spinlock_t lock;	/* guards these three; nests inside a QP's lock */
+	spinlock_t lock;	/* guards @rq, @limit and @error; nests inside a QP's lock */
 	struct xroce_rq rq;
 	u32 limit;
-	enum xroce_cause error;	/* READ_ONCE() will do */
+	enum xroce_cause error;	/* may also be read with READ_ONCE() */
 	struct xroce_restrack restrack;
 	struct xroce_event_source events;
 
 	u32 number;
-	u64 serial;		/* tells this SRQ from an earlier one with its number */
+	u64 serial;			/* tells this SRQ from an earlier one with its number */
 	const struct ib_xrcd *xrcd;	/* NULL unless XRC */
-	struct xroce_cq *cq;		/* likewise */
+	struct xroce_cq *cq;		/* NULL unless XRC */
 
 	refcount_t users;
 	struct completion unused;
 	struct rcu_head rcu;
 };
 
-/* What the core allocates, and frees without waiting for RCU. */
+/* The RDMA core allocates this for an SRQ, and frees it without waiting for RCU. */
 struct xroce_ibsrq {
 	struct ib_srq ibsrq;
 	struct xroce_srq *srq;
-	bool gone;		/* older cores let a dump overlap destruction; READ_ONCE() */
+	bool gone;	/* being destroyed, which older cores let a dump see; READ_ONCE() */
 };
 
 static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)
@@ -57,27 +57,30 @@ static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)
 int xroce_rq_init(struct xroce_rq *rq, const struct xroce_limits *limits, const struct ib_pd *pd,
 		  u32 max_wr, u32 max_sge);
 /*
- * Moves the oldest request out of the ring. Returns -ENOBUFS if there is none, and -EMSGSIZE,
- * with the request left in the ring, if it is well formed but shorter than @min_length.
+ * Moves the oldest WQE out of the ring into @recv. Returns -ENOBUFS if there is none. Returns
+ * -EMSGSIZE, and leaves the WQE in the ring, if it is well formed but shorter than @min_length.
  */
 int xroce_rq_take(struct xroce_rq *rq, struct xroce_cached_rwqe *recv, u32 min_length);
-/* For kernel users. */
+/* Posts the work requests of a kernel user. */
 int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
 		  const struct ib_recv_wr **bad_wr);
 
-/* Publishes the SRQ, with the PD, domain and CQ that @ibsrq names. */
+/* Creates and publishes an SRQ, with the PD, XRC domain and CQ that @ibsrq names. */
 struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 				   const struct ib_srq_attr *attr);
 void xroce_srq_destroy(struct xroce_srq *srq);
-/* Moves to @spare unless it is NULL, and sets the limit unless it is negative: both or neither. */
+/*
+ * Moves the WQEs to @spare unless it is NULL, and sets the limit unless @limit is negative. After
+ * an error, neither has happened.
+ */
 int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit);
 
-/* As xroce_rq_take(). */
+/* Does what xroce_rq_take() does, and raises the event for the SRQ's limit. */
 int xroce_srq_take(struct xroce_srq *srq, struct xroce_cached_rwqe *recv, u32 min_length);
-/* Tells the owner that its SRQ is of no more use. Returns false if it has failed before. */
+/* Puts the SRQ in the error state, and raises SRQ_ERR. Returns false if it is there already. */
 bool xroce_srq_fail(struct xroce_srq *srq, enum xroce_cause cause);
 
-/* Finds an XRC SRQ of one domain, under RCU. It, its PD and its CQ stay until it is put. */
+/* Finds and holds an XRC SRQ of @xrcd, and with it its PD and CQ. Needs RCU. */
 static inline struct xroce_srq *xroce_srq_get(struct xroce_hca *hca, const struct ib_xrcd *xrcd,
 					      u32 number)
 {

@@ -39,7 +39,10 @@ static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len
 			chunk = left;
 			memory = xroce_mr_address(mr, iova, &chunk);
 			err = visit(memory, chunk, done, arg);
-			/* Now, because a flush may name more than one softirq can walk. */
+			/*
+			 * Flush the cache now: a later FLUSH may name more memory than one softirq
+			 * can walk.
+			 */
 			if (unlikely(mr->persistent) && sgl->who.rights & WRITING) {
 				arch_wb_cache_pmem(memory, chunk);
 				pmem_wmb();
@@ -152,7 +155,7 @@ static int operate(void *memory, u32 len, u32 done, void *arg)
 	const struct xroce_header *hdr = &args->pkt->hdr;
 	u64 value;
 
-	/* A zero-based window can shift an aligned address. */
+	/* In a zero-based MW, an aligned IOVA can lead to unaligned memory. */
 	if (!IS_ALIGNED((uintptr_t)memory, sizeof(u64)))
 		return -EACCES;
 	switch (hdr->opcode & XROCE_OPERATION_MASK) {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Moves bytes between packets and a scatter list, checking each key as it goes.
- * A peer's address, key and length are a list of one entry. Empty entries need
- * no key. All calls return 0, -EACCES, or -EMSGSIZE if the list is too short.
+ * Moves bytes between packets and a scatter/gather list (SGL), checking each key as it goes. A
+ * peer's address, rkey and length are a list of one entry. Empty entries need no key (IBA C9-88).
+ * All calls return 0, -EACCES, or -EMSGSIZE if the list is too short.
  */
 #ifndef XROCE_OBJECT_SGL_H
 #define XROCE_OBJECT_SGL_H
@@ -26,13 +26,13 @@ int xroce_sgl_from_packet(const struct xroce_sgl *sgl, u32 offset, const struct 
 int xroce_sgl_read(const struct xroce_sgl *sgl, u32 offset, void *data, u32 len);
 
 /*
- * Adds parts to @bytes that point at the memory, and hold its pages. Returns
- * -EOPNOTSUPP if they would be too many, or the pages cannot be held. After an
- * error, @bytes is as it was.
+ * For zero-copy sends: adds fragments to @bytes that point at the memory and hold its pages.
+ * Returns -EOPNOTSUPP if there would be too many, or if the pages cannot be held. After an error,
+ * @bytes is as it was.
  */
 int xroce_sgl_get_frags(const struct xroce_sgl *sgl, u32 offset, u32 len,
 			struct xroce_bytes *bytes);
-/* Takes those parts away again. */
+/* Removes those fragments, and puts their pages. */
 void xroce_sgl_put_frags(struct xroce_bytes *bytes);
 
 /* Carries out the atomic or atomic write @pkt on eight bytes, which must be aligned in memory. */

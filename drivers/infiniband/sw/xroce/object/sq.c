@@ -98,7 +98,7 @@ void xroce_sq_cleanup(struct xroce_sq *sq)
 	xroce_ring_cleanup(&sq->ring);
 }
 
-/* Only a reliable QP gets here. A failure leaves it with fewer requests in flight. */
+/* Only a reliable QP has several WQEs in flight. If this fails, it goes on with fewer. */
 static bool grow_cache(struct xroce_sq *sq)
 {
 	u32 index, count = min3(GROWTH * sq->cache_size, sq->ring.entries, XROCE_MAX_CACHED_WQES);
@@ -292,7 +292,9 @@ int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
 			*bad_wr = wr;
 			break;
 		}
-		/* ib_drain_sq() posts a write on any kind of QP, to see it flushed. */
+		/*
+		 * ib_drain_sq() posts a write even on a UD QP, to see it flushed. That has no AH.
+		 */
 		if (address && kind_of(wr->opcode).traits & XROCE_SEND)
 			address(wqe, wr);
 		xroce_ring_commit(&sq->ring);

@@ -13,7 +13,9 @@ int xroce_table_init(struct xroce_table *table, u32 limit)
 	table->limit = limit;
 	/* Address handles are made and destroyed with interrupts off. */
 	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
-	/* So that a host which restarts does not give out the numbers that its peers remember. */
+	/*
+	 * Start at random, so that a restarted host does not reuse the numbers that peers remember.
+	 */
 	table->next = get_random_u32_inclusive(XROCE_FIRST_NUMBER, XROCE_24_BITS / 2);
 	table->cache = alloc_percpu(struct xroce_lookup_cache);
 	if (!table->cache)
@@ -67,7 +69,7 @@ void xroce_table_remove(struct xroce_table *table, u32 number)
 
 	xa_lock_irqsave(&table->xa, flags);
 	__xa_erase(&table->xa, number);
-	/* Whoever sees the new count does not find the object. */
+	/* Whoever sees the new count of removals no longer finds the object. */
 	smp_store_release(&table->removals, table->removals + 1);
 	table->count--;
 	xa_unlock_irqrestore(&table->xa, flags);

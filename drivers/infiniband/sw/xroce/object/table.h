@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Finds objects by a 24-bit number. Readers use RCU, so free one only after a grace period. */
+/*
+ * Finds objects by a 24-bit number. Readers use RCU, so free an object only after a grace period.
+ */
 #ifndef XROCE_OBJECT_TABLE_H
 #define XROCE_OBJECT_TABLE_H
 
@@ -13,7 +15,7 @@
 
 #define XROCE_CACHED_LOOKUPS		8
 
-/* What a CPU has found. It holds until anything is removed. */
+/* A cached lookup. It is valid until any object is removed from the table. */
 struct xroce_lookup {
 	void *object;
 	unsigned long removals;
@@ -25,14 +27,14 @@ struct xroce_lookup_cache {
 	struct xroce_lookup lookup[XROCE_CACHED_LOOKUPS];
 };
 
-/* The xarray's lock guards what changes. */
+/* The xarray's lock guards the fields that change. */
 struct xroce_table {
 	struct xarray xa;
 	u32 next;
 	u32 count;
 	u32 limit;
 	unsigned long removals;
-	struct xroce_lookup_cache __percpu *cache;	/* for bottom halves */
+	struct xroce_lookup_cache __percpu *cache;	/* used only in bottom halves */
 };
 
 int xroce_table_init(struct xroce_table *table, u32 limit);

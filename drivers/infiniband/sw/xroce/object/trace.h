@@ -13,7 +13,7 @@
 #include "wire/frame.h"
 #include "wire/packet.h"
 
-/* Unlike __assign_str(), this is the same in every kernel, and safe while a device is renamed. */
+/* Unlike __assign_str(), this is the same in every kernel, and safe during a device's rename. */
 #define assign_text(field, text) \
 	strscpy(__get_str(field), text, (__entry->__data_loc_##field >> 16))
 
@@ -69,7 +69,7 @@ TRACE_EVENT(xroce_completion,
 			   __entry->cqn = cq->res.id;
 			   __entry->qpn = wc->qp->qp_num;
 			   __entry->len = wc->byte_len;
-			   /* A kernel user's is a pointer. */
+			   /* A kernel user's WR ID is a pointer. */
 			   __entry->wr_id = cq->uobject ? wc->wr_id : 0;
 			   __entry->opcode = wc->opcode;),
 	    TP_printk("%s cq=%u qp=%u wr_id=%llu opcode=%u len=%u %s", __get_str(device),
@@ -119,7 +119,7 @@ TRACE_EVENT(xroce_migration,
 	    TP_printk("%s qp=%u from=%u to=%u cause=%s", __get_str(device), __entry->qpn,
 		      __entry->from, __entry->to, __get_str(cause)));
 
-/* The event says what @number is of: a QP, CQ, SRQ or port. */
+/* @number is that of a QP, a CQ, an SRQ or a port, as the event implies. */
 TRACE_EVENT(xroce_event,
 	    TP_PROTO(const struct xroce_hca *hca, u32 number, const struct xroce_report *report),
 	    TP_ARGS(hca, number, report),

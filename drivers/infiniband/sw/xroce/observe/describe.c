@@ -8,7 +8,7 @@
 
 #define MAX_OPENERS	256
 
-/* Without what the core's own dump has. */
+/* A brief description leaves out the fields that the RDMA core's own dump has. */
 static bool is_brief(const struct xroce_details *details)
 {
 	return details->form == XROCE_FORM_DRIVER;
@@ -20,7 +20,9 @@ void xroce_describe_labels(struct xroce_details *details, const struct xroce_res
 	struct xroce_label label = xroce_label_get(restrack);
 
 	xroce_put_text(details, "label", label.text);
-	/* The core asks no driver about a PD, so its label goes with what is in it. */
+	/*
+	 * The core has no driver hook for dumping a PD, so a PD's label is shown with its objects.
+	 */
 	if (pd) {
 		label = xroce_label_get(&to_xroce_pd(pd)->restrack);
 		xroce_put_text(details, "pd-label", label.text);
@@ -65,7 +67,7 @@ static void put_positions(struct xroce_details *details, const char *head, const
 
 static void put_paths(struct xroce_details *details, const struct xroce_qp *qp)
 {
-	/* The core shows the peer of every other connected type. */
+	/* The core shows the peer's QPN for RC and UC, but not for XRC. */
 	if (qp->transport == XROCE_OPCODE_XRC || !is_brief(details))
 		xroce_put_number(details, "peer-qpn", qp->dest_qpn);
 	xroce_put_address(details, "src", &qp->primary.flow.saddr);
@@ -205,7 +207,7 @@ static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 
 static void describe_srq(struct xroce_details *details, struct xroce_srq *srq)
 {
-	/* The core's srqn is an index in the dump, not what a peer sends. */
+	/* The core's srqn is a restrack ID, not the number that a peer puts in its packets. */
 	if (srq->xrcd)
 		xroce_put_number(details, "wire-srqn", srq->number);
 

@@ -7,9 +7,9 @@
 #include <net/netlink.h>
 
 enum xroce_form {
-	XROCE_FORM_DRIVER,	/* beside what the core shows */
-	XROCE_FORM_WHOLE,	/* the same encoding, but on its own */
-	XROCE_FORM_RAW,		/* on its own, as lines of NAME=VALUE */
+	XROCE_FORM_DRIVER,	/* driver attributes, beside those that the core adds */
+	XROCE_FORM_WHOLE,	/* the same encoding, for a message without the core's */
+	XROCE_FORM_RAW,		/* all fields, as lines of NAME=VALUE */
 };
 
 struct xroce_details {

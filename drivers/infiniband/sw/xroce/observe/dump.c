@@ -3,7 +3,7 @@
 #include "observe/describe.h"
 #include "observe/dump.h"
 
-/* Under the registry's lock. Returns NULL for an object that is being destroyed. */
+/* Needs the registry's lock. Returns NULL for an object that is being destroyed. */
 static struct xroce_restrack *restrack_of(struct rdma_restrack_entry *res)
 {
 	struct xroce_ibqp *qp = container_of(res, struct xroce_ibqp, ibqp.res);
@@ -22,7 +22,7 @@ static struct xroce_restrack *restrack_of(struct rdma_restrack_entry *res)
 	}
 }
 
-/* A raw dump starts with the object's number, under @raw_name. */
+/* @raw_name is NULL, or asks for a raw dump that starts with the restrack ID under that name. */
 static int fill(struct sk_buff *msg, struct ib_device *ibdev, struct rdma_restrack_entry *res,
 		const char *raw_name)
 {

@@ -8,7 +8,7 @@
 #define RX_ERRORS	(BIT_ULL(XROCE_RX_MALFORMED) | BIT_ULL(XROCE_RX_BAD_ICRC))
 #define TX_DISCARDS	GENMASK_ULL(XROCE_TX_INJECTED_DROP, XROCE_TX_NO_PATH)
 
-/* Of the counters that have a bit in @set. InfiniBand's stop at their @limit. */
+/* Adds up the counters that have a bit in @set. A PMA counter saturates at its @limit. */
 static u64 sum(const struct xroce_port *port, u64 set, u64 limit)
 {
 	u64 total = 0;
@@ -27,7 +27,7 @@ static u64 value(const struct xroce_port *port, enum xroce_counter counter)
 
 static void get_extended(const struct xroce_port *port, struct ib_pma_portcounters_ext *out)
 {
-	/* These first, so that the differences are not negative. */
+	/* Multicast is read first, so that the unicast differences cannot be negative. */
 	u64 multicast_received = value(port, XROCE_MULTICAST_RECEIVED);
 	u64 multicast_sent = value(port, XROCE_MULTICAST_SENT);
 	u64 received = sum(port, RX_PACKETS, U64_MAX);
@@ -65,7 +65,7 @@ static int process_mad(struct ib_device *ibdev, int flags, u32 num, const struct
 	void *data = ((struct ib_pma_mad *)out)->data;
 	__be16 attribute = in->mad_hdr.attr_id;
 
-	/* What has come over the network is left to the core's agents. */
+	/* A MAD that has come over the network is left to the core's agents. */
 	if (wc || in->mad_hdr.mgmt_class != IB_MGMT_CLASS_PERF_MGMT ||
 	    in->mad_hdr.method != IB_MGMT_METHOD_GET)
 		return IB_MAD_RESULT_SUCCESS;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The standard port counters in sysfs, which the core asks for as a performance manager would. */
+/*
+ * The standard port counters in sysfs, which the core reads from a performance management agent
+ * (PMA).
+ */
 #ifndef XROCE_OBSERVE_PMA_H
 #define XROCE_OBSERVE_PMA_H
 

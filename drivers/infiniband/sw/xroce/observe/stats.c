@@ -15,8 +15,8 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ibdev, u32 port)
 }
 
 /*
- * The core adds each QP counter to the port on which it was made. Here a port counts
- * all of its packets, as a QP may migrate, so what the core will add is taken off first.
+ * The core adds each QP counter set to the port on which the set was made. But a QP may migrate, so
+ * here each port counts all of its own packets, and what the core will add is subtracted first.
  */
 static int get_port_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
 {
@@ -65,12 +65,12 @@ static int add_set(struct xroce_counter_sets *sets, struct rdma_counter *counter
 	return err;
 }
 
-/* The core calls this without looking whether there is one. */
+/* The core calls this method without checking that the driver has it. */
 static void __maybe_unused init_counter(struct rdma_counter *counter)
 {
 }
 
-/* A new counter has the ID 0. */
+/* A counter that has no set yet has the ID 0. */
 static int bind_qp(struct rdma_counter *counter, struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 {
 	struct xroce_counter_sets *sets = &to_xroce_dev(ibqp->device)->counter_sets;
@@ -98,7 +98,7 @@ static int unbind_qp(struct ib_qp *ibqp IF_COUNTER_PORT(, u32 port))
 	return 0;
 }
 
-/* The core keeps the counter's last values, and goes on adding them. */
+/* The core keeps the set's last values, and goes on adding them to the port's. */
 static int dealloc_counter(struct rdma_counter *counter)
 {
 	struct xroce_counter_sets *sets = &to_xroce_dev(counter->device)->counter_sets;

@@ -5,7 +5,7 @@
 #include "port/loopback.h"
 #include "port/rescan.h"
 
-/* For IPv6, this may not sleep. */
+/* The IPv6 notifier chain is atomic, so this must not sleep. */
 static int address_event(struct net_device *netdev, unsigned long event)
 {
 	struct xroce_port *port = netdev->flags & IFF_LOOPBACK ? xroce_port_get(netdev) : NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The core follows the addresses of Ethernet interfaces only. This does it for a port on lo. */
+/* The core updates GIDs only for Ethernet interfaces. This file does it for a port on lo. */
 #ifndef XROCE_PORT_LOOPBACK_H
 #define XROCE_PORT_LOOPBACK_H
 

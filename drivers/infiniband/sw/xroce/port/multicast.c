@@ -6,7 +6,7 @@
 #include "net/group.h"
 #include "port/multicast.h"
 
-/* An interface loses its memberships with its IP state, as when it goes or its MTU shrinks. */
+/* An interface loses its memberships with its IP state, as when its MTU gets too small. */
 static bool has_ip(const struct xroce_group *group, const struct net_device *netdev)
 {
 	if (ipv6_addr_v4mapped(&group->addr))

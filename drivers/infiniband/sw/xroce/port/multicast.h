@@ -11,7 +11,7 @@
 int xroce_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 int xroce_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid);
 
-/* Under RTNL, when a port or an interface has come, gone or been stacked on another. */
+/* Needs RTNL. Call it when a port or an interface has come, gone or been stacked on another. */
 void xroce_multicast_update(void);
 
 #endif

@@ -169,7 +169,7 @@ static void remove_device(struct xroce_dev *dev)
 {
 	if (!ib_device_try_get(&dev->ibdev))
 		return;
-	/* Not here: unregistering takes RTNL. */
+	/* Unregistering takes RTNL, which the caller holds, so it is left to a workqueue. */
 	ib_unregister_device_queued(&dev->ibdev);
 	ib_device_put(&dev->ibdev);
 }
@@ -211,7 +211,7 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 		break;
 	case NETDEV_UNREGISTER:
 		detach(port);
-		/* Its GIDs would keep lo, and so its namespace, from going. */
+		/* An older core cannot drop the GIDs, which would hold lo and so its namespace. */
 		if (!CORE_DROPS_GIDS && netdev->flags & IFF_LOOPBACK)
 			remove_device(port->dev);
 		else

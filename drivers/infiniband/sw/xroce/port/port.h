@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Gives ports their interfaces, and follows what happens to those. */
+/* Attaches ports to network interfaces, and follows the interfaces' events. */
 #ifndef XROCE_PORT_PORT_H
 #define XROCE_PORT_PORT_H
 
@@ -10,7 +10,7 @@
 int xroce_ports_init(void);
 void xroce_ports_exit(void);
 
-/* For an unregistered device. Takes RTNL. */
+/* Detaches a port of an unregistered device. Takes RTNL. */
 void xroce_port_cleanup(struct xroce_port *port);
 
 /* These two need RTNL. */

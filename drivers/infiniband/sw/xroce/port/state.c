@@ -6,7 +6,7 @@
 #include "port/state.h"
 #include "transport/failover.h"
 
-/* The core delivers port events from a workqueue on which one can overtake another. */
+/* The core delivers port events in no fixed order, so each is flushed before the next is sent. */
 static void announce(struct work_struct *work)
 {
 	struct xroce_port *port = container_of(work, struct xroce_port, announce);
@@ -62,8 +62,9 @@ void xroce_port_update_state(struct xroce_port *port)
 }
 
 /*
- * Linux answers ARP for any of its addresses on any interface. If two ports share
- * a switch, a peer may therefore be sending to the lost one what is meant for the other.
+ * Linux answers ARP for any of its addresses on any interface. So if two ports share a switch, a
+ * peer may have the lost port's MAC address for the other port's IP address. A gratuitous ARP
+ * corrects that.
  */
 static void advertise_other_ports(struct xroce_port *lost)
 {

@@ -5,7 +5,7 @@
 #include "port/rescan.h"
 #include "port/upper.h"
 
-/* @priv has the interface that it must be above. */
+/* Whether @netdev has an RDMA device and is above the interface in @priv->data. */
 static int is_higher_port(struct net_device *netdev, struct netdev_nested_priv *priv)
 {
 	struct ib_device *ibdev;
@@ -35,7 +35,7 @@ static void drop_gids_if_foreign(struct xroce_port *port, int index)
 
 	if (IS_ERR(gid))
 		return;
-	/* An interface that is above another is registered, so RTNL keeps it. */
+	/* An upper interface is registered, so RTNL keeps it alive after the RCU section. */
 	scoped_guard(rcu) {
 		netdev = rdma_read_gid_attr_ndev_rcu(gid);
 		if (IS_ERR(netdev) || xroce_upper_belongs(port, netdev))

@@ -9,12 +9,14 @@
 
 #include "device/device.h"
 
-/* Whether the addresses of @netdev, which the core offers to @port, belong there. */
+/* Whether the addresses of @netdev, which the core offers to @port, belong to that port. */
 bool xroce_upper_belongs(const struct xroce_port *port, struct net_device *netdev);
 
-/* These two need RTNL. A port of a registered device takes its GIDs from the ports below it. */
+/*
+ * Has the ports below @port drop the GIDs that are now its own. Needs RTNL and a registered device.
+ */
 void xroce_upper_claim_gids(const struct xroce_port *port);
-/* They get them back once @netdev is no port any more. */
+/* Gives those GIDs back, once @netdev is no longer a port. Needs RTNL. */
 void xroce_upper_return_gids(struct net_device *netdev);
 
 #endif

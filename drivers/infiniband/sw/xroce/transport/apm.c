@@ -45,7 +45,7 @@ void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	swap(qp->primary, qp->alternate);
 	xroce_window_reset(&qp->primary.window);
 	qp->paused_until = 0;
-	/* The core does not follow a migration, and its dumps read this. */
+	/* The RDMA core does not follow a migration, and its dumps read this field. */
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);
 
 	apm->unconfirmed = true;
@@ -63,8 +63,8 @@ void xroce_apm_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_pa
 
 	if (state != IB_MIG_MIGRATED) {
 		/*
-		 * Only the peer can arm a QP, but programs do ask for ARMED. Several
-		 * processes may answer one event, and the slowest must not disarm.
+		 * Only the peer can arm a QP, but programs do ask for ARMED, which counts as REARM.
+		 * Several processes may answer one event, and the slowest must not disarm the QP.
 		 */
 		if (apm->state == IB_MIG_MIGRATED || new_path)
 			xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_MODIFY);
@@ -104,13 +104,13 @@ bool xroce_apm_ports_changed(struct xroce_qp *qp, unsigned long live_ports)
 	return true;
 }
 
-/* A UC peer does not repeat itself, so its one packet has to be believed. */
+/* A UC peer never sends a packet again, so its one packet has to be believed. */
 static bool is_settled(const struct xroce_qp *qp, u64 now)
 {
 	return now >= qp->apm.settled_at || !xroce_qp_is_reliable(qp);
 }
 
-/* A packet lives for half an ACK timeout at most. */
+/* Starts the hold-off if need be. A stale packet is taken to live for half an ACK timeout. */
 static bool holdoff_is_over(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_apm *apm = &qp->apm;
@@ -121,7 +121,7 @@ static bool holdoff_is_over(struct xroce_qp *qp, u64 now)
 	return now >= apm->holdoff_until;
 }
 
-/* For a QP that is not armed. */
+/* Whether a QP that is not armed may follow its peer to the alternate path. */
 static bool may_follow(const struct xroce_qp *qp)
 {
 	const struct xroce_apm *apm = &qp->apm;
@@ -149,7 +149,7 @@ static enum xroce_origin refuse(struct xroce_qp *qp, const struct xroce_header *
 	return by_alternate ? XROCE_FROM_ALTERNATE : XROCE_FROM_ELSEWHERE;
 }
 
-/* For a packet of a peer that is known to be on the primary path. */
+/* Takes the peer's state from a packet, once the peer is known to be on the primary path. */
 static void follow_peers_state(struct xroce_qp *qp, const struct xroce_header *hdr)
 {
 	struct xroce_apm *apm = &qp->apm;

@@ -37,7 +37,7 @@ struct xroce_path {
 /* What the software that has loaded the alternate path wants of APM. For a program, all is zero. */
 struct xroce_apm_options {
 	bool no_events;
-	bool follow_unarmed;	/* follow a peer that migrates, even in MIGRATED */
+	bool follow_unarmed;			/* follow a peer that migrates, even in MIGRATED */
 	void (*entered)(struct xroce_qp *qp);	/* is called by xroce_apm_enter() */
 };
 

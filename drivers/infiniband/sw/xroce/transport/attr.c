@@ -50,7 +50,7 @@ static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 		return -EIO;
 	if (mask & IB_QP_CUR_STATE && attr->cur_qp_state != qp->state)
 		return -EINVAL;
-	/* A path leaves by the QP's port. */
+	/* The primary path must leave by the QP's port. */
 	if (mask & IB_QP_AV &&
 	    attr->ah_attr.port_num != (mask & IB_QP_PORT ? attr->port_num : qp->primary.flow.port))
 		return -EINVAL;
@@ -111,7 +111,7 @@ static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 	xroce_backup_copy_timeout(qp);
 }
 
-/* Paths from the program replace the driver's. Returns whether the alternate one is new. */
+/* The program's paths replace those of a backup. Returns whether the alternate path is new. */
 static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
 		      const struct xroce_flow *primary, const struct xroce_flow *alternate)
 {
@@ -127,7 +127,10 @@ static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int ma
 		return false;
 
 	new_path = !qp->alternate.loaded || !xroce_flows_equal(&qp->alternate.flow, alternate);
-	/* The program has not heard that the QP is already there, so the way back is the spare. */
+	/*
+	 * The backup has moved the QP to this very path, unknown to the program. So the program's
+	 * old primary path stays the alternate one.
+	 */
 	if (on_backup && xroce_flows_equal(&qp->primary.flow, alternate))
 		qp->alternate.loaded = true;
 	else

@@ -13,7 +13,7 @@
 int xroce_qp_modify(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
 		    const struct xroce_flow *primary, const struct xroce_flow *alternate);
 
-/* Fills in every field. */
+/* Fills in every field of @attr. */
 void xroce_qp_query(const struct xroce_qp *qp, struct ib_qp_attr *attr);
 
 #endif

@@ -37,7 +37,7 @@ void xroce_backup_start(struct xroce_qp *qp, const struct xroce_flow *flow, u8 s
 		memset(path->dmac, 0, ETH_ALEN);
 	}
 	path->loaded = true;
-	/* On PATH_MIG, the RDMA core's connection manager would empty its own record of the path. */
+	/* On PATH_MIG, the connection manager would empty its own record of the path. */
 	qp->apm.options = (struct xroce_apm_options){
 		.no_events = true,
 		.follow_unarmed = true,

@@ -2,7 +2,7 @@
 #include "transport/batch.h"
 #include "wire/bulk.h"
 
-/* A payload up to this length is cheaper to copy than to lend. */
+/* A payload up to this length is cheaper to copy than to take page references for. */
 #define COPY_BREAK	256
 
 /* Writes the headers of the next packet, which is not yet part of the batch. */
@@ -17,7 +17,7 @@ static struct xroce_bytes *begin(struct xroce_batch *batch, const struct xroce_h
 	return &desc->bytes;
 }
 
-/* Makes room for a payload behind them. */
+/* Makes room for a payload behind those headers, and returns where it goes. */
 static void *extend(struct xroce_batch *batch, struct xroce_bytes *bytes, u32 len)
 {
 	u8 *payload = batch->buffer + batch->used + bytes->len;

@@ -10,12 +10,12 @@
 #define XROCE_BATCH		64
 #define XROCE_BATCH_BYTES	(SZ_64K + XROCE_MAX_PACKET_LEN)
 
-/* Too large for the stack. Starts zeroed. */
+/* A batch is too large for the stack. It must start zeroed. */
 struct xroce_batch {
 	struct xroce_flow flow;
-	bool standby;		/* the path is probably dead, and nothing waits for these */
+	bool standby;	/* on a backup path that may be dead, so never refused */
 	u32 count;
-	u32 used;		/* of @buffer */
+	u32 used;	/* bytes of @buffer */
 	struct xroce_tx_desc descs[XROCE_BATCH];
 	u8 buffer[XROCE_BATCH_BYTES] __aligned(8);	/* headers, and copied payloads */
 };
@@ -26,15 +26,15 @@ static inline bool xroce_batch_has_room(const struct xroce_batch *batch)
 	       batch->used + XROCE_MAX_PACKET_LEN <= XROCE_BATCH_BYTES;
 }
 
-/* Each of these three adds one packet, for which there must be room. */
+/* Each of these three functions adds one packet. The batch must have room for it. */
 
-/* @payload may be NULL if there is none. */
+/* Copies the payload from @payload, which is NULL if there is none. */
 void xroce_batch_add(struct xroce_batch *batch, const struct xroce_header *hdr,
 		     const void *payload);
-/* The payload is at @offset in @sgl. After an error, which is the list's, nothing is added. */
+/* Copies the payload from @offset in @sgl. Returns an error of object/sgl.h, with nothing added. */
 int xroce_batch_add_copy(struct xroce_batch *batch, const struct xroce_header *hdr,
 			 const struct xroce_sgl *sgl, u32 offset);
-/* The same, for memory that stays as it is until the batch is cleared. */
+/* Points at the payload if it can. The memory must not change until the batch is cleared. */
 int xroce_batch_add_zerocopy(struct xroce_batch *batch, const struct xroce_header *hdr,
 			     const struct xroce_sgl *sgl, u32 offset);
 

@@ -3,8 +3,8 @@
 #include "transport/retry.h"
 
 /*
- * Any answer acknowledges the sends and writes before it. It cannot stand in for
- * the response to any other request: passing one means that its response was lost.
+ * Any response acknowledges the sends and writes before it. It does not complete a read, an atomic
+ * or a flush: if one of those comes before it, that request's own response was lost.
  */
 static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
 {
@@ -50,7 +50,10 @@ static enum xroce_counter receive_nak(struct xroce_qp *qp, u8 syndrome, u64 now)
 	}
 }
 
-/* After a retry, the first packet of a response can be the middle of a read: only lengths count. */
+/*
+ * Places a read response or an atomic's result. After a retry, a FIRST packet can belong to the
+ * middle of a read, so only lengths are checked, and not opcodes.
+ */
 static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	const struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);

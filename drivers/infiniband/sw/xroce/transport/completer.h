@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the requester makes of acknowledgments, read responses and atomic results. */
+/* The completer: matches ACKs, NAKs, read responses and atomic results to send WQEs. */
 #ifndef XROCE_TRANSPORT_COMPLETER_H
 #define XROCE_TRANSPORT_COMPLETER_H
 

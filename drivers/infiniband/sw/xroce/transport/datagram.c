@@ -3,7 +3,7 @@
 #include "transport/datagram.h"
 #include "transport/recv_target.h"
 
-/* In a work request's Q_Key, this asks for the QP's own. */
+/* If a WQE's Q_Key has this bit, the QP's own Q_Key is sent instead. */
 #define QKEY_OWN	BIT(31)
 
 static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce_cached_swqe *send,

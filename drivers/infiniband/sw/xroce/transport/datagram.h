@@ -5,7 +5,7 @@
 
 #include "transport/qp.h"
 
-/* Handles one send request, since each has a flow of its own. Returns true if it did. */
+/* Handles only one WQE, since each has its own destination. Returns true if there was one. */
 bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch);
 enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A probe tells the peer's driver a QP's migration state while there is no traffic to do so.
- * It is sent again and again, at growing intervals, until it is turned off.
+ * A probe tells the peer's driver a QP's APM state while there is no traffic to do so. It is
+ * repeated at growing intervals until it is turned off.
  *
- * The peer may have restarted, and given its QP number to another connection. So a probe is
- * neither a request nor an ACK, has no PSN, and names the QPs at both ends: see wire/header.h.
+ * The peer may have restarted, and given its QP number to another connection. So a probe is neither
+ * a request nor an ACK, has no PSN, and names the QPs at both ends: see wire/header.h.
  */
 #ifndef XROCE_TRANSPORT_PROBE_H
 #define XROCE_TRANSPORT_PROBE_H
@@ -15,7 +15,7 @@ struct xroce_qp;
 
 struct xroce_probe {
 	bool on;
-	u32 interval;		/* 0 until the first has been sent */
+	u32 interval;	/* 0 until the first packet has been sent */
 	u64 at;
 };
 

@@ -15,7 +15,9 @@ static int init_queues(struct xroce_qp *qp, const struct ib_qp_init_attr *attr)
 	const struct xroce_limits *limits = &qp->hca->limits;
 	int err;
 
-	/* Any SRQ of the domain may be named, even one that is made later. */
+	/*
+	 * A request may name any SRQ of the domain, even a later one, so allow for the most SGEs.
+	 */
 	if (qp->type == IB_QPT_XRC_TGT)
 		return alloc_recv(qp, limits->max_sge);
 
@@ -80,7 +82,7 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 	return 0;
 }
 
-/* An SRQ outlasts the QP, and only a completion gives it back its buffer and its place. */
+/* An SRQ outlives the QP, so a WQE that the QP has taken from it must be completed. */
 static void return_borrowed_buffer(struct xroce_qp *qp)
 {
 	if (qp->srq || qp->type == IB_QPT_XRC_TGT)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A queue pair: a send half, a receive half or both, and up to two paths.
- * Its runner's lock guards every field that xroce_qp_init() does not fix.
+ * A queue pair as the transport sees it: a requester, a responder or both, and up to two paths. The
+ * runner's lock guards every field that changes after xroce_qp_init().
  */
 #ifndef XROCE_TRANSPORT_QP_H
 #define XROCE_TRANSPORT_QP_H
@@ -20,21 +20,21 @@ struct xroce_qp {
 	struct xroce_restrack restrack;
 	struct xroce_event_source events;
 	enum ib_qp_type type;
-	u8 transport;			/* the top bits of its opcodes */
+	u8 transport;	/* the top three bits of the QP's opcodes */
 
-	struct xroce_sq sq;		/* without a ring on an XRC target */
-	struct xroce_rq rq;		/* without a ring on XRC, or with an SRQ */
+	struct xroce_sq sq;			/* has no ring on an XRC target */
+	struct xroce_rq rq;			/* has no ring on XRC, or with an SRQ */
 	struct xroce_srq *srq;
-	struct xroce_cached_rwqe *recv;	/* NULL on an XRC initiator */
+	struct xroce_cached_rwqe *recv;		/* NULL on an XRC initiator */
 	struct xroce_cq *recv_cq;
 	const struct ib_xrcd *xrcd;
 	struct xroce_resp_res_table *resp_res;	/* NULL until max_dest_rd_atomic is first set */
-	struct xroce_counter_set __rcu *counter_set;	/* NULL unless it is bound to a counter */
+	struct xroce_counter_set __rcu *counter_set;	/* NULL unless it is bound to one */
 
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;
-	enum xroce_cause error;		/* in SQE and ERR, what led there */
-	enum xroce_counter last_drop;	/* or 0; needs no lock, but READ_ONCE() */
+	enum xroce_cause error;		/* why the QP is in SQE or ERR */
+	enum xroce_counter last_drop;	/* its last drop counter, or 0; lockless, READ_ONCE() */
 	enum ib_mtu path_mtu;
 	u32 mtu;
 	u32 dest_qpn;
@@ -46,7 +46,7 @@ struct xroce_qp {
 	u8 retry_cnt;
 	u8 rnr_retry;
 	bool notify_drained;
-	bool established;	/* a packet has arrived */
+	bool established;		/* a request has arrived */
 	bool last_wqe_reported;
 
 	struct xroce_path primary;
@@ -57,28 +57,28 @@ struct xroce_qp {
 	struct xroce_responder resp;
 	struct xroce_responses responses;
 
-	/* Nothing is sent until then, because a queue below was full. */
+	/* After a full queue below has refused a packet, nothing is sent until @paused_until. */
 	u64 paused_until;
 	u32 pause_ns;
 	u32 pause_psn;
 	bool paused;
 };
 
-/* @qp is zeroed. The PD comes from @ibqp; @attr->cap is updated to what was granted. */
+/* @qp must be zeroed. The PD comes from @ibqp. @attr->cap is updated to what was granted. */
 int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp,
 		  struct ib_qp_init_attr *attr, struct xroce_srq *srq);
 void xroce_qp_cleanup(struct xroce_qp *qp);
 void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap);
 
-/* Does what entering @state takes, except for flushing: the next poll does that. */
+/* Enters @state. It does not flush the queues: the next poll does that. */
 void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause);
-/* For an error that no completion reports. */
+/* Enters ERR and raises @event, for an error that no CQE reports. */
 void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause);
 void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from, u32 to,
 		     enum xroce_cause cause);
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status);
 
-/* The BTH of a packet to the QP's peer. */
+/* Fills in the BTH of a packet to the QP's peer, and zeroes the other headers. */
 void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation, u32 psn);
 
 static inline bool xroce_qp_has_sq(const struct xroce_qp *qp)
@@ -128,7 +128,7 @@ static inline u32 xroce_qp_packets(const struct xroce_qp *qp, u32 length)
 	return length ? ((length - 1) >> __ffs(qp->mtu)) + 1 : 1;
 }
 
-/* Counts for the QP alone. Under RCU, with or without the QP's lock. */
+/* Adds to the QP's counter set, if it has one, and not to its port. Needs RCU, but no lock. */
 static inline void xroce_qp_count_own(const struct xroce_qp *qp, enum xroce_counter counter, u32 n)
 {
 	struct xroce_counter_set *counter_set = rcu_dereference(qp->counter_set);
@@ -137,7 +137,7 @@ static inline void xroce_qp_count_own(const struct xroce_qp *qp, enum xroce_coun
 		atomic64_add(n, &counter_set->values[counter]);
 }
 
-/* The same for a packet of @len bytes, which has ended in @fate. */
+/* Counts a packet of @len bytes in the same way. @fate is the counter that it has ended in. */
 static inline void xroce_qp_count_packet(struct xroce_qp *qp, enum xroce_counter fate, u32 len)
 {
 	xroce_qp_count_own(qp, fate, 1);
@@ -145,14 +145,14 @@ static inline void xroce_qp_count_packet(struct xroce_qp *qp, enum xroce_counter
 		xroce_qp_count_own(qp, XROCE_BYTES_SENT, len);
 	else if (fate <= XROCE_LAST_RX_COUNTER)
 		xroce_qp_count_own(qp, XROCE_BYTES_RECEIVED, len);
-	/* Probes and repeats are ordinary, and a gap would hide the drop that it follows. */
+	/* Probes and duplicates are no drops, and a PSN gap would hide the drop that caused it. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
 	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE && fate != XROCE_RX_BACKUP_PROBE &&
 	    fate != XROCE_RX_OUT_OF_SEQUENCE)
 		WRITE_ONCE(qp->last_drop, fate);
 }
 
-/* Counts a happening, for the QP and its port. */
+/* Adds one to a counter of both the QP and its port. */
 static inline void xroce_qp_count(const struct xroce_qp *qp, enum xroce_counter counter)
 {
 	xroce_count(qp->hca, qp->primary.flow.port, counter, 1);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Where a request lands, and the receive request that it uses. For XRC that
- * depends on the SRQ that the packet names, which is held for one packet only.
+ * The receive target of a request is the RQ, PD and CQ that it uses. For XRC, they belong to the
+ * SRQ that the packet names, which is held for that one packet. This file also holds and completes
+ * the QP's current receive WQE.
  */
 #ifndef XROCE_TRANSPORT_RECV_TARGET_H
 #define XROCE_TRANSPORT_RECV_TARGET_H
@@ -9,9 +10,9 @@
 #include "transport/qp.h"
 
 struct xroce_recv_target {
-	const struct ib_pd *pd;		/* checks the peer's keys */
+	const struct ib_pd *pd;	/* the PD that the peer's rkeys must belong to */
 	struct xroce_rq *rq;
-	struct xroce_srq *srq;		/* if @rq is shared */
+	struct xroce_srq *srq;	/* NULL unless @rq is shared */
 	struct xroce_cq *cq;
 };
 
@@ -23,15 +24,15 @@ bool xroce_recv_target_get(struct xroce_qp *qp, struct xroce_srq_id *id,
 			   struct xroce_recv_target *target);
 void xroce_recv_target_put(struct xroce_qp *qp, struct xroce_recv_target *target);
 
-/* Takes a receive request unless the QP holds one. Returns what xroce_rq_take() does. */
+/* Takes a receive WQE, unless the QP already holds one. Returns what xroce_rq_take() does. */
 int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target, u32 min_length);
 struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_recv_target *target);
-/* Completes the held request, if any. @wc says all but which request and QP it is. */
+/* Completes the held WQE, if there is one. This fills in the WR ID, QP and port of @wc. */
 void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			 struct ib_wc *wc, bool solicited);
 void xroce_fail_recv(struct xroce_qp *qp, enum ib_wc_status status);
 
-/* For the error state. Returns true if there may be more to flush. */
+/* Flushes some receive WQEs of a QP in ERR. Returns true if there may be more. */
 bool xroce_flush_recvs(struct xroce_qp *qp);
 
 #endif

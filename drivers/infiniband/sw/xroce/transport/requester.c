@@ -4,8 +4,8 @@
 #include "transport/qp.h"
 
 /*
- * Nothing slows down the responses to a read, so a long one is asked for in
- * pieces. They lie at fixed places: a repeated request must fit within its original.
+ * No send window slows down the responses to a read, so a long read is requested in chunks of this
+ * many packets. Chunks begin at fixed offsets, since a retry must fit within its original request.
  */
 #define READ_CHUNK	64
 
@@ -48,7 +48,7 @@ int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
 		xroce_batch_add(batch, hdr, (const u8 *)send->sge + offset);
 		return 0;
 	}
-	/* It completes at once, and its buffer may change while the packet waits. */
+	/* An unreliable WQE completes at once, so its buffer may change while the packet waits. */
 	if (!xroce_qp_is_reliable(qp))
 		return xroce_batch_add_copy(batch, hdr, &sgl, offset);
 	return xroce_batch_add_zerocopy(batch, hdr, &sgl, offset);
@@ -142,7 +142,7 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe 
 	return 0;
 }
 
-/* A local request that has been carried out is left with no PSN, and only waits to complete. */
+/* A local WQE that has been carried out has an empty PSN range, and only waits to complete. */
 static bool is_done(const struct xroce_cached_swqe *send)
 {
 	return send->end_psn == send->psn;
@@ -184,7 +184,7 @@ static void execute_locally(struct xroce_qp *qp, struct xroce_cached_swqe *send)
 	complete_done(qp);
 }
 
-/* The peer must see nothing of a request whose keys are bad from the start. */
+/* Checks a WQE before its first packet, so that the peer sees nothing of one with a bad key. */
 static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
 {
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
@@ -218,13 +218,17 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe 
 {
 	const struct xroce_requester *req = &qp->req;
 
-	/* These can take a key away from a request that may yet be sent again. */
+	/*
+	 * A bind or an invalidation could take the key from an earlier WQE that may yet be sent
+	 * again, so it waits for all of those. This is the local invalidate fence of IBA 10.6.5.1.
+	 */
 	if (send->traits & XROCE_LOCAL && send->wqe.opcode != IB_WR_REG_MR)
 		return send != xroce_sq_oldest(&qp->sq);
 	if (xroce_window_is_full(&qp->primary.window, req->next - req->unacked))
 		return true;
 	if (xroce_send_has_response(send) && req->num_reads >= qp->max_rd_atomic)
 		return true;
+	/* A fence waits for all earlier reads and atomics (IBA 10.8.3.3). */
 	return send->wqe.flags & XROCE_SEND_FENCE && req->next == send->psn && req->num_reads;
 }
 
@@ -262,7 +266,7 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 		if (!send)
 			return false;
 		if (send->status) {
-			/* The requests before it still complete as usual. */
+			/* The WQEs before this one still complete as usual. */
 			if (send == xroce_sq_oldest(&qp->sq))
 				xroce_requester_fail(qp, send->status);
 			return false;
@@ -343,7 +347,7 @@ bool xroce_requester_flush(struct xroce_qp *qp)
 			return false;
 		xroce_qp_complete_send(qp, qp->req.error ?: IB_WC_WR_FLUSH_ERR);
 		qp->req.error = IB_WC_SUCCESS;
-		/* From SQE, the queue can go on. */
+		/* A UC or UD QP can go from SQE back to RTS, and then resumes here. */
 		qp->req.cursor = qp->sq.ring.index;
 	}
 	return true;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Turns send requests into packets. PSNs here run through all 32 bits, and are
- * cut to 24 on the wire. Always @unacked <= @next <= @sent. On UC, a packet
- * counts as acknowledged once it is made.
+ * The requester: turns send WQEs into packets. Its PSNs use all 32 bits, and are cut to 24 on the
+ * wire. It always holds that @unacked <= @next <= @sent. On UC, a packet counts as acknowledged as
+ * soon as it is made.
  */
 #ifndef XROCE_TRANSPORT_REQUESTER_H
 #define XROCE_TRANSPORT_REQUESTER_H
@@ -17,24 +17,24 @@
 struct xroce_qp;
 
 struct xroce_requester {
-	u32 unacked;		/* the oldest PSN without an acknowledgment */
-	u32 next;		/* the next to send, perhaps again */
-	u32 sent;		/* one past the highest ever sent */
-	u32 cursor;		/* the request that @next belongs to */
-	u32 ackreq_psn;		/* the last that asked for an acknowledgment */
+	u32 unacked;	/* the oldest PSN without an acknowledgment */
+	u32 next;	/* the next PSN to send, perhaps for a retry */
+	u32 sent;	/* one past the highest PSN ever sent */
+	u32 cursor;	/* the index of the WQE that @next belongs to */
+	u32 ackreq_psn;	/* the last PSN that had AckReq set */
 
-	/* One past the last PSN of each request before @next that awaits its response. */
+	/* Each outstanding read, atomic or flush before @next has a bit here, at its end PSN. */
 	DECLARE_BITMAP(read_ends, XROCE_PSN_SPAN);
 	u8 num_reads;
 
-	u8 retries;		/* used since the last progress */
+	u8 retries;		/* retries used since the last progress */
 	u8 rnr_retries;
 	bool recovering;	/* @unacked is being sent again, because of a gap */
 	bool peer_not_ready;	/* the last answer was an RNR NAK, and no timeout has followed */
-	u64 waiting_since;	/* for @unacked, or 0 */
-	u64 timeout_at;		/* 0 when not running */
-	u64 rnr_until;		/* likewise */
-	enum ib_wc_status error;	/* other than success: the oldest request's fate */
+	u64 waiting_since;	/* when the wait for @unacked began, or 0 */
+	u64 timeout_at;		/* when the ACK timer expires, or 0 */
+	u64 rnr_until;		/* when the wait after an RNR NAK ends, or 0 */
+	enum ib_wc_status error;	/* unless it is success, the status for the oldest WQE */
 };
 
 static inline bool xroce_psn_before(u32 a, u32 b)
@@ -53,12 +53,12 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 
 /* Sends again from @psn on, if that is in flight. */
 void xroce_requester_rewind(struct xroce_qp *qp, u32 psn);
-/* Records progress up to, but without, @psn, which lies within the oldest request. */
+/* Records that all before @psn is acknowledged. @psn lies in the oldest WQE, or at its end. */
 void xroce_requester_advance(struct xroce_qp *qp, u32 psn);
 
-/* Fails the oldest request, and with it the send queue. */
+/* Fails the oldest WQE, and moves the QP to ERR, or to SQE if it is unreliable. */
 void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status);
-/* Returns true if there may be more to flush. */
+/* Flushes some send WQEs. Returns true if there may be more. */
 bool xroce_requester_flush(struct xroce_qp *qp);
 
 struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_cached_swqe *send);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/recv_target.h"
 
-/* A peer that has a few more outstanding than it should can still have them repeated. */
+/* With this many, a peer that slightly exceeds its read depth can still retry its requests. */
 #define MIN_SLOTS	16
 
 struct xroce_resp_res_table *xroce_resp_res_alloc(u32 depth)
@@ -15,7 +15,7 @@ struct xroce_resp_res_table *xroce_resp_res_alloc(u32 depth)
 	return table;
 }
 
-/* The place of the reply that was added @age replies ago. */
+/* Returns the index in @table of the resource that was added @age resources ago. */
 static u32 index_of(const struct xroce_qp *qp, const struct xroce_resp_res_table *table, u32 age)
 {
 	return (qp->responses.count - age) & (table->size - 1);
@@ -54,7 +54,7 @@ bool xroce_resp_res_available(const struct xroce_qp *qp)
 {
 	unsigned int i, unanswered = 0;
 
-	/* A response that is only being repeated may have arrived long ago. */
+	/* A response that is only being repeated does not count: it may have arrived long ago. */
 	for_each_set_bit(i, qp->responses.pending, XROCE_RD_ATOMIC_CEILING)
 		unanswered += !qp->resp_res->slot[i].answered;
 	/* rxe, mlx4 and mlx5 round the max_rd_atomic of their end up to a power of two. */
@@ -90,7 +90,7 @@ void xroce_queue_ack(struct xroce_qp *qp, bool ackreq)
 
 static void repeat_ack(struct xroce_qp *qp)
 {
-	/* A NAK that is waiting acknowledges as much. */
+	/* A NAK that is waiting to be sent acknowledges the same packets, so it stays. */
 	if (!qp->responses.ack_pending)
 		xroce_queue_ack(qp, true);
 }
@@ -106,7 +106,7 @@ static struct xroce_resp_res *find_res(struct xroce_qp *qp, u32 psn)
 {
 	u32 age;
 
-	/* Newest first, since the PSNs of an old one may have come round again. */
+	/* Search the newest first, since the PSNs of an old resource may have wrapped around. */
 	for (age = 1; qp->resp_res && age <= qp->resp_res->size; age++) {
 		struct xroce_resp_res *res = &qp->resp_res->slot[index_of(qp, qp->resp_res, age)];
 
@@ -145,7 +145,9 @@ void xroce_answer_duplicate(struct xroce_qp *qp, const struct xroce_header *hdr)
 void xroce_responses_cancel(struct xroce_qp *qp)
 {
 	qp->responses.cancelled = true;
-	/* An ACK may not pass them. On its own it stays: what it covers has happened. */
+	/*
+	 * An ACK must not overtake the dropped responses. Without any, it stays, and is still true.
+	 */
 	if (any_pending(&qp->responses))
 		qp->responses.ack_pending = false;
 	bitmap_zero(qp->responses.pending, XROCE_RD_ATOMIC_CEILING);
@@ -177,13 +179,15 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_resp_res *res, b
 			res->msn);
 	hdr.payload_len = min(res->source.length - offset, qp->mtu);
 
-	/* A loan would let the peer read what is written here after the key has gone. */
+	/*
+	 * Always copy: with zero-copy, the peer could read what is written after the key has gone.
+	 */
 	err = xroce_batch_add_copy(batch, &hdr, &sgl, offset);
 	xroce_recv_target_put(qp, &target);
 	return err;
 }
 
-/* The region or the SRQ has gone since the read was accepted. */
+/* Handles a read whose MR or SRQ has gone since the read was accepted. */
 static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res)
 {
 	/* A stray duplicate of a read that ended long ago must not harm the connection. */
@@ -247,7 +251,7 @@ void xroce_response_refused(struct xroce_qp *qp, const struct xroce_tx_desc *des
 	struct xroce_resp_res *res;
 	s32 packet;
 
-	/* In the error state too: only the NAK tells the peer what was wrong. */
+	/* This holds in ERR too, since only the NAK tells the peer what was wrong. */
 	if ((desc->opcode & XROCE_OPERATION_MASK) == IB_OPCODE_ACKNOWLEDGE) {
 		qp->responses.ack_pending = true;
 		return;

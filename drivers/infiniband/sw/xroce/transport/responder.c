@@ -11,15 +11,15 @@ enum responder_error {
 	BAD_RKEY,
 	BAD_INVALIDATION,
 	SRQ_FAILED,
-	/* The rest are faults of the receive. */
+	/* The rest are errors of the receive WQE. */
 	RECV_TOO_SHORT,
 	RECV_BAD_KEY,
 	RECV_MALFORMED,
 };
 
 /*
- * Each ends a reliable connection with a NAK, and gives @status to the receive that the message
- * was using, if any. The letters are the specification's fault classes, as rxe_resp.c cites them.
+ * Each error ends a reliable connection with a NAK, and gives @status to the receive WQE that the
+ * message was using, if any. The letters are the fault classes of the IBA.
  */
 static const struct {
 	u8 syndrome;
@@ -44,7 +44,7 @@ static const struct {
 				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_KEY },
 	[RECV_MALFORMED]	= { XROCE_NAK_OPERATIONAL, IB_WC_LOC_QP_OP_ERR,
 				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_INVALID },
-	/* rxe has neither of these. */
+	/* These two are particular to XRC and SRQs, and have no class here. */
 	[BAD_SRQ]		= { XROCE_NAK_INVALID_RD_REQUEST, IB_WC_REM_INV_REQ_ERR,
 				    IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_SRQ },
 	[SRQ_FAILED]		= { XROCE_NAK_OPERATIONAL, IB_WC_WR_FLUSH_ERR,
@@ -79,6 +79,7 @@ static enum responder_error check_request(const struct xroce_qp *qp, const struc
 		return BAD_SRQ;
 	if (rights_needed(hdr) & ~qp->access || (traits & XROCE_FLUSH && !rights_needed(hdr)))
 		return BAD_REQUEST;
+	/* Only a last packet may be short (IBA C9-92), and a message has a limit (C9-94). */
 	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
 		return BAD_SHAPE;
 	return hdr->dma_len > qp->hca->limits.max_msg_sz ? BAD_SHAPE : NO_ERROR;
@@ -128,6 +129,7 @@ static enum responder_error execute_write(struct xroce_qp *qp,
 	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_ERROR;
 }
 
+/* An atomic write has exactly eight bytes (IBA oA19-28), which are aligned (A19.4.2). */
 static bool is_one_word(const struct xroce_header *hdr)
 {
 	return IS_ALIGNED(hdr->va, sizeof(u64)) &&
@@ -135,7 +137,10 @@ static bool is_one_word(const struct xroce_header *hdr)
 		(hdr->dma_len == sizeof(u64) && hdr->payload_len == sizeof(u64)));
 }
 
-/* A flush has only its key checked: each write was complete when its packet was accepted. */
+/*
+ * Carries out a read, an atomic or a flush. A flush only has its key checked, because each write
+ * was complete when its packet was accepted.
+ */
 static enum responder_error execute_answered(struct xroce_qp *qp,
 					     const struct xroce_recv_target *target,
 				   const struct xroce_packet *pkt)
@@ -189,7 +194,7 @@ static void end_message(struct xroce_qp *qp, const struct xroce_recv_target *tar
 	}
 	qp->resp.kind = 0;
 	qp->resp.msn++;
-	/* On UC, a receive may be left over from a message that was cut short. */
+	/* On UC, a receive WQE may be left over from a message that was cut short. */
 	if (hdr->traits & (XROCE_SEND | XROCE_IMMDT))
 		xroce_complete_recv(qp, target, &wc, hdr->solicited);
 }
@@ -252,7 +257,10 @@ static enum xroce_counter verdict(enum responder_error error)
 
 static void fail(struct xroce_qp *qp, enum responder_error error)
 {
-	/* A receive's own fault needs no event, unless only an XRC SRQ's owner sees its status. */
+	/*
+	 * The CQE reports an error of the receive WQE. But on XRC it goes to the SRQ's owner, so
+	 * the target's users need an event too.
+	 */
 	if (error < RECV_TOO_SHORT || qp->type == IB_QPT_XRC_TGT)
 		xroce_qp_fail(qp, errors[error].event, errors[error].cause);
 	else
@@ -261,8 +269,9 @@ static void fail(struct xroce_qp *qp, enum responder_error error)
 }
 
 /*
- * A gap or a fault costs the rest of one message but no receive, and any first packet starts
- * afresh (class D). Only a receive that is itself wrong ends the connection (class A).
+ * On UC, a PSN gap or a bad request costs the rest of one message but no receive WQE, and any FIRST
+ * packet starts afresh (class D). Only a receive WQE that is itself wrong ends the connection
+ * (class A).
  */
 static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
@@ -321,7 +330,7 @@ enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xro
 {
 	bool reliable = xroce_qp_is_reliable(qp);
 
-	/* A duplicate here is left over from an earlier connection. */
+	/* A duplicate does not establish a connection: it is left over from an earlier one. */
 	if (!qp->established && (!reliable || xroce_psn_diff(pkt->hdr.psn, qp->resp.psn) >= 0)) {
 		qp->established = true;
 		if (qp->state == IB_QPS_RTR)

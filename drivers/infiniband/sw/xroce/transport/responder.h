@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Carries out the requests that arrive on a connection. */
+/* The responder: checks and carries out the requests that arrive on a connection. */
 #ifndef XROCE_TRANSPORT_RESPONDER_H
 #define XROCE_TRANSPORT_RESPONDER_H
 
@@ -15,25 +15,25 @@ struct xroce_srq_id {
 };
 
 struct xroce_responder {
-	u32 psn;		/* the one expected; only its low 24 bits count */
+	u32 psn;	/* the expected PSN; only its low 24 bits count */
 	u32 msn;
-	bool nak_sent;		/* for @psn, so later packets are dropped in silence */
+	bool nak_sent;	/* @psn has had a NAK, so later packets are dropped in silence */
 
-	/* The message in progress. */
-	u32 kind;		/* XROCE_SEND, XROCE_WRITE, or 0 between messages */
+	/* These describe the message in progress. */
+	u32 kind;			/* XROCE_SEND, XROCE_WRITE, or 0 between messages */
 	u32 offset;
 	struct xroce_srq_id srq;
-	struct xroce_sge remote;	/* of a write */
-	bool holds_recv;	/* in the QP's @recv */
-	bool force_rnr;	/* the runner sets it for one packet, which then gets an RNR NAK */
+	struct xroce_sge remote;	/* the peer's address, length and rkey */
+	bool holds_recv;		/* the QP's @recv holds a WQE */
+	bool force_rnr;			/* set by an injection rule, for one packet */
 };
 
 enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);
 
-/* Whether this is the next request of a reliable connection, and needs a receive. */
+/* Whether @hdr is the next request of a reliable connection, and needs a receive WQE. */
 bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr);
 
-/* The memory that a peer names, as a list that needs @rights. */
+/* Returns the memory that a peer names as a scatter list, to be accessed with @rights. */
 struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
 				  const struct xroce_sge *remote, int rights);
 

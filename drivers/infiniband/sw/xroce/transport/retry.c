@@ -5,7 +5,7 @@
 #define TIMEOUT_UNIT		4096ULL
 #define RNR_RETRY_FOREVER	7
 
-/* Software cannot answer as fast as the shortest values ask, and must not spin on them. */
+/* Software cannot answer as fast as the shortest timer values ask, and must not spin on them. */
 #define MIN_TIMEOUT		(1ULL * NSEC_PER_MSEC)
 #define MIN_RNR_DELAY		(100 * NSEC_PER_USEC)
 

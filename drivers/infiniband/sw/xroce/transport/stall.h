@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What each half of a QP is waiting for, in the words of a dump. Both may return NULL. */
+/* Names what a QP's SQ or RQ is waiting for, for dumps. Both return NULL if it is not waiting. */
 #ifndef XROCE_TRANSPORT_STALL_H
 #define XROCE_TRANSPORT_STALL_H
 

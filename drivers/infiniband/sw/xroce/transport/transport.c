@@ -30,7 +30,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 	return request ? xroce_responder_receive(qp, pkt) : xroce_completer_receive(qp, pkt, now);
 }
 
-/* The pauses grow longer while they are for the same packet. */
+/* The pause doubles each time that the same packet is refused. */
 static void pause_sending(struct xroce_qp *qp, u32 psn, u64 now)
 {
 	if (now < qp->paused_until)
@@ -87,7 +87,9 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 		qp->notify_drained = false;
 		xroce_event_raise(&qp->events, IB_EVENT_SQ_DRAINED, XROCE_CAUSE_DRAINED);
 	}
-	/* This batch may point at the buffers that a flush would give back. */
+	/*
+	 * Flush only with an empty batch: packets may point at the buffers that a flush gives back.
+	 */
 	if (qp->state >= IB_QPS_SQE)
 		more |= batch->count || flush(qp);
 	return more;
@@ -96,10 +98,10 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now)
 {
 	pause_sending(qp, desc->psn, now);
-	/* Its request may have completed already, so it is lost as it would be over UDP. */
+	/* An unreliable WQE may have completed already, so its packet is lost, as over UDP. */
 	if (!xroce_qp_is_reliable(qp))
 		return;
-	/* A probe is repeated until it has been answered. */
+	/* A probe is repeated anyway, until it has been answered. */
 	if (desc->opcode == IB_OPCODE_UD_SEND_ONLY)
 		return;
 	if (!(xroce_opcode_traits(desc->opcode) & XROCE_REQUEST))

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * What a runner calls. The transport does no I/O, takes no QP lock and reads no
- * clock: it is handed packets and the time, in nanoseconds, and hands back
- * packets and its next deadline. The runner serialises all calls for one QP,
- * with bottom halves off and under RCU. It polls after each packet, doorbell,
- * change of attributes and deadline, and is done with one batch before it asks
- * for the next. Only a poll fails or flushes a send, so no buffer goes back to
- * its owner while a packet that has yet to be delivered points at it.
+ * The transport's interface to the runner. The transport does no I/O, takes no QP lock and reads no
+ * clock. It is handed packets and the time, in nanoseconds, and hands back packets and its next
+ * deadline.
+ *
+ * The runner serialises all calls for one QP, with bottom halves off and under RCU. It polls after
+ * each packet, doorbell, change of attributes and deadline, and is done with one batch before it
+ * asks for the next. Only a poll fails or flushes a send WQE, so no buffer goes back to its owner
+ * while an undelivered packet points at it.
  */
 #ifndef XROCE_TRANSPORT_TRANSPORT_H
 #define XROCE_TRANSPORT_TRANSPORT_H
@@ -23,7 +24,7 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 /* Fills @batch, which is empty. Returns true if another poll has more to do. */
 bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
-/* A full queue below refused this packet of the last batch: make it again later. */
+/* Tells the transport that a full queue has refused a packet of the last batch. */
 void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now);
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Address handles. */
+/* Creates and destroys address handles. */
 #ifndef XROCE_VERBS_AH_H
 #define XROCE_VERBS_AH_H
 
 #include "object/ah.h"
 
-/* What the core allocates, and frees without waiting for RCU. */
+/* The RDMA core allocates this for an AH, and frees it without waiting for RCU. */
 struct xroce_ibah {
 	struct ib_ah ibah;
 	struct xroce_ah *ah;

@@ -20,8 +20,8 @@ static void dealloc_ucontext(struct ib_ucontext *context)
 }
 
 /*
- * Having this lets the core remove a device without waiting for processes. There is
- * nothing to unmap: their rings stay, marked dead.
+ * With this method, the core removes a device without waiting for its processes. There is nothing
+ * to unmap: their rings stay mapped, and are marked dead.
  */
 static void disassociate_ucontext(struct ib_ucontext *context)
 {

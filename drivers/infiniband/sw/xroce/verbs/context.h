@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Makes contexts, protection domains and XRC domains. */
+/* Creates and destroys contexts, protection domains and XRC domains. */
 #ifndef XROCE_VERBS_CONTEXT_H
 #define XROCE_VERBS_CONTEXT_H
 

@@ -25,7 +25,7 @@
 
 /* A locally administered OUI, which no maker of hardware has. */
 #define VENDOR_ID	0x027872
-/* 4.096 us * 2^14: a busy host answers late. */
+/* The ACK delay is 4.096 us * 2^14, or 67 ms, because a busy host answers late. */
 #define ACK_DELAY	14
 
 static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
@@ -66,12 +66,12 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_qp_rd_atom = limits->max_rd_atomic,
 		.max_qp_init_rd_atom = limits->max_rd_atomic,
 		.max_res_rd_atom = limits->max_rd_atomic * limits->max_qp,
-		/* Atomics are the CPU's own. */
+		/* Atomics use the CPU's instructions, so they are atomic towards programs too. */
 		.atomic_cap = IB_ATOMIC_GLOB,
 		.max_mcast_grp = limits->max_mcast_grp,
 		.max_mcast_qp_attach = limits->max_mcast_qp_attach,
 		.max_total_mcast_qp_attach = limits->max_mcast_grp * limits->max_mcast_qp_attach,
-		/* Timestamps are in nanoseconds, and this is in kHz. */
+		/* The clock is given in kHz, and timestamps are in nanoseconds. */
 		.hca_core_clock = NSEC_PER_MSEC,
 		.timestamp_mask = U64_MAX,
 		.max_pkeys = 1,
@@ -161,7 +161,7 @@ static int attach_ports(struct xroce_dev *dev, struct net_device **netdevs,
 	for (num = 1; !err && num <= dev->ibdev.phys_port_cnt; num++)
 		err = xroce_port_attach(xroce_dev_port(dev, num), netdevs[num - 1], extack);
 	rtnl_unlock();
-	/* The state in which a port begins is no event. */
+	/* A port's first state must raise no event, so it is flushed before registration. */
 	rdma_for_each_port(&dev->ibdev, num)
 		xroce_port_flush_events(xroce_dev_port(dev, num));
 	return err;
@@ -172,7 +172,7 @@ static int register_device(struct xroce_dev *dev, const char *name, struct netli
 	u32 num;
 	int err;
 
-	/* Once it is registered, anyone may remove it. */
+	/* Once the device is registered, anyone may remove it. */
 	get_device(&dev->ibdev.dev);
 	err = ib_register_device(&dev->ibdev, name, NULL);
 	if (err == -ENFILE) {
@@ -209,7 +209,9 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	rdma_for_each_port(&dev->ibdev, num)
 		xroce_port_init(dev, num);
 	xroce_counter_sets_init(&dev->counter_sets);
-	/* The MAC address of lo is the same on every host. */
+	/*
+	 * The GUID comes from lo only as a last resort: its MAC address is the same on every host.
+	 */
 	xroce_dev_list(dev, netdevs[count > 1 && netdevs[0]->flags & IFF_LOOPBACK]);
 
 	err = xroce_hca_init(&dev->hca, dev->ibdev.name, &xroce_default_limits) ?:

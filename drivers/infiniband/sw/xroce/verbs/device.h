@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Makes devices, and tells the core what they can do. */
+/* Creates and registers devices, and tells the RDMA core what they can do. */
 #ifndef XROCE_VERBS_DEVICE_H
 #define XROCE_VERBS_DEVICE_H
 

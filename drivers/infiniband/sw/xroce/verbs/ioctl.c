@@ -33,7 +33,7 @@ static int UVERBS_HANDLER(XROCE_METHOD_LISTEN)(struct uverbs_attr_bundle *attrs)
 	if (err)
 		return err;
 
-	/* Otherwise the creator would hear each event twice. */
+	/* Silence the handle's own events, or the target's creator would get each one twice. */
 	spin_lock_irq(&handle->device->qp_open_list_lock);
 	handle->event_handler = NULL;
 	spin_unlock_irq(&handle->device->qp_open_list_lock);

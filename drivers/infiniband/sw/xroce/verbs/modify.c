@@ -9,7 +9,7 @@
 #include "verbs/modify.h"
 #include "verbs/udata.h"
 
-/* uverbs does not let this bit through. */
+/* uverbs does not let this bit through, so only a kernel user can set it. */
 #define KERNEL_ALT_PATH	IB_QP_RESERVED1
 
 int xroce_modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int attr_mask)
@@ -64,7 +64,7 @@ static int connected_flow(struct xroce_flow *flow, const struct rdma_ah_attr *av
 	return xroce_address_is_unicast(&flow->daddr) ? 0 : -EINVAL;
 }
 
-/* Does for the alternate path what the core has done for the primary. */
+/* Checks and resolves the alternate path, as the core has done for the primary. */
 static int alternate_flow(struct xroce_flow *flow, struct ib_device *ibdev,
 			  const struct ib_qp_attr *attr)
 {
@@ -104,7 +104,10 @@ static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int
 
 	if (reset)
 		xroce_runner_stop(runner);
-	/* SQD would keep back what was posted while another CPU had claimed the QP. */
+	/*
+	 * First start the WQEs that were posted while another CPU had the QP, or SQD would hold
+	 * them.
+	 */
 	if (mask & IB_QP_STATE && attr->qp_state == IB_QPS_SQD)
 		xroce_runner_catch_up(runner);
 	spin_lock_bh(&runner->lock);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Modifies a QP. The core refuses IB_QP_ALT_PATH on RoCE before a driver sees
- * it, so the alternate path comes past it: as driver data from a process, and
- * under another bit of the mask from xroce_modify_qp().
+ * Modifies a QP. On RoCE, the core refuses IB_QP_ALT_PATH before a driver sees it. So a process
+ * passes the alternate path as driver data, and xroce_modify_qp() under another bit of the mask.
  */
 #ifndef XROCE_VERBS_MODIFY_H
 #define XROCE_VERBS_MODIFY_H

@@ -47,7 +47,7 @@ static struct ib_mr *finish_mr(struct xroce_mr *mr, int err)
 	return &mr->ibmr;
 }
 
-/* Only the kernel's own PDs get one, so no process can use its key. */
+/* Only the kernel's own PDs get a DMA MR, so no process can use its key. */
 static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
 {
 	struct xroce_mr *mr = alloc_mr(pd, 0, U64_MAX, access);
@@ -74,7 +74,7 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 	void **blocks;
 	size_t i = 0;
 
-	/* No access fits in such a region, so it needs no pages. */
+	/* No access fits in an empty MR, so it needs no pages. */
 	if (!mr->length)
 		return 0;
 	if (mr->iova + (mr->length - 1) < mr->iova || offset_in_page(start ^ mr->iova))
@@ -104,7 +104,10 @@ static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 io
 	return mr ? finish_mr(mr, pin_pages(mr, pd->device, start)) : ERR_PTR(-ENOMEM);
 }
 
-/* In place, so the keys stay. Whatever can fail is done on a second region first. */
+/*
+ * Changes the MR in place, so that it keeps its keys. Whatever can fail is done on a second MR
+ * first.
+ */
 static struct ib_mr *rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64 length, u64 iova,
 				   int access, struct ib_pd *pd, struct ib_udata *udata)
 {
@@ -126,7 +129,9 @@ static struct ib_mr *rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64
 	next = alloc_mr(pd, iova, length, access);
 	if (!next)
 		return ERR_PTR(-ENOMEM);
-	/* Pages that were pinned for reading may be shared with other processes. */
+	/*
+	 * Pages that were pinned read-only may be shared copy-on-write, so writing needs a new pin.
+	 */
 	if (flags & IB_MR_REREG_TRANS ||
 	    (ib_access_writable(access) && mr->umem && !mr->umem->writable))
 		err = pin_pages(next, pd->device, start);

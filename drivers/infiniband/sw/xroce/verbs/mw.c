@@ -4,7 +4,7 @@
 #include "verbs/mw.h"
 #include "verbs/udata.h"
 
-/* What the core allocates, and frees without waiting for RCU. */
+/* The RDMA core allocates this for an MW, and frees it without waiting for RCU. */
 struct xroce_ibmw {
 	struct ib_mw ibmw;
 	struct xroce_mr *mw;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Allocates memory windows. */
+/* Allocates and frees memory windows (MWs). */
 #ifndef XROCE_VERBS_MW_H
 #define XROCE_VERBS_MW_H
 

@@ -55,7 +55,9 @@ static int query_port(struct ib_device *ibdev, u32 num, struct ib_port_attr *att
 	attr->qkey_viol_cntr = xroce_counter_read(&dev->hca, num, XROCE_RX_BAD_QKEY);
 	query_link(xroce_dev_port(dev, num), attr);
 
-	/* For an interface that cannot tell, the core would log a line at each query. */
+	/*
+	 * If the interface does not know its speed, ib_get_eth_speed() would log a line each time.
+	 */
 	if (!knows_speed(xroce_dev_port(dev, num)) ||
 	    ib_get_eth_speed(ibdev, num, &attr->active_speed, &attr->active_width)) {
 		attr->active_speed = IB_SPEED_SDR;

@@ -94,7 +94,7 @@ static int query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 {
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
 
-	/* An error would end the whole dump. */
+	/* A dump may query a QP that is being destroyed, and an error would end the whole dump. */
 	guard(rcu)();
 	if (READ_ONCE(to_xroce_ibqp(ibqp)->gone)) {
 		*attr = (struct ib_qp_attr){ .qp_state = IB_QPS_RESET };

@@ -6,8 +6,8 @@
 #include "object/ring.h"
 
 /*
- * Returns the ring for the caller to move to and then free, or an error, or NULL
- * if a process has only been told where to map it.
+ * Returns the new ring, which the caller moves the entries to and then frees, or an error. Returns
+ * NULL in the PREPARE step, in which a process is only told where to map the ring.
  */
 struct xroce_ring *xroce_resize_begin(struct xroce_ring *ring, u32 entries, struct ib_udata *udata);
 

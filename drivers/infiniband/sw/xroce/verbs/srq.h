@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Shared receive queues, plain and XRC. */
+/* Creates, modifies and destroys shared receive queues (SRQs), plain and XRC. */
 #ifndef XROCE_VERBS_SRQ_H
 #define XROCE_VERBS_SRQ_H
 

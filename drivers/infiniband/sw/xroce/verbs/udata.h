@@ -6,7 +6,7 @@
 #include <rdma/uverbs_ioctl.h>
 #include <uapi/rdma/xroce-abi.h>
 
-/* What an older provider did not send is zero; what a newer one adds must be. */
+/* Fields that an older provider did not send are zero. Those that a newer one adds must be zero. */
 static inline int xroce_udata_read(struct ib_udata *udata, void *request, size_t size)
 {
 	int err = copy_struct_from_user(request, size, udata->inbuf, udata->inlen);
@@ -14,7 +14,7 @@ static inline int xroce_udata_read(struct ib_udata *udata, void *request, size_t
 	return err == -E2BIG ? -EOPNOTSUPP : err;
 }
 
-/* For a command that has no driver data yet. */
+/* Checks the driver data of a command that defines none: it must be all zeros. */
 static inline int xroce_udata_none(struct ib_udata *udata)
 {
 	return !udata || check_zeroed_user(udata->inbuf, udata->inlen) > 0 ? 0 : -EOPNOTSUPP;

@@ -22,10 +22,10 @@ static __always_inline void copy_word(u64 *to, const u64 *from, int i)
 	smp_store_release(&to[i], get_unaligned(from + i));
 }
 
-/* Copies the most that one aligned store can of @len bytes, up to four. Returns how many. */
+/* Copies 4, 2 or 1 of @len bytes with one aligned store. Returns how many. */
 static __always_inline u32 copy_short(void *to, const void *from, u32 len)
 {
-	/* As in copy_word(). */
+	/* This orders the store after all earlier ones, as the release in copy_word() does. */
 	smp_wmb();
 	if (len >= sizeof(u32) && IS_ALIGNED((uintptr_t)to, sizeof(u32))) {
 		WRITE_ONCE(*(u32 *)to, get_unaligned((const u32 *)from));
@@ -39,7 +39,7 @@ static __always_inline u32 copy_short(void *to, const void *from, u32 len)
 	return sizeof(u8);
 }
 
-/* KASAN would take many times as long over each word as the caller's one check does over all. */
+/* The caller has KASAN check the whole range once, which is far faster than word by word. */
 static __no_sanitize_address void copy_in_order(void *to, const void *from, u32 len)
 {
 	u32 step;
@@ -102,7 +102,7 @@ u32 xroce_crc32_fold(u32 crc, const void *data, u32 len)
 	return len % 8 ? crc32_le(crc, data + sizeof(rest), len % 8) : crc;
 }
 
-/* An emulator runs the string instruction of memcpy() byte by byte. */
+/* memcpy() can be the slower one, because an emulator runs its string instruction byte by byte. */
 void xroce_copy(void *to, const void *from, u32 len)
 {
 	if (own_copy)
@@ -126,7 +126,7 @@ static void __init try_crc(u32 *buffer)
 	*buffer = xroce_crc32(0, buffer, TRIAL_LEN);
 }
 
-/* The best of several trials, since an interrupt can spoil any one. */
+/* Compares the best of several trials, since an interrupt can spoil any single one. */
 static void __init choose(bool *own, void (*trial)(u32 *buffer), u32 *buffer)
 {
 	u64 best[2] = { U64_MAX, U64_MAX }, start;

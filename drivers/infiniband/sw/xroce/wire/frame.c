@@ -8,7 +8,7 @@
 #include "wire/frame.h"
 
 #define HEADROOM	(NET_SKB_PAD + XROCE_MAX_OUTER_LEN)
-/* So much fits beside the headers in the smallest socket buffer. */
+/* A packet up to this length fits beside the outer headers in the smallest skb. */
 #define SHORT_LEN	128
 
 static void write_ipv4(struct iphdr *ip, const struct xroce_flow *flow, u32 udp_len, u16 id)
@@ -66,7 +66,7 @@ static void push_headers(struct sk_buff *skb, const struct xroce_flow *flow, u32
 	skb_reset_network_header(skb);
 }
 
-/* Segmentation cannot leave the UDP checksum out. */
+/* A GSO packet needs a UDP checksum, because segmentation cannot leave it out. */
 static void set_up_gso(struct sk_buff *skb, const struct xroce_flow *flow, u32 count, u32 size)
 {
 	struct udphdr *udp = udp_hdr(skb);
@@ -90,13 +90,13 @@ static void write_packet(const struct sk_buff *skb, u32 segment, u8 *to,
 {
 	u32 len = xroce_padded_len(bytes);
 
-	/* The padding is the end of this word. */
+	/* Zero the last word first, since the padding is at its end. */
 	put_unaligned_le32(0, to + len - 4);
 	xroce_bytes_read(bytes, 0, to, bytes->len);
 	put_unaligned_le32(xroce_icrc(skb, segment, to, len), to + len);
 }
 
-/* alloc_skb() may clear the memory, which takes as long as the rest of a short packet's making. */
+/* alloc_skb() may clear the memory, which takes as long as building a short packet does. */
 static struct sk_buff *recycle_skb(u32 len)
 {
 	u32 size = SKB_HEAD_ALIGN(len);
@@ -222,7 +222,7 @@ void xroce_frame_grh(union rdma_network_hdr *grh, const struct xroce_flow *flow,
 
 	memset(grh, 0, sizeof(*grh));
 	if (xroce_flow_is_ipv4(flow)) {
-		/* Readers tell the two versions apart by this header's checksum. */
+		/* Programs tell IPv4 from IPv6 by this header's checksum. */
 		write_ipv4(&grh->roce4grh, flow, udp_len, 0);
 		ip_send_check(&grh->roce4grh);
 	} else {

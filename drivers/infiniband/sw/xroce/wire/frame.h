@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * What RoCE v2 puts around a packet: IP and UDP headers, padding and the ICRC.
+ * Framing: what RoCE v2 puts around a packet, which is IP and UDP headers, padding and the ICRC.
  *
- * A train is several packets in one socket buffer, behind one pair of headers, for
- * UDP segmentation to take apart. All have one length, but the last may be shorter.
+ * A UDP GSO packet has several RoCE packets in one skb, behind one IP and one UDP header. Each is a
+ * segment with its own ICRC. All segments have one length, but the last may be shorter.
  */
 #ifndef XROCE_WIRE_FRAME_H
 #define XROCE_WIRE_FRAME_H
@@ -29,9 +29,9 @@ struct xroce_flow {
 	u16 sport;
 	u8 traffic_class;
 	u8 hop_limit;
-	u8 sl;			/* only of what is sent */
+	u8 sl;		/* the service level; not known for a received packet */
 
-	/* This host's end: the interface that has the address, and its port. */
+	/* The local end: the interface that has the address, its VLAN and its port. */
 	int ifindex;
 	u16 vlan_id;
 	u8 port;
@@ -48,7 +48,7 @@ static inline bool xroce_flows_equal(const struct xroce_flow *a, const struct xr
 	       ipv6_addr_equal(&a->daddr, &b->daddr);
 }
 
-/* Whether @received has come the way that @sent goes. */
+/* Whether @received has come by the path that @sent leaves by. */
 static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
 					const struct xroce_flow *received)
 {
@@ -56,7 +56,7 @@ static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
 	       ipv6_addr_equal(&sent->daddr, &received->saddr);
 }
 
-/* What follows the UDP header. */
+/* Returns the length of the UDP payload: the packet, its padding and its ICRC. */
 static inline u32 xroce_framed_len(const struct xroce_tx_desc *desc)
 {
 	return xroce_padded_len(&desc->bytes) + XROCE_ICRC_LEN;
@@ -68,33 +68,33 @@ static inline u32 xroce_outer_len(const struct xroce_flow *flow)
 	       (xroce_flow_is_ipv4(flow) ? sizeof(struct iphdr) : sizeof(struct ipv6hdr));
 }
 
-/* How many of @count packets, from the first, fit in a train with @room after its UDP header. */
+/* Returns how many of @count packets fit in one GSO packet with @room after its UDP header. */
 u32 xroce_gso_count(const struct xroce_tx_desc *descs, u32 count, u32 room);
 
 /*
- * Copies one packet into an IP packet, or several into a train. Without @pool it
- * is linear. Returns NULL without memory.
+ * Copies one packet into an skb, or several into a GSO skb. The bytes go into pages of @pool, or
+ * into the linear part if @pool is NULL. Returns NULL without memory.
  */
 struct sk_buff *xroce_frame(const struct xroce_tx_desc *descs, u32 count,
 			    const struct xroce_flow *flow, struct xroce_tx_pool *pool);
 
-/* The number of packets in a received IP packet or train, whose UDP header is linear. */
+/* Returns the number of segments in a received skb, whose UDP header must be linear. */
 u32 xroce_frame_count(const struct sk_buff *skb);
-/* The length of the one at @segment, with its ICRC. */
+/* Returns the length of a segment, with its ICRC. */
 u32 xroce_frame_len(const struct sk_buff *skb, u32 segment);
 
 /*
- * Finds the one at @segment and checks its ICRC. If it is not in one piece, it is
- * copied to @buffer. Returns 0, -EBADMSG for an impossible length, or -EILSEQ.
- * Even then @bytes->len says how long it is, which without an ICRC is negative.
+ * Finds a segment and checks its ICRC. If the segment is not contiguous, it is copied to @buffer.
+ * Returns 0, -EBADMSG for an impossible length, or -EILSEQ for a bad ICRC. Even then @bytes->len is
+ * its length without the ICRC, which wraps around if it is too short to have one.
  */
 int xroce_unframe(const struct sk_buff *skb, u32 segment, struct xroce_bytes *bytes,
 		  u8 buffer[XROCE_MAX_FRAMED_LEN]);
 
-/* Fills in all of @flow but this host's end, from a packet's IP and UDP headers. */
+/* Fills in all of @flow but the local end, from a packet's IP and UDP headers. */
 void xroce_frame_flow(const struct sk_buff *skb, struct xroce_flow *flow);
 
-/* The 40 bytes before a received datagram. @len counts from the BTH to the padding. */
+/* Writes the GRH that precedes a received datagram. @len counts from the BTH to the padding. */
 void xroce_frame_grh(union rdma_network_hdr *grh, const struct xroce_flow *flow, u32 len);
 
 #endif

@@ -6,7 +6,7 @@
 #include "wire/opcode.h"
 
 #define XROCE_BTH_LEN		12
-#define XROCE_MAX_HEADER_LEN	44	/* an XRC atomic */
+#define XROCE_MAX_HEADER_LEN	44	/* the headers of an XRC atomic */
 #define XROCE_MAX_PAYLOAD	4096
 #define XROCE_24_BITS		GENMASK(23, 0)
 #define XROCE_MULTICAST_QPN	XROCE_24_BITS
@@ -29,20 +29,20 @@ enum xroce_syndrome {
 };
 
 /*
- * A probe is a datagram to QP 0. RoCE has no such QP, so every other driver drops it. Its
- * payload is two words: this type in the top byte, and the number of the QP that it is for.
+ * A probe is a datagram to QP 0. RoCE has no such QP, so every other driver drops it. Its payload
+ * is two words: the first has this type in its top byte, and the second is the target's QPN.
  */
 enum xroce_probe_type {
 	XROCE_NO_PROBE,
 	XROCE_PROBE_QUERY,	/* asks for an answer */
 	XROCE_PROBE_ANSWER,
-	XROCE_PROBE_STANDBY,	/* tests the alternate path */
+	XROCE_PROBE_STANDBY,	/* tests a backup's standby path */
 };
 
-/* The top bit makes it a Q_Key that no work request can name. */
+/* The top bit makes this a Q_Key that no work request can name. */
 #define XROCE_PROBE_QKEY	0x80007872
 
-/* In host order. Only the fields of the opcode's own headers have a meaning. */
+/* A packet's headers, in host byte order. Only the fields that the opcode has are meaningful. */
 struct xroce_header {
 	u32 traits;		/* set by the parser, ignored by the writer */
 	u32 payload_len;	/* without padding */
@@ -55,21 +55,21 @@ struct xroce_header {
 	u32 dest_qpn;
 	u32 psn;
 
-	u32 qkey;		/* DETH */
+	u32 qkey;	/* DETH */
 	u32 src_qpn;
-	u32 srqn;		/* XRCETH */
-	u8 flush_type;		/* FETH */
+	u32 srqn;	/* XRCETH */
+	u8 flush_type;	/* FETH */
 	u8 flush_level;
-	u32 rkey;		/* RETH, AtomicETH, IETH */
+	u32 rkey;	/* RETH, AtomicETH, IETH */
 	u64 va;
 	u32 dma_len;
 	__be32 imm_data;
-	u64 swap_add;		/* AtomicETH */
+	u64 swap_add;	/* AtomicETH */
 	u64 compare;
-	u8 syndrome;		/* AETH */
+	u8 syndrome;	/* AETH */
 	u32 msn;
-	u64 original;		/* AtomicAckETH */
-	u8 probe;		/* a probe has no traits or payload, and its target in @dest_qpn */
+	u64 original;	/* AtomicAckETH */
+	u8 probe;	/* if set, there are no traits or payload, and @dest_qpn is the target */
 };
 
 /* Returns the number of bytes written, at most XROCE_MAX_HEADER_LEN. */
@@ -82,13 +82,13 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr);
  */
 int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len);
 
-/* How far PSN @a is ahead of @b, in a space that wraps at 24 bits. */
+/* Returns how far PSN @a is ahead of @b, in a space that wraps at 24 bits. */
 static inline s32 xroce_psn_diff(u32 a, u32 b)
 {
 	return sign_extend32(a - b, 23);
 }
 
-/* The wait, in nanoseconds, that the five-bit timer of an RNR NAK asks for. */
+/* Returns the wait, in nanoseconds, that the five-bit timer of an RNR NAK asks for. */
 u32 xroce_rnr_delay(u8 timer);
 
 #endif

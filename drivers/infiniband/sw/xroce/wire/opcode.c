@@ -62,7 +62,10 @@ u8 xroce_data_operation(u32 traits)
 		return traits & XROCE_FIRST ? IB_OPCODE_SEND_ONLY_WITH_INVALIDATE :
 					      IB_OPCODE_SEND_LAST_WITH_INVALIDATE;
 
-	/* Each kind is numbered first, middle, last, only; sends and writes in pairs. */
+	/*
+	 * Opcodes come in the order first, middle, last, only. For sends and writes, the last two
+	 * are each followed by their form with immediate data.
+	 */
 	switch (traits & XROCE_ONLY) {
 	case XROCE_FIRST:
 		return first;

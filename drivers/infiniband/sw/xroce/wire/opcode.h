@@ -37,7 +37,7 @@ enum xroce_trait {
 	XROCE_ATOMIC_WRITE	= BIT(16),
 
 	XROCE_ONLY		= XROCE_FIRST | XROCE_LAST,
-	/* An ACK does not complete these. Each has a response of its own. */
+	/* An ACK does not complete these requests. Each has a response of its own. */
 	XROCE_ANSWERED		= XROCE_READ | XROCE_ATOMIC | XROCE_FLUSH | XROCE_ATOMIC_WRITE,
 	XROCE_REQUEST		= XROCE_SEND | XROCE_WRITE | XROCE_ANSWERED,
 	XROCE_PAYLOAD		= XROCE_SEND | XROCE_WRITE | XROCE_READ_RESPONSE,
@@ -48,8 +48,9 @@ enum xroce_trait {
 u32 xroce_opcode_traits(u8 opcode);
 
 /*
- * The operation for one packet of a send, a write or a read response. @traits
- * holds one of those, the packet's place, and the message's XROCE_IMMDT or XROCE_IETH.
+ * Returns the operation for one packet of a send, a write or a read response. @traits has one of
+ * those three, the packet's XROCE_FIRST and XROCE_LAST, and the message's XROCE_IMMDT or
+ * XROCE_IETH.
  */
 u8 xroce_data_operation(u32 traits);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A packet, from the BTH to the end of the payload. Padding, ICRC, the outer
- * headers and the socket buffer come and go in frame.h.
+ * A packet, from the BTH to the end of the payload. wire/frame.h adds and removes the padding, the
+ * ICRC, the outer headers and the skb.
  */
 #ifndef XROCE_WIRE_PACKET_H
 #define XROCE_WIRE_PACKET_H
@@ -11,12 +11,12 @@
 #include "wire/header.h"
 
 #define XROCE_MAX_PACKET_LEN	(XROCE_MAX_HEADER_LEN + XROCE_MAX_PAYLOAD)
-/* The headers, and a payload that crosses from one page to another. */
+/* One fragment for the headers, and two for a payload that crosses a page boundary. */
 #define XROCE_MAX_FRAGS		3
 
 struct xroce_flow;
 
-/* Where a packet's bytes are. The first part has all of its headers. */
+/* Where a packet's bytes are. The first fragment has all of its headers. */
 struct xroce_bytes {
 	u32 len;
 	u32 num_frags;
@@ -26,7 +26,7 @@ struct xroce_bytes {
 	} frag[XROCE_MAX_FRAGS];
 };
 
-/* A packet to be sent. */
+/* A transmit descriptor. Its PSN and opcode tell the transport which packet was refused. */
 struct xroce_tx_desc {
 	struct xroce_bytes bytes;
 	u32 psn;
@@ -38,7 +38,7 @@ struct xroce_packet {
 	struct xroce_header hdr;
 	const struct xroce_flow *flow;
 	const struct xroce_bytes *bytes;
-	u32 len;		/* from the BTH to the end of the padding */
+	u32 len;	/* from the BTH to the end of the padding */
 	u32 payload_offset;
 };
 
@@ -49,15 +49,15 @@ static inline void xroce_bytes_init(struct xroce_bytes *bytes, const void *data,
 	bytes->frag[0] = (struct xroce_frag){ data, len };
 }
 
-/* A packet that has not left this host has its padding counted, but not present. */
+/* A packet within this host has no padding bytes, but counts as if it had. */
 static inline u32 xroce_padded_len(const struct xroce_bytes *bytes)
 {
 	return round_up(bytes->len, 4);
 }
 
-/* The range must lie within @bytes. */
+/* Copies out a range, which must lie within @bytes. */
 void xroce_bytes_read(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len);
-/* The same in order, for a program's memory: programs poll on the last byte of a message. */
+/* Copies a range into a program's memory in order, since programs poll on a message's last byte. */
 void xroce_bytes_place(const struct xroce_bytes *bytes, u32 offset, void *to, u32 len);
 
 /* Returns 0, or an error of xroce_header_parse(). */

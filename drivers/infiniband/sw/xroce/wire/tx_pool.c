@@ -15,7 +15,7 @@ static bool refill(struct xroce_tx_pool *pool)
 		block = alloc_pages(BLOCK_GFP, get_order(BLOCK_LEN));
 		if (!block)
 			return false;
-		/* All are held up somewhere, so one is left to its packets. */
+		/* Packets still hold every block, so the pool lets go of one and replaces it. */
 		if (i == XROCE_TX_POOL_BLOCKS) {
 			i = (pool->filling + 1) % XROCE_TX_POOL_BLOCKS;
 			put_page(blocks[i]);
