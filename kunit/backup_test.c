@@ -95,7 +95,7 @@ static void a_path_that_is_not_armed_yet_is_tried_once(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 3);
 }
 
-/* The scouts on the old path must not pass for a peer that is still there. */
+/* The standby probes on the old path must not pass for a peer that is still there. */
 static void a_slower_peer_follows_two_quick_moves_in_time(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
@@ -113,7 +113,7 @@ static void a_slower_peer_follows_two_quick_moves_in_time(struct kunit *test)
 	expect_armed(link, 1);
 }
 
-/* Nor must those on the new path pass for a peer that has followed. */
+/* Standby probes on the new path must not pass for a peer that has followed. */
 static void a_peer_that_is_probing_follows_a_move(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
@@ -167,7 +167,7 @@ static void the_programs_own_path_takes_over(struct kunit *test)
 	struct sim_link *link = backed_up(test);
 	struct ib_qp_attr attr = { .path_mig_state = IB_MIG_REARM };
 
-	/* Until it loads one, it has none. */
+	/* Until the program loads an alternate path, it cannot arm one. */
 	KUNIT_EXPECT_EQ(test, xroce_sim_modify(link->a, &attr, IB_QP_PATH_MIG_STATE), -EINVAL);
 	xroce_sim_set_migration(link->a, IB_MIG_MIGRATED);
 	expect_armed(link, 1);
@@ -209,7 +209,7 @@ static void expect_qp_0(struct sim_link *link, const struct sk_buff *skb)
 	KUNIT_EXPECT_EQ(link->test, get_unaligned_be32(bth + 4), 0);
 }
 
-/* That holds whichever driver the peer runs, since RoCE has no QP 0. */
+/* This holds whichever driver the peer runs, since RoCE has no QP 0. */
 static void what_an_idle_qp_sends_reaches_no_qp(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Payloads, the ICRC, and packets and trains in socket buffers. */
+/* Payloads, the ICRC, and plain and GSO packets in skbs. */
 #include <linux/crc32.h>
 #include <net/gso.h>
 
@@ -159,7 +159,7 @@ static void icrc_ignores_only_what_routers_change(struct kunit *test)
 			     GENMASK_ULL(3, 1) | BIT_ULL(7) | GENMASK_ULL(47, 46) | BIT_ULL(52));
 }
 
-/* Adds a send of the 1001 bytes that @pieces entries name, on loan and then as a copy. */
+/* Adds a send of the 1001 bytes that @pieces entries name, with zero-copy and then as a copy. */
 static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 frags)
 {
 	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
@@ -169,7 +169,7 @@ static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 frags)
 	struct xroce_sge sge[3];
 	struct xroce_sgl sgl = { { &host->hca, &host->pd }, sge, pieces };
 	int i, err, refs = page_count(page);
-	struct sk_buff *lent, *copied;
+	struct sk_buff *zerocopy, *copied;
 
 	memcpy(host->memory, fix->noise, sizeof(fix->noise));
 	for (i = 0; i < pieces; i++)
@@ -184,10 +184,10 @@ static void expect_loan(struct kunit *test, u32 offset, u32 pieces, u32 frags)
 	KUNIT_EXPECT_EQ(test, fix->batch.descs[0].bytes.num_frags, frags);
 	KUNIT_EXPECT_EQ(test, page_count(page), refs + (frags > 1));
 
-	lent = frame(test, 0, 1, 1);
+	zerocopy = frame(test, 0, 1, 1);
 	copied = frame(test, 1, 1, 1);
-	KUNIT_ASSERT_EQ(test, lent->len, 20 + 8 + 12 + 1004 + 4);
-	KUNIT_EXPECT_MEMEQ(test, lent->data, copied->data, lent->len);
+	KUNIT_ASSERT_EQ(test, zerocopy->len, 20 + 8 + 12 + 1004 + 4);
+	KUNIT_EXPECT_MEMEQ(test, zerocopy->data, copied->data, zerocopy->len);
 	xroce_batch_clear(&fix->batch);
 	KUNIT_EXPECT_EQ(test, page_count(page), refs);
 }
@@ -231,7 +231,7 @@ static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 seg
 	KUNIT_EXPECT_MEMEQ(test, bytes.frag[0].data, sent->frag[0].data, sent->len);
 }
 
-/* Twelve packets need two of the stock's blocks. */
+/* Twelve packets need two blocks of the transmit page pool. */
 static void a_gso_packet_holds_what_segmentation_makes_of_it(struct kunit *test)
 {
 	struct sk_buff *gso, *skb;

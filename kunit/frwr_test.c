@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Fast registration, as the kernel's own users do it. */
+/* Fast registration (FRWR), as the kernel's own users do it. */
 #include <linux/vmalloc.h>
 
 #include "link.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Runs scripts: those that have found a fault, and new ones. */
+/* Runs scripts: those that have found a bug, and new ones. */
 #include <linux/hex.h>
 #include <linux/moduleparam.h>
 

@@ -11,7 +11,7 @@
 
 static struct guide {
 	struct rnd_state random;
-	u32 previous;			/* block */
+	u32 previous;			/* the last basic block */
 	u8 hits[1 << EDGE_BITS];	/* of each edge, in this run */
 	u8 seen[1 << EDGE_BITS];	/* a bit for each power of two that those have reached */
 	u32 edges;

@@ -11,7 +11,7 @@
 int xroce_guide_init(u64 seed);
 void xroce_guide_exit(void);
 
-/* The first makes a script, which is to be run before the second. */
+/* The first function makes a script, which must be run before the second is called. */
 void xroce_guide_begin(struct sim_script *script);
 void xroce_guide_end(const struct sim_script *script);
 

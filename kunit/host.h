@@ -67,9 +67,9 @@ void xroce_sim_host_destroy(struct sim_host *host);
 struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32 offset, u32 length,
 			      int access);
 
-/* A region for fast registration, in the host's PD. */
+/* Makes an MR for FRWR, in the host's PD. */
 struct xroce_mr *xroce_sim_frwr_mr(struct sim_host *host, u32 capacity);
-/* A window in the host's PD, not yet bound. */
+/* Makes an MW in the host's PD, not yet bound. */
 struct xroce_mr *xroce_sim_mw(struct sim_host *host, enum ib_mw_type type);
 void xroce_sim_dereg(struct sim_host *host, struct xroce_mr *mr);
 /* An XRC SRQ, or without @xrcd a plain one. */

@@ -14,7 +14,7 @@
 #define SIM_LATENCY	(5 * NSEC_PER_USEC)
 #define SIM_LOG		512
 
-/* Each in packets of a hundred. */
+/* What goes wrong on the cables. Each field is a percentage of the packets. */
 struct sim_impairments {
 	u8 loss;
 	u8 duplicate;
@@ -44,7 +44,7 @@ struct sim_link {
 	void (*meddle)(struct sim_link *link);	/* runs after each packet's arrival */
 	void (*tap)(struct sim_link *link, const struct sk_buff *skb);	/* sees each that leaves */
 	void (*observe)(struct sim_link *link);	/* runs after each step, and may assert */
-	void *priv;		/* for those two */
+	void *priv;		/* for the three callbacks */
 
 	struct xroce_batch batch;
 	u8 received[XROCE_MAX_FRAMED_LEN];
@@ -58,7 +58,7 @@ struct sim_link {
 struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool shared);
 /* The same in RTS, with xroce_sim_attr(). */
 struct sim_link *xroce_sim_connected(struct kunit *test, enum ib_qp_type type, u32 psn);
-/* Takes both hosts there. */
+/* Takes both hosts to RTS. */
 void xroce_sim_connect(struct sim_link *link, u32 psn);
 /*
  * Restarts the peer of @survivor, which becomes the link's orphan. Both a and b are then new hosts

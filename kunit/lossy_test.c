@@ -8,7 +8,7 @@ static const struct weather {
 	const char *name;
 	enum ib_qp_type type;
 	struct sim_impairments impair;
-	enum xroce_counter evidence;	/* that the faults happened */
+	enum xroce_counter evidence;	/* shows that the impairments had an effect */
 } weathers[] = {
 	{ "RC, clean", IB_QPT_RC, {}, XROCE_RX_NO_BUFFER },
 	{ "RC, loss", IB_QPT_RC, { .loss = 10 }, XROCE_RX_OUT_OF_SEQUENCE },

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Memory windows, and the requests that invalidate them. */
+/* Memory windows (MWs), and the WQEs that invalidate them. */
 #include "link.h"
 #include "object/mw.h"
 
@@ -16,7 +16,7 @@ struct fixture {
 	u32 key;		/* once bound */
 };
 
-/* A window of b's, not yet bound. */
+/* Makes an MW on b, not yet bound. */
 static struct fixture set_up(struct kunit *test, enum ib_qp_type qp_type, enum ib_mw_type type)
 {
 	struct fixture f = { .link = xroce_sim_connected(test, qp_type, 0) };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* What a QP tells of itself, and the rules of injected faults. */
+/* What a QP tells of itself, and how injection rules choose packets. */
 #include "inject/rule.h"
 #include "link.h"
 #include "object/names.h"

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Schedules in which a seed chooses everything: transport, requests, weather, cuts and restarts. */
+/*
+ * Schedules in which a seed chooses everything: transport, requests, impairments, cuts and
+ * restarts.
+ */
 #include <linux/hash.h>
 #include <linux/moduleparam.h>
 

@@ -26,7 +26,7 @@ static void requests_are_repeated_from_copies_that_have_moved(struct kunit *test
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
 
-	/* So that the copies do not begin at the start of their room. */
+	/* This keeps the cached WQEs from beginning at the start of the cache. */
 	post_writes(link, 3);
 	expect_writes(link, 3);
 	link->drop_at = link->sent + 1;

@@ -54,7 +54,9 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 			.qp_handle = qp->handle,
 			.attr_mask = mask & ~IBV_QP_ALT_PATH,
 			.qkey = attr->qkey,
-			/* Programs pass random numbers, and the core would log each wide one. */
+			/*
+			 * Programs pass random 32-bit PSNs, and the core would log a line for each.
+			 */
 			.rq_psn = attr->rq_psn & 0xffffff,
 			.sq_psn = attr->sq_psn & 0xffffff,
 			.dest_qp_num = attr->dest_qp_num,
@@ -89,7 +91,7 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 		      BUFFER(req), BUFFER(resp), .driver_in = BUFFER(driver_req));
 	if (!err && mask & IBV_QP_STATE && attr->qp_state == IBV_QPS_RESET) {
 		xroce_reset_queue(qp->send_cq, &((struct xroce_qp *)qp)->sq);
-		/* An SRQ's failures stay: they tell the program which buffers it has back. */
+		/* An SRQ's failed CQEs stay: they tell the program which buffers it has back. */
 		xroce_reset_queue(qp->recv_cq, &((struct xroce_qp *)qp)->rq);
 	}
 	return err;
@@ -106,7 +108,9 @@ static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 	if (err)
 		return err;
 
-	/* Not as one structure: in a program built for an older library, that is shorter. */
+	/*
+	 * Copy field by field: in a program built for an older library, the structure is shorter.
+	 */
 	attr->qp_state = resp.qp_state;
 	attr->cur_qp_state = resp.cur_qp_state;
 	attr->path_mtu = resp.path_mtu;
@@ -144,7 +148,7 @@ static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 	return 0;
 }
 
-/* The driver places all bytes in order. For newer libraries, 1 is the bit for a whole message. */
+/* The driver places all bytes in order. Newer libraries take 1 as the bit for a whole message. */
 static int query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint32_t flags)
 {
 	(void)qp;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The ibv_wr_*() calls, which build send requests piece by piece. */
+/* The ibv_wr_*() calls, which build send WQEs piece by piece. */
 #include "wqe.h"
 
-/* The request that was begun last, or NULL after an error. */
+/* Returns the WQE that was begun last, or NULL after an error. */
 static struct xroce_send_wqe *current(struct xroce_qp *qp)
 {
 	if (!qp->build_error && qp->build_index == qp->sq.header->producer)
@@ -148,7 +148,7 @@ static void wr_flush(struct ibv_qp_ex *ex, uint32_t rkey, uint64_t addr, size_t 
 	wqe->flush.rkey = rkey;
 	wqe->flush.type = type;
 	wqe->flush.level = level;
-	/* Too long a range stays too long, for the kernel to refuse. */
+	/* A range that is too long must not wrap around, so that the kernel refuses it. */
 	if (level != IBV_FLUSH_MR)
 		wqe->flush.length = length < UINT32_MAX ? length : UINT32_MAX;
 }

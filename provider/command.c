@@ -41,7 +41,7 @@ static void add_input(union request *request, uint16_t id, struct xroce_buffer b
 
 	if (!buffer.size)
 		return;
-	/* A short input goes in place of its address. */
+	/* uverbs expects an input of up to eight bytes in place of its address. */
 	if (buffer.size <= sizeof(data))
 		memcpy(&data, buffer.data, buffer.size);
 	add(request, id, buffer.size, data);
@@ -73,7 +73,9 @@ int xroce_execute(struct ibv_context *context, const struct xroce_command *comma
 	return submit(context, &request);
 }
 
-/* Not by xroce_execute(): newer kernels mistake the number of that command for a descriptor. */
+/*
+ * This avoids xroce_execute(): newer kernels mistake the number of that command for a descriptor.
+ */
 int xroce_get_context(struct ibv_context *context)
 {
 	union request request;
@@ -87,7 +89,9 @@ int xroce_get_context(struct ibv_context *context)
 int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
 		  struct xroce_buffer out)
 {
-	/* Those with a response all have this layout; the others are the bare handle. */
+	/*
+	 * All destroy commands with a response have this layout. The others take only the handle.
+	 */
 	struct ib_uverbs_destroy_qp with_response = { .qp_handle = handle };
 	struct xroce_command command = { .id = id, .in = BUFFER(handle), .out = out };
 

@@ -28,10 +28,10 @@ int xroce_execute(struct ibv_context *context, const struct xroce_command *comma
 /* The arguments after @context initialise a struct xroce_command. */
 #define COMMAND(context, ...) xroce_execute(context, &(struct xroce_command){ __VA_ARGS__ })
 
-/* libibverbs goes on to open the file for events. */
+/* After this, libibverbs opens the file for asynchronous events. */
 int xroce_get_context(struct ibv_context *context);
 
-/* Any command that destroys an object. @out is its response, if it has one. */
+/* Sends any command that destroys an object. @out takes its response, if it has one. */
 int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
 		  struct xroce_buffer out);
 
@@ -44,11 +44,14 @@ int xroce_doorbell(struct ibv_context *context, uint32_t qpn);
 int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle);
 int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle);
 int xroce_check_unbound(const struct ibv_mr *mr);
-/* Without @handle, the context itself. A failure leaves @number alone. */
+/*
+ * Gets the restrack ID of @handle, or of the context if that is NULL. A failure leaves @number
+ * alone.
+ */
 int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number);
 int xroce_label(struct ibv_context *context, uint32_t handle, struct xroce_label *label);
 
-/* For a verb that fails by returning NULL. Frees @object. */
+/* Frees @object, sets errno and returns NULL, for a verb that fails in that way. */
 void *xroce_fail(void *object, int err);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Protection and XRC domains, and what has no ring: regions, windows and address handles. */
+/* Protection and XRC domains, and the other objects without a ring: MRs, MWs and AHs. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The events that the library cannot route, or does not know. They come through
- * listeners: CQs in name only, whose user handle is the QP.
+ * Events that libibverbs cannot route, or does not know. They come through listeners: CQs without a
+ * ring, whose user handle is the QP.
  */
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@
 struct xroce_channel {
 	struct xrocedv_event_channel dv;
 	struct ibv_comp_channel *completions;
-	unsigned int subscribers;	/* atomic */
+	unsigned int subscribers;	/* accessed atomically */
 };
 
 static uint32_t destroy_listener(struct ibv_context *context, struct xroce_listener *listener)
@@ -46,8 +46,9 @@ static int create_listener(struct ibv_context *context, struct xroce_listener *l
 }
 
 /*
- * The kernel reports an XRC target's events only to the process that created it.
- * A listener's reach its own, and the library takes the kind of object from the event's type.
+ * The kernel reports an XRC target's events only to the process that created it. A listener's
+ * events reach the listener's process, and libibverbs takes the kind of object from the event's
+ * type.
  */
 int xroce_listen_to_target(struct xroce_qp *qp)
 {

@@ -10,7 +10,9 @@ struct xroce_listener {
 	uint32_t handle;
 };
 
-/* Each starts with what the program sees, so a cast leads from that to the whole. */
+/*
+ * Each structure starts with the one that the program sees, so a cast leads from that to the whole.
+ */
 
 struct xroce_xrcd {
 	struct ibv_xrcd ibv;
@@ -28,7 +30,7 @@ struct xroce_srq {
 	struct xroce_ring ring;
 	uint32_t max_sge;
 	uint32_t number;	/* 0 unless XRC */
-	struct ibv_cq *cq;	/* likewise */
+	struct ibv_cq *cq;	/* NULL unless XRC */
 	unsigned int holders;	/* see xroce_hold_cq(); atomic */
 };
 
@@ -38,8 +40,8 @@ struct xroce_cq {
 		struct ibv_cq_ex ex;
 	};
 	struct xroce_ring ring;
-	pthread_spinlock_t arm_lock;	/* keeps a resize away; taken inside the ring's */
-	unsigned int holders;		/* atomic */
+	pthread_spinlock_t arm_lock;	/* holds off a resize; nests inside the ring's lock */
+	unsigned int holders;		/* see xroce_hold_cq(); atomic */
 
 	/* Held from ibv_start_poll() to ibv_end_poll(). No other verb waits for it. */
 	pthread_spinlock_t batch_lock;
@@ -53,30 +55,30 @@ struct xroce_qp {
 	struct xroce_ring sq;
 	struct xroce_ring rq;
 	struct ibv_qp_cap cap;
-	uint64_t operations;		/* a bit for each opcode that its type has */
+	uint64_t operations;		/* a bit for each opcode that the QP's type allows */
 
-	uint32_t build_index;		/* these two from ibv_wr_start() on */
+	uint32_t build_index;		/* this and the next are valid from ibv_wr_start() on */
 	int build_error;
 
-	struct xroce_listener events;	/* of an XRC target */
+	struct xroce_listener events;	/* in use only for an XRC target */
 	struct xroce_listener armings;
-	struct xroce_channel *channel;	/* where those go */
+	struct xroce_channel *channel;	/* where the events for ARMED go */
 };
 
 void xroce_add_readers(struct ibv_cq_ex *ex);
 
 /*
- * Once its device has gone, a program may destroy its objects in any order. So a CQ or an SRQ
- * keeps its memory while something that is attached to it holds it. All four take NULL.
+ * Once its device has gone, a program may destroy its objects in any order. So a CQ or an SRQ keeps
+ * its memory while an object that is attached to it holds it. All four functions accept NULL.
  */
 void xroce_hold_cq(struct ibv_cq *cq);
 void xroce_release_cq(struct ibv_cq *cq);
 void xroce_hold_srq(struct ibv_srq *srq);
 void xroce_release_srq(struct ibv_srq *srq);
 
-/* Removes the completions from @queue: those of @qp, or if that is NULL, all. @cq may be NULL. */
+/* Removes the CQEs of @queue: those of @qp, or all if @qp is NULL. @cq may be NULL. */
 void xroce_remove_completions(struct ibv_cq *cq, struct xroce_ring *queue, const struct ibv_qp *qp);
-/* After a reset: removes the failed completions from @queue, and frees all of its places. */
+/* After a reset of @queue, removes its failed CQEs and frees all of its slots. */
 void xroce_reset_queue(struct ibv_cq *cq, struct xroce_ring *queue);
 
 void xroce_add_builder(struct xroce_qp *qp);
@@ -86,7 +88,10 @@ int xroce_listen_to_target(struct xroce_qp *qp);
 /* Returns how many async events the program has got through listeners. */
 uint32_t xroce_stop_listening(struct xroce_qp *qp);
 
-/* The kernel's core tells no driver who opens a domain that exists. Returns 0 or an errno. */
+/*
+ * Tells the driver that this process has the domain open, since the core does not. Returns 0 or an
+ * errno.
+ */
 int xroce_join_domain(struct xroce_xrcd *xrcd);
 void xroce_leave_domain(struct xroce_xrcd *xrcd);
 

@@ -30,7 +30,7 @@ static void retire(struct xroce_ring *queue, const struct xroce_cqe *cqe)
 	__atomic_fetch_add(&queue->retired, cqe->places, __ATOMIC_RELEASE);
 }
 
-/* Under the ring's lock. Returns how many it took, or a negative errno. */
+/* Takes CQEs under the ring's lock. Returns how many, or a negative errno. */
 static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 {
 	struct xroce_ring *ring = &cq->ring;
@@ -52,7 +52,7 @@ static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 	if (polled)
 		xroce_release(&ring->header->consumer, consumer);
 
-	/* A queue that has ended gives up what it holds, and then says so. */
+	/* A CQ that has failed returns the CQEs that it has, and only then an error. */
 	if (polled || consumer != producer)
 		return polled;
 	if (flags & XROCE_RING_DEAD)
@@ -77,7 +77,7 @@ static void clean(struct xroce_ring *ring, struct xroce_ring *queue, const struc
 	uint32_t count, from, to;
 
 	pthread_spin_lock(&ring->lock);
-	/* What stays moves towards the producer, which is the end that the kernel owns. */
+	/* The CQEs that stay are moved towards the producer's end, which the kernel owns. */
 	to = xroce_acquire(&ring->header->producer);
 	count = to - ring->header->consumer;
 	for (from = to; count && count <= ring->entries; count--) {
@@ -113,7 +113,7 @@ static int arm(struct xroce_ring_header *header, bool solicited_only)
 {
 	uint32_t never = XROCE_WAKE_NEVER;
 
-	/* A request for solicited completions does not narrow one for all. */
+	/* Arming for solicited CQEs must not narrow an earlier arming for all CQEs. */
 	if (solicited_only)
 		__atomic_compare_exchange_n(&header->wake, &never, XROCE_WAKE_SOLICITED, false,
 					    __ATOMIC_RELAXED, __ATOMIC_RELAXED);

@@ -27,7 +27,7 @@ static int write_send(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 
 	if (err || wr->opcode == IBV_WR_LOCAL_INV)
 		return err;
-	/* It has no field for a flush's type. */
+	/* struct ibv_send_wr has no field for a flush's type. */
 	if (wr->opcode == XROCE_WR_FLUSH)
 		return EINVAL;
 	if (wr->opcode == IBV_WR_BIND_MW)

@@ -75,10 +75,10 @@ struct verbs_qp {
 	void *xrcd;
 };
 
-/* As the length of an array: the operation takes no room before that release. */
+/* As an array's length, this makes an operation take no room before @release. */
 #define SINCE(release) (XROCE_RDMA_CORE >= (release))
 
-/* In the library's order. It supplies "not supported" for each NULL. */
+/* The operations are in the library's order. It supplies "not supported" for each NULL. */
 struct verbs_context_ops {
 	void *advise_mr;
 	void *alloc_buf[SINCE(64)];
@@ -178,8 +178,8 @@ _Static_assert(sizeof(struct verbs_context_ops) / sizeof(void *) ==
 	       "a slot is missing");
 
 /*
- * Its private functions. They are looked up rather than linked, so that another
- * release still loads the provider, which can then say what is wrong.
+ * The library's private functions. They are looked up rather than linked, so that another release
+ * still loads the provider, which can then say what is wrong.
  */
 extern struct verbs_private {
 	void (*register_driver)(const struct verbs_device_ops *ops);
@@ -191,7 +191,7 @@ extern struct verbs_private {
 	void (*uninit_context)(struct verbs_context *context);
 } verbs_private;
 
-/* Fills those in and returns NULL, or says why the library will not do. */
+/* Looks those functions up and returns NULL, or returns why this library cannot be used. */
 const char *xroce_check_library(void);
 
 #endif

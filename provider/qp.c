@@ -16,7 +16,7 @@ static void hold_parts(struct ibv_qp *qp)
 	xroce_hold_srq(qp->srq);
 }
 
-/* As on adapters, no completion of a destroyed QP is returned. */
+/* As on adapters, no CQE of a destroyed QP is ever returned. */
 static void leave_parts(struct xroce_qp *qp)
 {
 	struct ibv_qp *ibv = &qp->verbs.qp;
@@ -103,7 +103,7 @@ static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
 		if (!(attr->comp_mask & IBV_QP_INIT_ATTR_XRCD) || !attr->xrcd)
 			return EINVAL;
 		req->pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
-		/* A target has no use for it, but librdmacm takes its ID's PD from here. */
+		/* An XRC target needs no PD, but librdmacm takes its ID's PD from here. */
 		qp->pd = attr->comp_mask & IBV_QP_INIT_ATTR_PD ? attr->pd : NULL;
 		return 0;
 	}
@@ -210,7 +210,7 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 	return finish_qp(qp, &resp, &(struct xroce_create_qp_resp){});
 }
 
-/* Both commands have one layout. */
+/* The commands to attach and to detach have the same layout. */
 static int change_group(struct ibv_qp *qp, uint32_t id, const union ibv_gid *gid, uint16_t lid)
 {
 	struct ib_uverbs_attach_mcast req = { .qp_handle = qp->handle, .mlid = lid };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Leads from a dump back to the program: objects' numbers and labels. */
+/* The calls of xrocedv.h that lead from a dump back to the program: restrack IDs and labels. */
 #include <string.h>
 
 #include "objects.h"

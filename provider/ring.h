@@ -11,7 +11,7 @@ struct xroce_ring {
 	uint32_t entries;
 	uint32_t stride;
 	pthread_spinlock_t lock;		/* guards this end's index */
-	uint32_t retired;	/* requests whose completions have been polled; atomic */
+	uint32_t retired;	/* counts the WQEs whose CQEs have been polled; atomic */
 };
 
 /* Returns 0 or an errno. */
@@ -20,8 +20,8 @@ int xroce_ring_map(struct xroce_ring *ring, struct ibv_context *context,
 void xroce_ring_unmap(struct xroce_ring *ring);
 
 /*
- * Hands the kernel the requests before @end, and unlocks the ring. Rings the doorbell of @qp,
- * unless that is NULL, if the kernel has asked for it.
+ * Hands the kernel the WQEs before @end, and unlocks the ring. If the kernel has asked for a
+ * doorbell and @qp is not NULL, rings it.
  */
 void xroce_ring_publish(struct xroce_ring *ring, uint32_t end, const struct ibv_qp *qp);
 

@@ -37,7 +37,7 @@ uint64_t xroce_send_operations(enum ibv_qp_type type)
 	}
 }
 
-/* An operation's bit is its opcode, until the last two. */
+/* An operation's bit number is its opcode, except for the last two operations. */
 static bool is_among(unsigned int opcode, uint64_t operations)
 {
 	if (opcode == IBV_WR_ATOMIC_WRITE)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Writes send requests into a QP's ring, for both ways of posting. All return 0 or an errno. */
+/* Writes send WQEs into a QP's ring, for both ways of posting. All return 0 or an errno. */
 #ifndef XROCE_PROVIDER_WQE_H
 #define XROCE_PROVIDER_WQE_H
 
@@ -12,7 +12,7 @@
 /* Says whether the entry at @index of a work queue may be written. */
 int xroce_check_ring(const struct xroce_ring *ring, uint32_t index);
 
-/* Starts a request without a payload. Of @wr, it reads neither lists nor destinations. */
+/* Starts a WQE without a payload. It reads neither the scatter list nor the destination of @wr. */
 int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		    const struct ibv_send_wr *wr);
 int xroce_wqe_set_ud(struct xroce_send_wqe *wqe, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey);
@@ -22,7 +22,7 @@ int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, const void *data,
 			 size_t length);
 
-/* The IBV_QP_EX_WITH_ bits of the operations that a type of QP has. */
+/* Returns the IBV_QP_EX_WITH_ bits of the operations that a type of QP has. */
 uint64_t xroce_send_operations(enum ibv_qp_type type);
 
 #endif

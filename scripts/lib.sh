@@ -107,7 +107,7 @@ build_module() {
 	sub_make -C "$CACHE/$flavour/build" M="$dir" "$@" modules
 }
 
-# Prints the lines of a kernel log that report a fault, and fails if there are none.
+# Prints the lines of a kernel log that report a bug, and fails if there are none.
 kernel_warnings() {
 	grep -E -e 'WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call Trace:|INFO: (task|rcu|trying)' \
 		-e 'unregister_netdevice: waiting|ref_tracker: .*(users at|released)'

@@ -39,7 +39,7 @@ slow_a_capture_at_the_far_end_gets_single_packets() {
 	wait
 }
 
-# The bridge's other port takes no trains, so the stack takes them apart on the way.
+# The bridge's other port has no GSO, so the stack takes them apart on the way.
 slow_a_gso_packet_that_is_split_on_its_way_has_the_right_icrcs() {
 	untidy
 	ip netns add switch

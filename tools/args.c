@@ -10,7 +10,7 @@ static char **next;
 
 struct options options;
 
-/* As with iproute2, one dash or two, and any beginning of the name. */
+/* As with iproute2, an option has one dash or two, and may be shortened. */
 static bool read_option(const char *word)
 {
 	const struct {
@@ -38,7 +38,9 @@ void args_init(char **words)
 {
 	char **kept = words;
 
-	/* An unknown one stays: it may be a name, or a number that deserves its own message. */
+	/*
+	 * An unknown option stays in the list: it may be a name, or a number with its own message.
+	 */
 	for (next = words; *words; words++)
 		if (**words != '-' || !read_option(*words))
 			*kept++ = *words;
@@ -118,7 +120,7 @@ uint32_t args_microseconds(const char *what)
 
 	if (value < 0 || unit == word || !scale)
 		args_fail("'%s' is not a time, such as 500us, 20ms or 1.5s", word);
-	/* The kernel knows the limit. */
+	/* A value that is too large saturates, and the kernel refuses it with its own limit. */
 	return value * scale < UINT32_MAX ? value * scale + 0.5 : UINT32_MAX;
 }
 
@@ -163,7 +165,7 @@ static struct target read_link(void)
 {
 	struct target target = { .has_port = *next && strchr(*next, '/') };
 
-	/* That is how `rdma` shows a QP that has no port yet. */
+	/* `rdma` shows a QP that has no port yet as DEVICE/-. */
 	if (target.has_port && !strcmp(strchr(*next, '/'), "/-")) {
 		*strchr(*next, '/') = '\0';
 		target.has_port = false;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Reads the command line, word by word. A wrong one ends the program with a message and 2. */
+/*
+ * Reads the command line, word by word. A wrong word ends the program with a message and status 2.
+ */
 #ifndef XROCE_TOOLS_ARGS_H
 #define XROCE_TOOLS_ARGS_H
 
@@ -27,14 +29,14 @@ void args_end(void);
 
 /* @what names the argument in messages. */
 char *args_word(const char *what);
-/* In decimal, or in hexadecimal after 0x. */
+/* Reads a number in decimal, or in hexadecimal after 0x. */
 uint32_t args_number(const char *what);
 double args_seconds(const char *what);
-/* With one of the units s, ms and us. */
+/* Reads a time with one of the units s, ms and us. */
 uint32_t args_microseconds(const char *what);
-/* From a percentage. */
+/* Reads a percentage. */
 uint32_t args_millionths(const char *what);
-/* As a GID, so IPv4 is mapped. It may have brackets and a zone, which a port makes needless. */
+/* Reads an address as a GID, so IPv4 is mapped. Brackets and a zone are allowed, and ignored. */
 struct in6_addr args_address(const char *what);
 /* DEVICE/PORT. Returns the device. */
 char *args_port(uint32_t *port);

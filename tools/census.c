@@ -6,7 +6,7 @@ static void add(struct record *record, void *arg)
 {
 	struct records *records = &((struct census *)arg)->of[record->kind];
 
-	/* It doubles at each power of two. */
+	/* The array doubles whenever its length reaches a power of two. */
 	if (!(records->count & (records->count - 1)))
 		records->record = resize(records->record, 2 * records->count, sizeof(*record));
 	records->record[records->count++] = *record;

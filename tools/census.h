@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* All that one device has. */
+/* A census is one dump of all that a device has: ports, GIDs, injection rules and objects. */
 #ifndef XROCE_TOOLS_CENSUS_H
 #define XROCE_TOOLS_CENSUS_H
 
@@ -15,7 +15,9 @@ struct census {
 	struct records of[NUM_KINDS];	/* each by rising number; GIDs by port first */
 };
 
-/* With @record NULL, the first of @kind. Returns NULL after the last. */
+/*
+ * Returns the record of @kind after @record, the first if @record is NULL, or NULL after the last.
+ */
 static inline struct record *census_next(const struct census *census, unsigned int kind,
 					 struct record *record)
 {
@@ -29,11 +31,11 @@ static inline struct record *census_next(const struct census *census, unsigned i
 void take_census(const char *device, uint8_t command,
 		 void (*show)(struct census *census, void *arg), void *arg);
 
-/* Returns NULL if there is none. Not for GIDs. */
+/* Finds a record by its number, or returns NULL. GIDs cannot be found this way. */
 struct record *census_find(const struct census *census, unsigned int kind, uint32_t number);
 /* Returns only if the device has that port. */
 void census_need_port(const struct census *census, uint32_t port);
-/* The record that a field of @record names, or NULL. */
+/* Returns the record that a field of @record names, or NULL. */
 struct record *census_follow(const struct census *census, const struct record *record,
 			     unsigned int kind);
 

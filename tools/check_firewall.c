@@ -76,7 +76,7 @@ static bool matches(const char *line, const regex_t *regex)
 	return !regexec(regex, line, 0, NULL, 0);
 }
 
-/* What one table's rules come to. */
+/* What the rules of one table amount to. */
 struct table {
 	char name[256];
 	char chain[256];
@@ -86,7 +86,7 @@ struct table {
 	const char *drops_the_rest;
 };
 
-/* Returns whether it is in the way. */
+/* Returns whether the table blocks RoCE. */
 static bool end_table(const char *program, const struct dialect *dialect, struct table *table)
 {
 	const char *chain = table->drops ?: table->accepts ? NULL : table->drops_the_rest;
@@ -121,7 +121,7 @@ static void read_rule(const struct dialect *dialect, const struct patterns *patt
 		table->drops_the_rest = format("%s", table->chain);
 }
 
-/* Returns whether any is in the way. */
+/* Returns whether any table blocks RoCE. */
 static bool check_rules(const char *program, const struct dialect *dialect)
 {
 	char *lines = output_of(format("%s%s", program, dialect->list)), *line, name[256];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Why the module is not loaded, or will not load. */
+/* Finds why the module is not loaded, or will not load. */
 #include <string.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A port's interface, and the UDP port. */
+/* Checks a port's interface, and UDP port 4791. */
 #include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <net/if.h>
@@ -20,7 +20,7 @@ static const struct ifaddrs *addresses(void)
 	return list || !getifaddrs(&list) ? list : NULL;
 }
 
-/* 0 unless it is of IPv4. */
+/* Returns 0 unless @entry is an IPv4 address. */
 static uint32_t subnet_of(const struct ifaddrs *entry)
 {
 	if (!entry->ifa_addr || entry->ifa_addr->sa_family != AF_INET)

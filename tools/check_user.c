@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* What a program needs: the provider, and memory that it may lock. */
+/* Checks what a program needs: the provider, and memory that it may lock. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pwd.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Each reads its own arguments, and returns only if it has succeeded. */
+/* The commands. Each reads its own arguments, and returns only if it has succeeded. */
 #ifndef XROCE_TOOLS_COMMANDS_H
 #define XROCE_TOOLS_COMMANDS_H
 

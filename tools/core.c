@@ -52,7 +52,7 @@ char **core_devices(void)
 {
 	struct names names = { .name = resize(NULL, 1, sizeof(*names.name)) };
 
-	/* Without the module, that is the news. */
+	/* If the module is not loaded, this says so and exits. */
 	driver_socket();
 	begin_dump(RDMA_NLDEV_CMD_GET);
 	check_verdict(exchange(read_device, &names));
@@ -103,7 +103,7 @@ static struct record read_cm_id(const struct nlattr **attrs)
 		.number = mnl_attr_get_u32(attrs[RDMA_NLDEV_ATTR_RES_CM_IDN]),
 	};
 
-	/* The core names the thread that made it. */
+	/* The core gives the ID of the thread that made the CM ID, not of its process. */
 	if (attrs[RDMA_NLDEV_ATTR_RES_PID])
 		record.pid = find_process(mnl_attr_get_u32(attrs[RDMA_NLDEV_ATTR_RES_PID]))->pid;
 	if (attrs[RDMA_NLDEV_ATTR_RES_KERN_NAME])
@@ -151,7 +151,7 @@ void core_cm_ids(uint32_t device_index, void (*add)(struct record *record, void 
 	mnl_attr_put_u32(begin_dump(RDMA_NLDEV_CMD_RES_CM_ID_GET), RDMA_NLDEV_ATTR_DEV_INDEX,
 			 device_index);
 	verdict = exchange(read_cm_ids, &(struct collector){ add, arg });
-	/* That is the core's word for a device that has just gone. */
+	/* The core returns EINVAL for a device that has just gone. */
 	if (verdict.error != EINVAL)
 		check_verdict(verdict);
 }

@@ -5,7 +5,7 @@
 
 #include "record.h"
 
-/* The names of all drivers' devices that this process may see, and then NULL. */
+/* Returns the names of all drivers' devices that this process may see, followed by NULL. */
 char **core_devices(void);
 
 /* @add takes over each record. */

@@ -24,7 +24,7 @@ void finding(const char *check, const char *problem, const char *fix)
 	json_close('}');
 }
 
-/* Those with a port in this namespace are its business. One's name goes to @found. */
+/* Checks a device that has a port in this namespace, and stores its name in @found. */
 static void check_device(struct census *census, void *found)
 {
 	struct record *port = NULL;

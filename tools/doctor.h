@@ -19,7 +19,7 @@ void check_locked_memory(void);
 /* check_network.c */
 void check_port(const struct census *census, const struct record *port);
 void check_udp_port(void);
-/* One for a first device. */
+/* Returns an interface to suggest for a first device. */
 const char *likely_interface(void);
 
 /* check_firewall.c */

@@ -3,7 +3,7 @@
 #ifndef XROCE_TOOLS_EXPLAIN_H
 #define XROCE_TOOLS_EXPLAIN_H
 
-/* For a wait, a cause or a counter. Returns NULL if the word has to do. */
+/* Explains a wait, a cause or a counter. Returns NULL if there is no sentence for @word. */
 const char *explain(const char *word);
 
 #endif

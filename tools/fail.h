@@ -12,7 +12,7 @@ __attribute__((noreturn, format(printf, 2, 3))) void exit_with(int status, const
 #define fail(...)	exit_with(EXIT_FAILURE, __VA_ARGS__)
 #define args_fail(...)	exit_with(EXIT_USAGE, __VA_ARGS__)
 
-/* realloc() for an array, which does not return without it. */
+/* Calls realloc() for an array, and exits if there is no memory. */
 void *resize(void *array, size_t count, size_t size);
 
 #endif

@@ -51,7 +51,7 @@ static enum xroce_action read_action(void)
 	args_fail("next comes drop, duplicate, delay, corrupt, rnr, cut, fail or clear");
 }
 
-static void read_fault(struct values *values)
+static void read_rule(struct values *values)
 {
 	enum xroce_action action = read_action();
 	bool directed = action == XROCE_ACTION_RNR;
@@ -81,7 +81,7 @@ static void read_fault(struct values *values)
 		args_fail("a seed needs a share");
 }
 
-static void show_faults(struct census *census, void *unused)
+static void show_rules(struct census *census, void *unused)
 {
 	bool failed = field_of(census->of[XROCE_RES_DEVICE].record, "error");
 
@@ -112,7 +112,7 @@ static void show_faults(struct census *census, void *unused)
 static void show(const char *device)
 {
 	args_end();
-	take_census(device, XROCE_CMD_FAULT_GET, show_faults, NULL);
+	take_census(device, XROCE_CMD_FAULT_GET, show_rules, NULL);
 	json_end_list();
 }
 
@@ -161,6 +161,6 @@ void command_inject(void)
 		return send_request(XROCE_CMD_FAULT_CLEAR, target.device, &values);
 	if (args_match("fail"))
 		return send_request(XROCE_CMD_FAIL, target.device, &values);
-	read_fault(&values);
+	read_rule(&values);
 	send_request(XROCE_CMD_FAULT_ADD, target.device, &values);
 }

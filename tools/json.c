@@ -6,7 +6,7 @@
 #include "json.h"
 
 static int depth;
-static bool first = true;	/* in its object or array */
+static bool first = true;	/* no value has been written in the current object or array */
 
 static void put_string(const char *text)
 {

@@ -9,7 +9,9 @@
 void json_open(const char *key, char bracket);
 void json_close(char bracket);
 
-/* An object in a command's one list, which opens only now: an earlier error prints no JSON. */
+/*
+ * Opens an object in a command's list. The list opens only now, so an earlier error prints no JSON.
+ */
 void json_open_item(void);
 /* Does nothing without --json. */
 void json_end_list(void);

@@ -145,7 +145,7 @@ static void print_queues(const struct record *qp, int depth)
 	}
 }
 
-/* Returns whether it is stalled. */
+/* Returns whether the QP is stalled. */
 static bool print_waits(const struct record *qp, int depth)
 {
 	const struct field *waited = field_of(qp, "sq-waited-ms");

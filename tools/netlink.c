@@ -5,7 +5,7 @@
 
 #include "netlink.h"
 
-/* For the driver's family, and for the controller that knows its number. */
+/* This must cover the driver's family, and the controller that knows the family's number. */
 #define MAX_ATTR ((int)XROCE_A_MAX > (int)CTRL_ATTR_MAX ? (int)XROCE_A_MAX : (int)CTRL_ATTR_MAX)
 
 static struct mnl_socket *connection;

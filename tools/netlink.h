@@ -25,7 +25,7 @@ void request_send(reply_fn on_reply, void *arg);
 /* The same, but returns false if the device is not there, or is another driver's. */
 bool request_try(reply_fn on_reply, void *arg);
 
-/* The two halves of that, for a caller that reads the socket itself. */
+/* These are the two halves of request_send(), for a caller that reads the socket itself. */
 void read_reply(const struct nlmsghdr *msg, reply_fn on_reply, void *arg);
 void check_verdict(struct verdict verdict);
 

@@ -13,7 +13,7 @@ struct process {
 
 /* Remembers each answer. */
 const struct process *find_process(uint32_t pid);
-/* For a long run, in which a PID may be used again. Keeps the name of one that has gone. */
+/* Reads /proc again, since a PID may be reused. A process that has gone keeps its name. */
 void refresh_process(uint32_t pid);
 
 #endif

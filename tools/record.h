@@ -5,7 +5,7 @@
 
 #include "netlink.h"
 
-/* The one kind that comes from the core, not the driver. */
+/* CM IDs are the only records that come from the RDMA core, and not from the driver. */
 #define RES_CM_ID	(XROCE_RES_XRCD + 1)
 #define NUM_KINDS	(RES_CM_ID + 1)
 
@@ -42,7 +42,7 @@ extern const struct kind_names {
 bool record_read(struct record *record, const struct nlattr **attrs);
 void record_free(struct record *record);
 
-/* With @text NULL, a number. */
+/* Adds a text field, or a number if @text is NULL. */
 void record_add(struct record *record, const char *name, const char *text, uint64_t number);
 void record_set_module(struct record *record, const char *module);
 
@@ -51,7 +51,7 @@ const struct field *field_of(const struct record *record, const char *name);
 const char *text_of(const struct record *record, const char *name);
 uint64_t number_of(const struct record *record, const char *name);
 
-/* All that it has, into the JSON object that is open. */
+/* Writes all of the record's fields into the JSON object that is open. */
 void record_json(const struct record *record);
 /* As in: qp 17 "label" */
 void print_name(const struct record *record);

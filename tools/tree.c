@@ -59,7 +59,9 @@ static int by_place(const void *first, const void *second)
 	for (int i = 0; !order && i < a->length && i < b->length; i++) {
 		const struct record *x = a->line[i], *y = b->line[i];
 
-		/* Those of one kind are in one array, in order. */
+		/*
+		 * Records of one kind are in one sorted array, so their addresses give their order.
+		 */
 		order = x->kind != y->kind ? (int)x->kind - (int)y->kind : (x > y) - (x < y);
 	}
 	return order ?: a->length - b->length;

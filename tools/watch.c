@@ -14,7 +14,7 @@
 #include "json.h"
 #include "process.h"
 
-/* Some ten thousand notices. Without privileges, net.core.rmem_max limits it. */
+/* This holds about ten thousand notices. Without privileges, net.core.rmem_max limits it. */
 #define BACKLOG		(4 << 20)
 #define NSEC_PER_SEC	1000000000
 

@@ -16,7 +16,7 @@ static const struct command {
 } commands[] = {
 	{ "status", command_status,
 	  "xroce status [DEVICE[/PORT] [qp QPN]] [pid PID]\n",
-	  "shows ports, processes and their objects. Lines with a ! name a trouble.\n" },
+	  "shows ports, processes and their objects. Lines with a ! name a problem.\n" },
 	{ "watch", command_watch,
 	  "xroce watch [DEVICE[/PORT] [qp QPN]]\n",
 	  "prints events, changes of state and migrations as they happen.\n" },
@@ -28,7 +28,8 @@ static const struct command {
 	  "xroce inject DEVICE [qp QPN | cq CQN | srq SRQN] fail\n"
 	  "xroce inject clear [DEVICE[/PORT] [qp QPN]]\n"
 	  "xroce inject show [DEVICE]\n",
-	  "makes faults. Without a count or a share, one hits every packet sent.\n" },
+	  "adds an injection rule, or makes an object fail. Without a count or a\n"
+	  "share, a rule hits every packet sent.\n" },
 	{ "add", command_add,
 	  "xroce add DEVICE INTERFACE [INTERFACE...]\n",
 	  "makes an RDMA device with one port for each interface, up to four.\n"
@@ -38,7 +39,7 @@ static const struct command {
 	  "takes a port down or up for RDMA only, or replaces its lost interface.\n" },
 	{ "migrate", command_migrate,
 	  "xroce migrate DEVICE QPN\n",
-	  "moves an armed QP to its alternate path.\n" },
+	  "moves an armed QP to its alternate path (APM).\n" },
 	{ "wait", command_wait,
 	  "xroce wait DEVICE [QPN] armed [timeout SECONDS]\n",
 	  "returns once the QP, or every QP with an alternate path, is armed.\n" },
@@ -63,7 +64,7 @@ static void print_lines(FILE *out, int width, const char *heading, const char *l
 	}
 }
 
-/* Of one command, or of all. */
+/* Prints the usage of one command, or of all if @only is NULL. */
 static int usage(FILE *out, const struct command *only)
 {
 	const struct command *first = only ?: commands, *end = only ? only + 1 : END_OF_COMMANDS;

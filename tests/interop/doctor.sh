@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# xroce doctor: each case makes a fault, and mends it with the command that comes with the finding.
+# xroce doctor: each case makes a problem, and mends it with the command that comes with the finding.
 
 healthy() { matches "$(on "$1" xroce doctor)" '^Nothing is wrong'; }
 

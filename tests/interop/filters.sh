@@ -23,8 +23,8 @@ protect() {
 	done
 }
 
-# watch_wire: from now on, /run/clear lists the RoCE packets on b's interfaces that have no ESP.
-watch_wire() {
+# capture_wire: from now on, /run/clear lists the RoCE packets on b's interfaces that have no ESP.
+capture_wire() {
 	on b tcpdump -Z root -lnn -i any -Q out udp port 4791 >/run/clear 2>/run/tcpdump.b &
 	on a tcpdump -Z root -lnn -i any -Q out udp port 4791 >>/run/clear 2>/run/tcpdump.a &
 	until_true 30 grep -q listening /run/tcpdump.a
@@ -51,7 +51,7 @@ ipsec_fails_over() {
 	untidy
 	protect "$2" "$1" a b
 	protect "$3" "$1" a b
-	watch_wire
+	capture_wire
 	add_backups "$2" "$3"
 	start_rping "${2/@/2}"
 	wait_armed

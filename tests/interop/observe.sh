@@ -46,7 +46,7 @@ test_watch_tells_what_happened_why_and_to_whom() {
 	kill "$watcher"
 }
 
-test_wrong_faults_are_explained() {
+test_wrong_rules_are_explained() {
 	refuses 'no xroce device named xr_c' xroce inject xr_c drop
 	refuses 'xr_a has no port 3' xroce inject xr_a/3 drop
 	refuses 'there is no QP 4660' xroce inject xr_a qp 0x1234 drop

@@ -12,9 +12,9 @@
 #define PAGES	"/sys/kernel/debug/fail_page_alloc/"
 
 static int countdown_fd;
-static int faults;
+static int failures;
 
-static void allow_faults(bool sleeping_too, int percent)
+static void allow_failures(bool sleeping_too, int percent)
 {
 	skip_unless(!access(SLAB, F_OK), "this kernel cannot make allocations fail");
 	set_file(SLAB "verbose", "0");
@@ -42,7 +42,7 @@ static bool stop_countdown(void)
 
 	CHECK(pread(countdown_fd, left, sizeof(left) - 1, 0) > 0);
 	fail_allocation(0);
-	faults += !atoi(left);
+	failures += !atoi(left);
 	return !atoi(left);
 }
 
@@ -54,7 +54,7 @@ static int excess(int number)
 
 /*
  * Fails the first allocation of a call, then the second, and so on, until it needs no more.
- * Without a fault it must succeed. If it succeeds in spite of one, it is undone.
+ * Without a failed allocation it must succeed. If it succeeds in spite of one, it is undone.
  */
 #define IN_TURN(succeeds, undo)						\
 	for (int number = 1;; number += 1 + excess(number) / 5) {	\
@@ -165,7 +165,7 @@ static void connect_in_turn(enum ibv_qp_type type)
 {
 	struct host a, b;
 
-	allow_faults(true, 0);
+	allow_failures(true, 0);
 	make_host(&a, 'a');
 	b = open_host('b');
 	make_qp(&a, type);
@@ -179,7 +179,7 @@ static void connect_in_turn(enum ibv_qp_type type)
 	arm_host(&b, &a);
 	wait_until_armed(a.qp);
 	mixed_round(&a, &b);
-	CHECK(faults > 100);
+	CHECK(failures > 100);
 }
 
 TEST(each_allocation_fails_on_the_way_to_rc)
@@ -199,11 +199,11 @@ SLOW_TEST(each_allocation_of_an_xrc_target_fails)
 
 	become_target(&b, fileno(tmpfile()));
 	a.qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_XRC_SEND);
-	allow_faults(true, 0);
+	allow_failures(true, 0);
 	make_qp(&b, IBV_QPT_XRC_RECV);
 	connect_qps(&a, &b, ACK_TIMEOUT);
 	mixed_round(&a, &b);
-	CHECK(faults > 3);
+	CHECK(failures > 3);
 }
 
 SLOW_TEST(each_allocation_of_the_other_verbs_fails)
@@ -216,7 +216,7 @@ SLOW_TEST(each_allocation_of_the_other_verbs_fails)
 	struct ibv_mw *mw;
 	struct ibv_ah *ah;
 
-	allow_faults(true, 0);
+	allow_failures(true, 0);
 	MAKE(a.srq, ibv_create_srq(a.pd, &attr), ibv_destroy_srq)
 	MAKE(mw, ibv_alloc_mw(a.pd, IBV_MW_TYPE_2), ibv_dealloc_mw)
 	MAKE(ah, ibv_create_ah(a.pd, &path), ibv_destroy_ah)
@@ -229,7 +229,7 @@ SLOW_TEST(each_allocation_of_the_other_verbs_fails)
 		EQUAL(ibv_detach_mcast(a.qp, &group, 0), 0);
 	}
 	LACKS(output_of("ip -netns a maddress"), "239.1.2.3|ff0e::1234");
-	CHECK(faults > 30);
+	CHECK(failures > 30);
 }
 
 static bool has_device(void)
@@ -240,16 +240,16 @@ static bool has_device(void)
 /* The answer can be lost too, so what counts is whether the command has had its effect. */
 SLOW_TEST(each_allocation_of_a_command_fails)
 {
-	struct bytes device = {}, add, fault, backup;
+	struct bytes device = {}, add, rule, backup;
 	uint8_t gid[16];
 
 	append_text(&device, XROCE_A_DEVICE, "xr0");
 	add = device;
-	fault = device;
+	rule = device;
 	backup = device;
 	append_text(&add, XROCE_A_INTERFACE, "eth0");
 	append_text(&add, XROCE_A_INTERFACE, "eth1");
-	append_u32(&fault, XROCE_A_ACTION, XROCE_ACTION_DROP);
+	append_u32(&rule, XROCE_A_ACTION, XROCE_ACTION_DROP);
 	append_u32(&backup, XROCE_A_PORT, 2);
 	inet_pton(AF_INET6, "::ffff:10.0.0.2", gid);
 	append_attribute(&backup, XROCE_A_PEER, gid, sizeof(gid));
@@ -258,23 +258,23 @@ SLOW_TEST(each_allocation_of_a_command_fails)
 	RUN("make_interface; ip link add eth1 up type dummy; ip address add 10.0.9.1/24 dev eth1");
 	EQUAL(call_driver(XROCE_CMD_STATUS_GET, true, &device), ENODEV);
 
-	allow_faults(true, 0);
+	allow_failures(true, 0);
 	IN_TURN((call_driver(XROCE_CMD_ADD, false, &add), has_device()),
 		(output_of("rdma link delete xr0"), 0))
 	RUN("until_true 20 has_gid xr0 2 10.0.9.1");
-	REPEAT(call_driver(XROCE_CMD_FAULT_ADD, false, &fault))
+	REPEAT(call_driver(XROCE_CMD_FAULT_ADD, false, &rule))
 	IN_TURN(!(errno = call_driver(XROCE_CMD_BACKUP_ADD, false, &backup)) || errno == EEXIST,
 		call_driver(XROCE_CMD_BACKUP_DEL, false, &backup))
 	REPEAT(call_driver(XROCE_CMD_BACKUP_GET, true, &device))
 	REPEAT(call_driver(XROCE_CMD_STATUS_GET, true, &device))
 	REPEAT(call_driver(XROCE_CMD_WATCH, false, &device))
 	RUN("rdma link delete xr0; ip link delete eth0; ip link delete eth1");
-	CHECK(faults > 100);
+	CHECK(failures > 100);
 }
 
-static void stop_faults(void)
+static void stop_failures(void)
 {
-	allow_faults(false, 0);
+	allow_failures(false, 0);
 }
 
 TEST(traffic_survives_a_share_of_failed_allocations)
@@ -285,12 +285,12 @@ TEST(traffic_survives_a_share_of_failed_allocations)
 
 	connect_hosts(&a, &b, IBV_QPT_RC);
 	starved = COUNTED(&a, "tx_no_memory");
-	atexit(stop_faults);
+	atexit(stop_failures);
 	/* A packet is lost only when two allocations in a row fail, which not every round sees. */
 	do {
 		CHECK(++round < 50);
-		allow_faults(false, 10);
+		allow_failures(false, 10);
 		mixed_round(&a, &b);
-		stop_faults();
+		stop_failures();
 	} while (round < 3 || COUNTED(&a, "tx_no_memory") == starved);
 }

@@ -132,7 +132,7 @@ TEST(fuzzed_packets)
 	fuzz(fuzz_packets, 1);
 }
 
-/* Anyone may send a train, and choose how it is cut up. */
+/* Anyone may send a GSO packet, and choose its segment size. */
 static void fuzz_gso(void)
 {
 	struct sockaddr_in to = { AF_INET, htons(4791), .sin_addr = { inet_addr("10.0.1.2") } };
@@ -205,7 +205,7 @@ static void post_blindly(struct host *from, const struct host *to)
 	EQUAL(xroce_doorbell(from->context, from->qp->qp_num), 0);
 }
 
-static void watch_rings(const struct host *host)
+static void note_rings(const struct host *host)
 {
 	rings[num_rings++] = ((struct xroce_qp *)host->qp)->sq;
 	rings[num_rings++] = ((struct xroce_qp *)host->qp)->rq;
@@ -222,8 +222,8 @@ static void fuzz_rings(void)
 	create_qps(&a, &b, random() % 2 ? IBV_QPT_RC : IBV_QPT_XRC_SEND);
 	connect_qps(&a, &b, 10);
 	num_rings = 0;
-	watch_rings(&a);
-	watch_rings(&b);
+	note_rings(&a);
+	note_rings(&b);
 	scribbling = true;
 	EQUAL(pthread_create(&thread, NULL, scribble, NULL), 0);
 	for (int i = 0; i < 60; i++)

@@ -22,12 +22,12 @@ static const char *name_of(const struct host *host)
 }
 
 /* The counter at @witness must grow by one. */
-static void hit_once(struct host *a, struct host *b, const struct host *at, const char *fault,
+static void hit_once(struct host *a, struct host *b, const struct host *at, const char *rule,
 		     const struct host *witness, const char *counter)
 {
 	long long before = read_counter(witness, 1, counter);
 
-	XROCE("inject %s qp 0x%x %s count 1", name_of(at), at->qp->qp_num, fault);
+	XROCE("inject %s qp 0x%x %s count 1", name_of(at), at->qp->qp_num, rule);
 	transfer(a, b);
 	EQUAL(read_counter(witness, 1, counter) - before, 1);
 }
@@ -62,23 +62,23 @@ static void delay_both_ways(struct host *a, struct host *b)
 TEST(packets_are_dropped_repeated_damaged_and_delayed_on_demand)
 {
 	struct host a = open_host('a'), b = open_host('b');
-	const char *faults;
+	const char *rules;
 
 	create_qps(&a, &b, IBV_QPT_RC);
 	connect_qps(&a, &b, PATIENT);
 	hit_in_every_way(&a, &b);
 	delay_both_ways(&a, &b);
 
-	faults = XROCE("status xr_b");
-	MATCHES(faults, "! injected: xr_b qp %u rnr count 1  # hits 1, spent", b.qp->qp_num);
+	rules = XROCE("status xr_b");
+	MATCHES(rules, "! injected: xr_b qp %u rnr count 1  # hits 1, spent", b.qp->qp_num);
 	/* They go with their QP. */
 	EQUAL(ibv_destroy_qp(b.qp), 0);
-	faults = XROCE("inject show");
-	MATCHES(faults, "^xr_a qp %u delay 150000us in  # hits [1-9]", a.qp->qp_num);
-	LACKS(faults, "xr_b");
+	rules = XROCE("inject show");
+	MATCHES(rules, "^xr_a qp %u delay 150000us in  # hits [1-9]", a.qp->qp_num);
+	LACKS(rules, "xr_b");
 }
 
-SLOW_TEST(faults_hit_local_packets_too)
+SLOW_TEST(rules_hit_local_packets_too)
 {
 	struct host a, b;
 
@@ -87,15 +87,15 @@ SLOW_TEST(faults_hit_local_packets_too)
 	delay_both_ways(&a, &b);
 }
 
-SLOW_TEST(a_stream_survives_a_share_of_every_fault_on_a_port)
+SLOW_TEST(a_stream_survives_a_share_of_every_action_on_a_port)
 {
-	static const char * const faults[] = { "drop", "duplicate", "corrupt", "delay 3ms" };
+	static const char * const rules[] = { "drop", "duplicate", "corrupt", "delay 3ms" };
 	struct host a, b;
 	const char *list;
 
 	connect_hosts(&a, &b, IBV_QPT_XRC_SEND);
 	for (int i = 0; i < 8; i++)
-		XROCE("inject xr_a/1 %s %s share 3%% seed %d", faults[i / 2],
+		XROCE("inject xr_a/1 %s %s share 3%% seed %d", rules[i / 2],
 		      i % 2 ? "in" : "out", i);
 	XROCE("inject xr_b/1 rnr share 20%%");
 	for (int round = 0; round < 4; round++)

@@ -22,7 +22,7 @@ static void run_on(int cpu)
 }
 
 /* Whichever byte it waits for, those before it must be there. */
-static void *watch(void *unused)
+static void *poll_last_byte(void *unused)
 {
 	const uint8_t *bytes = far.memory + offset;
 
@@ -54,7 +54,7 @@ TEST(the_bytes_of_a_write_appear_in_order)
 		pthread_t thread;
 
 		memset(far.memory, 0, 2 * LENGTH);
-		EQUAL(pthread_create(&thread, NULL, watch, NULL), 0);
+		EQUAL(pthread_create(&thread, NULL, poll_last_byte, NULL), 0);
 		for (int round = 1; round <= ROUNDS; round++) {
 			memset(near.memory, round, LENGTH);
 			EQUAL(post_send(&near, &far, wr, offset), 0);

@@ -81,7 +81,7 @@ struct xroce_bind {
 	__u32 window_key;
 	__u32 mr_key;
 	__u32 access;		/* enum ib_uverbs_access_flags */
-	__u8 tag;		/* the low byte of the window's new key */
+	__u8 tag;		/* the low byte of the MW's new key */
 	__u8 reserved[3];
 };
 
@@ -134,7 +134,7 @@ struct xroce_cqe {
 	/* In nanoseconds, on a CQ that was made with timestamps. */
 	__aligned_u64 monotonic;
 	__aligned_u64 wallclock;
-	/* Polling this frees @places in the work queue whose user handle is @queue. */
+	/* Polling this CQE frees @places slots in the work queue whose user handle is @queue. */
 	__aligned_u64 queue;
 	__u32 places;
 	__u32 reserved;
@@ -237,8 +237,8 @@ enum xroce_methods {
 	/* Shows the caller as a user of XROCE_ATTR_XRCD, while the listener XROCE_ATTR_CQ lasts. */
 	XROCE_METHOD_JOIN_XRCD,
 	/*
-	 * Fails with EBUSY if a window is bound to XROCE_ATTR_MR. Deregistration would too, but
-	 * by then the core has taken the region out of its dumps for good.
+	 * Fails with EBUSY if an MW is bound to XROCE_ATTR_MR. Deregistration would too, but by
+	 * then the core has taken the MR out of its dumps for good.
 	 */
 	XROCE_METHOD_CHECK_UNBOUND,
 };

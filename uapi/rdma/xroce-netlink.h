@@ -26,8 +26,8 @@ enum xroce_genl_command {
 	/* A dump of one device. Each reply has KIND, NUMBER, DETAILS and perhaps an owner. */
 	XROCE_CMD_STATUS_GET,
 	/*
-	 * From now on the socket gets a NOTICE of each happening, on all devices
-	 * if none is named. Asked again, it gets one that has nothing but LOST.
+	 * From now on the socket gets a NOTICE of each event and change of state, on all devices if
+	 * none is named. A repeated WATCH gets a NOTICE that has nothing but LOST.
 	 */
 	XROCE_CMD_WATCH,
 	/* Like a reply to STATUS_GET, with DEVICE and TIME, and LOST if that is not 0. */
@@ -35,15 +35,17 @@ enum xroce_genl_command {
 	/* The last message to a watcher: its device or the module has gone. It has LOST. */
 	XROCE_CMD_WATCH_END,
 	/*
-	 * ACTION, and perhaps PORT, QPN, INBOUND, AFTER, COUNT, SHARE, SEED and DELAY.
-	 * It replaces a fault of the same action, port, QP and direction.
+	 * Adds an injection rule: ACTION, and perhaps PORT, QPN, INBOUND, AFTER, COUNT, SHARE, SEED
+	 * and DELAY. It replaces a rule of the same action, port, QP and direction.
 	 */
 	XROCE_CMD_FAULT_ADD,
 	/* At most one of QPN, CQN and SRQN. Without any, the device fails. */
 	XROCE_CMD_FAIL,
-	/* Ends the faults that have the given PORT and QPN; with neither, all, and a FAIL too. */
+	/*
+	 * Removes the rules with this PORT and QPN. With neither, it removes all, and undoes FAIL.
+	 */
 	XROCE_CMD_FAULT_CLEAR,
-	XROCE_CMD_FAULT_GET,	/* the part of STATUS_GET with the device and its faults */
+	XROCE_CMD_FAULT_GET,	/* the part of STATUS_GET with the device and its rules */
 };
 
 enum xroce_kind {
@@ -81,7 +83,7 @@ enum xroce_genl_attr {
 	XROCE_A_ENABLED,	/* u8 */
 	XROCE_A_QPN,		/* u32 */
 	XROCE_A_NUM_QPS,	/* u32: connected, with an alternate path */
-	XROCE_A_NUM_ARMED,	/* u32: those of them that would survive a cut */
+	XROCE_A_NUM_ARMED,	/* u32: how many of those would survive a cut */
 	XROCE_A_PEER,		/* these three are GIDs, of 16 bytes */
 	XROCE_A_VIA,
 	XROCE_A_FROM,
@@ -89,7 +91,7 @@ enum xroce_genl_attr {
 	XROCE_A_KIND,		/* u32: enum xroce_kind */
 	XROCE_A_NUMBER,		/* u32 */
 	XROCE_A_DETAILS,	/* names and values, as in RDMA_NLDEV_ATTR_DRIVER */
-	XROCE_A_COUNTERS,	/* likewise: a port's, those that are not 0 */
+	XROCE_A_COUNTERS,	/* encoded as DETAILS: a port's counters that are not 0 */
 	XROCE_A_PID,		/* u32: the owner, if it is a process that the reader can see */
 	XROCE_A_MODULE,		/* string: the owner, if it is the kernel */
 	XROCE_A_OPENERS,	/* an array of u32: PIDs that have an XRC target or domain open */

@@ -58,7 +58,7 @@ static int add_rule(struct xroce_dev *dev, struct request *request)
 	int err = xroce_injector_add(dev, request->rule);
 
 	if (err)
-		GENL_SET_ERR_MSG_FMT(request->info, "a device has at most %d faults",
+		GENL_SET_ERR_MSG_FMT(request->info, "a device has at most %d rules",
 				     XROCE_MAX_INJECT_RULES);
 	return err;
 }
