@@ -7,9 +7,6 @@
 #include "net/tx.h"
 #include "transport/failover.h"
 
-/* The number of packets that one run may send. A turn that sends none counts as one. */
-#define RUN_BUDGET	256
-
 /*
  * Timers may use half of a CPU, and so may RNR retries. This is how far each may get ahead of that
  * share, and also how long the receive softirq may keep a task waiting.
@@ -90,7 +87,7 @@ void xroce_run_begin(struct xroce_run *run)
 	INIT_LIST_HEAD(&run->runners);
 	/* A tc action can loop a packet back, so that a run begins while this CPU is sending. */
 	run->nested = !xroce_cpu_lock();
-	run->budget = run->nested ? 0 : RUN_BUDGET;
+	run->budget = run->nested ? 0 : XROCE_RUN_BUDGET;
 	run->now = ktime_get_ns();
 }
 

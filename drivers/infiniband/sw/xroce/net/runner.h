@@ -18,7 +18,9 @@
 #include "device/device.h"
 #include "transport/transport.h"
 
-#define XROCE_GSI_QPN	1
+#define XROCE_GSI_QPN		1
+/* The number of packets that one run may send. A turn that sends none counts as one. */
+#define XROCE_RUN_BUDGET	256
 
 /* A runner is published in the device's table of QPs, and freed after an RCU grace period. */
 struct xroce_runner {
