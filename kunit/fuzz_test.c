@@ -6,7 +6,7 @@
 #include "guide.h"
 #include "series.h"
 
-#define QUICK_COUNT	280
+#define DEFAULT_COUNT	280
 
 static unsigned int fuzz_seed = 1;
 module_param(fuzz_seed, uint, 0444);
@@ -75,7 +75,7 @@ static void what_was_found_stays_mended(struct kunit *test)
 
 static u32 scripts(void)
 {
-	return fuzz_count ?: QUICK_COUNT / xroce_sim_stride;
+	return fuzz_count ?: DEFAULT_COUNT / xroce_sim_stride;
 }
 
 static const void *next_series(const void *previous, char *name)

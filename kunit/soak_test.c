@@ -8,7 +8,7 @@
 
 #include "workload.h"
 
-#define QUICK_COUNT	140
+#define DEFAULT_COUNT	140
 /* The paths are left alone after so many packets, so that a schedule ends. */
 #define RESTLESS_SPAN	1500
 
@@ -183,7 +183,7 @@ static void run_schedule(struct kunit *test, u32 seed)
 
 static u32 schedules(void)
 {
-	return soak_count ?: QUICK_COUNT / xroce_sim_stride;
+	return soak_count ?: DEFAULT_COUNT / xroce_sim_stride;
 }
 
 static const void *next_series(const void *previous, char *name)

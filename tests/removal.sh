@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# What an administrator can do to a device that a process uses in every way (long_endure):
+# What an administrator can do to a device that a process uses in every way (the step "endure"):
 # busy, idle and armed, with packets in a qdisc and on an unresolved neighbour, and forked.
 
 has_stranded_packets() {
@@ -18,7 +18,7 @@ start_victim() {
 	untidy
 	add_vlans 5
 	add_vlans 6
-	coproc VICTIM { exec "$VERBS" long_endure; }
+	coproc VICTIM { exec "$VERBS" endure; }
 	victim=$!
 	read -rt 120 line <&"${VICTIM[0]}"
 	[ "$line" = ready ]

@@ -15,8 +15,8 @@ moves_under_load() {
 	(($(counted xr_b 1 rx_wrong_path) > 100))
 }
 
-slow_rc_migrates_1000_times_under_checked_load() { moves_under_load long_rc_moves; }
-slow_xrc_migrates_1000_times_under_checked_load() { moves_under_load long_xrc_moves; }
+slow_rc_migrates_1000_times_under_checked_load() { moves_under_load rc_moves; }
+slow_xrc_migrates_1000_times_under_checked_load() { moves_under_load xrc_moves; }
 
 slow_two_ports_on_one_switch() {
 	local name output

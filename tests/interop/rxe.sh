@@ -77,7 +77,7 @@ slow_every_transport() {
 slow_atomic_writes() {
 	kernel_since 6.2 || skip "this kernel's rxe has no atomic writes"
 	meet_rxe
-	timeout 60 "$VERBS" long_atomic_writes_to_and_from_rxe
+	timeout 60 "$VERBS" atomic_writes_to_and_from_rxe
 }
 
 # lossy_rping SERVER-HOST CLIENT-HOST SERVER-NUMBER: the client checks the data. It exits right after
@@ -109,5 +109,5 @@ slow_rc_and_rdma_cm_recover_from_loss() {
 slow_uc_and_ud_lose_only_whole_messages() {
 	meet_rxe
 	lose 5
-	timeout 300 "$VERBS" long_unreliable_messages_to_and_from_rxe
+	timeout 300 "$VERBS" unreliable_messages_to_and_from_rxe
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# Checked traffic (long_work) through random cuts, kills and dumps, and what is left afterwards.
+# Checked traffic (the step "work") through random cuts, kills and dumps, and what is left after.
 # shellcheck source=tests/cuts.bash
 . tests/cuts.bash
 
@@ -18,7 +18,7 @@ goes_on() { until_true 120 has_passed "$1" "$(rounds_of "$1")"; }
 
 start_worker() {
 	: >"/run/worker$1"
-	in_group "$VERBS" long_work >>"/run/worker$1" &
+	in_group "$VERBS" work >>"/run/worker$1" &
 	workers[$1]=$!
 	goes_on "$1"
 }

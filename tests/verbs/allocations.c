@@ -187,13 +187,13 @@ TEST(each_allocation_fails_on_the_way_to_rc)
 	connect_in_turn(IBV_QPT_RC);
 }
 
-SLOW_TEST(each_allocation_fails_on_the_way_to_xrc)
+TEST(slow_each_allocation_fails_on_the_way_to_xrc)
 {
 	connect_in_turn(IBV_QPT_XRC_SEND);
 }
 
 /* tests/verbs.sh looks at what this leaves. */
-SLOW_TEST(each_allocation_of_an_xrc_target_fails)
+TEST(slow_each_allocation_of_an_xrc_target_fails)
 {
 	struct host a = open_host('a'), b = open_host('b');
 
@@ -206,7 +206,7 @@ SLOW_TEST(each_allocation_of_an_xrc_target_fails)
 	CHECK(failures > 3);
 }
 
-SLOW_TEST(each_allocation_of_the_other_verbs_fails)
+TEST(slow_each_allocation_of_the_other_verbs_fails)
 {
 	struct host a = open_host('a'), b = open_host('b');
 	struct ibv_srq_init_attr attr = { .attr = { 8, .max_sge = 1 } };
@@ -238,7 +238,7 @@ static bool has_device(void)
 }
 
 /* The answer can be lost too, so what counts is whether the command has had its effect. */
-SLOW_TEST(each_allocation_of_a_command_fails)
+TEST(slow_each_allocation_of_a_command_fails)
 {
 	struct bytes device = {}, add, rule, backup;
 	uint8_t gid[16];

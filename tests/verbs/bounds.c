@@ -42,7 +42,7 @@ static void connect_to_nobody(struct host *host)
 }
 
 /* xroce asks for a long read in pieces, but another requester need not. */
-SLOW_TEST(one_request_to_read_two_gib_holds_nobody_up)
+TEST(slow_one_request_to_read_two_gib_holds_nobody_up)
 {
 	struct host b = open_host('b');
 	struct bytes request;
@@ -68,7 +68,7 @@ static void repeat_a_read(const struct host *host)
 		send_packet(&request);
 }
 
-SLOW_TEST(a_flood_of_duplicates_holds_nobody_up)
+TEST(slow_a_flood_of_duplicates_holds_nobody_up)
 {
 	struct host b = open_host('b');
 
@@ -105,7 +105,7 @@ static void expect_a_share_of_each_cpu(long calm)
 }
 
 /* Each ACK lets more data go, so this could run on in the receive softirq to its end. */
-SLOW_TEST(a_long_write_leaves_a_share_of_each_cpu)
+TEST(slow_a_long_write_leaves_a_share_of_each_cpu)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE, .num_sge = 1 };
 	struct host a = open_host('a'), b = open_host('b');
@@ -128,7 +128,7 @@ SLOW_TEST(a_long_write_leaves_a_share_of_each_cpu)
 	CHECK(read_counter(&a, 1, "hw_counters/tx_sent") > sent);
 }
 
-SLOW_TEST(endless_rnr_on_many_qps_holds_nobody_up)
+TEST(slow_endless_rnr_on_many_qps_holds_nobody_up)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND };
 	struct host a = open_host('a'), b = open_host('b');
@@ -183,7 +183,7 @@ static void enter_group(void)
 	atexit(leave_group);
 }
 
-SLOW_TEST(queues_are_charged_to_the_callers_cgroup)
+TEST(slow_queues_are_charged_to_the_callers_cgroup)
 {
 	struct host a = open_host('a');
 	struct ibv_cq *cq;
@@ -199,7 +199,7 @@ SLOW_TEST(queues_are_charged_to_the_callers_cgroup)
 }
 
 /* Keys are far apart, so the table of them takes more memory than the windows do. */
-SLOW_TEST(the_table_of_keys_is_charged_too)
+TEST(slow_the_table_of_keys_is_charged_too)
 {
 	struct host a = open_host('a');
 	long long before;
@@ -211,7 +211,7 @@ SLOW_TEST(the_table_of_keys_is_charged_too)
 	CHECK(read_number(GROUP "/memory.stat", "slab_reclaimable") > before + 1000 * 512);
 }
 
-SLOW_TEST(the_rdma_cgroup_limits_the_number_of_objects)
+TEST(slow_the_rdma_cgroup_limits_the_number_of_objects)
 {
 	struct host a;
 	int made = 0;

@@ -66,23 +66,23 @@ TEST(a_link_that_goes_down_is_left_at_once)
 	leave_at_once("ip -netns a link set a1 down", "ip -netns a link set a1 up");
 }
 
-SLOW_TEST(a_port_without_a_carrier_is_left_at_once)
+TEST(slow_a_port_without_a_carrier_is_left_at_once)
 {
 	leave_at_once("ip -netns b link set b1 down", "ip -netns b link set b1 up");
 }
 
-SLOW_TEST(a_port_that_is_taken_down_is_left_at_once)
+TEST(slow_a_port_that_is_taken_down_is_left_at_once)
 {
 	leave_at_once("xroce port xr_a/1 down", "xroce port xr_a/1 up");
 }
 
-SLOW_TEST(a_lost_interface_is_left_at_once_and_its_successor_is_used)
+TEST(slow_a_lost_interface_is_left_at_once_and_its_successor_is_used)
 {
 	leave_at_once("ip -netns a link delete a1",
 		      "make_cable 1; for h in a b; do on $h xroce port xr_$h/1 attach ${h}1; done");
 }
 
-SLOW_TEST(two_dead_paths_fail_in_the_time_that_the_attributes_give)
+TEST(slow_two_dead_paths_fail_in_the_time_that_the_attributes_give)
 {
 	double expected = 8.0 * ((4096 << 15) + (4096 << ACK_TIMEOUT)) / 1e9;
 	struct pair pairs[2];
@@ -111,7 +111,7 @@ static void expect_port(struct host *host, int port)
 	expect_no_event(host);
 }
 
-SLOW_TEST(a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
+TEST(slow_a_backup_covers_old_and_new_connections_and_yields_to_a_programs_own_path)
 {
 	struct pair old, new, own;
 

@@ -151,7 +151,7 @@ TEST(a_group_reaches_its_members_on_both_hosts)
 	}
 }
 
-SLOW_TEST(a_group_follows_the_interfaces_above_its_port)
+TEST(slow_a_group_follows_the_interfaces_above_its_port)
 {
 	struct host a = datagram_host('a', 1), b = datagram_host('b', 1);
 	union ibv_gid group = group_on(1);

@@ -99,7 +99,7 @@ static void expect_removal(struct host *host)
 }
 
 /* Has every kind of hold on xr_a's port 1, says "ready", and hears whether xr_a has "gone". */
-TEST(long_endure)
+STEP(endure)
 {
 	struct pump armed, xrc;
 	char news[16];
@@ -127,7 +127,7 @@ TEST(long_endure)
 }
 
 /* Checked traffic that relies on `xroce backup`. It prints a line after each round, for ever. */
-TEST(long_work)
+STEP(work)
 {
 	srandom(getpid());
 	a[0] = open_host('a');

@@ -119,7 +119,7 @@ TEST(a_request_to_migrate_from_elsewhere_is_told_once)
 	EQUAL(query_qp(b.qp).path_mig_state, IBV_MIG_ARMED);
 }
 
-SLOW_TEST(a_ports_events_come_in_order)
+TEST(slow_a_ports_events_come_in_order)
 {
 	struct host a = open_host('a');
 

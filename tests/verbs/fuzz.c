@@ -403,7 +403,7 @@ static void fuzz_everything(void)
 	fuzz_netlink();
 }
 
-SLOW_TEST(fuzzed_at_length)
+TEST(slow_fuzzed_at_length)
 {
 	fuzz(fuzz_everything, 10);
 }

@@ -12,16 +12,16 @@
 #define EXIT_SKIPPED	77
 
 static struct {
-	const char *kind;
+	bool is_case;
 	const char *name;
 	void (*function)(void);
 } tests[MAX_TESTS];
 static int num_tests;
 
-void register_test(const char *kind, const char *name, void (*function)(void))
+void register_test(bool is_case, const char *name, void (*function)(void))
 {
 	CHECK(num_tests < MAX_TESTS);
-	tests[num_tests].kind = kind;
+	tests[num_tests].is_case = is_case;
 	tests[num_tests].name = name;
 	tests[num_tests++].function = function;
 }
@@ -320,13 +320,17 @@ void wait_until_armed(struct ibv_qp *qp)
 }
 
 /* Runs the test that is named, or lists those that are not too long for the debug kernel. */
+/* Without an argument, this lists the cases by the names that tests/run gives their functions. */
 int main(int argc, char **argv)
 {
 	for (int i = 0; i < num_tests; i++) {
+		const char *name = tests[i].name;
+		bool slow = !strncmp(name, "slow_", strlen("slow_"));
+
 		if (argc == 1) {
-			if (strncmp(tests[i].name, "long_", 5))
-				printf("%s_%s\n", tests[i].kind, tests[i].name);
-		} else if (!strcmp(argv[1], tests[i].name)) {
+			if (tests[i].is_case)
+				printf("%s%s\n", slow ? "" : "test_", name);
+		} else if (!strcmp(argv[1], slow ? name + strlen("slow_") : name)) {
 			tests[i].function();
 			return EXIT_SUCCESS;
 		}

@@ -8,16 +8,18 @@
 
 #include "common.h"
 
-void register_test(const char *kind, const char *name, void (*function)(void));
+void register_test(bool is_case, const char *name, void (*function)(void));
 
-#define TEST(name)	DEFINE_TEST("test", name)
-#define SLOW_TEST(name)	DEFINE_TEST("slow", name)
+/* A case of the suite "verbs". If its name starts with slow_, only `make test-full` runs it. */
+#define TEST(name)	DEFINE_TEST(true, name)
+/* No case by itself: a case of another suite sets the scene, and then runs `$VERBS name`. */
+#define STEP(name)	DEFINE_TEST(false, name)
 
-#define DEFINE_TEST(kind, name)						\
+#define DEFINE_TEST(is_case, name)					\
 	static void test_##name(void);					\
 	static __attribute__((constructor)) void register_##name(void)	\
 	{								\
-		register_test(kind, #name, test_##name);		\
+		register_test(is_case, #name, test_##name);		\
 	}								\
 	static void test_##name(void)
 

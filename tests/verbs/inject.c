@@ -78,7 +78,7 @@ TEST(packets_are_dropped_repeated_damaged_and_delayed_on_demand)
 	LACKS(rules, "xr_b");
 }
 
-SLOW_TEST(rules_hit_local_packets_too)
+TEST(slow_rules_hit_local_packets_too)
 {
 	struct host a, b;
 
@@ -87,7 +87,7 @@ SLOW_TEST(rules_hit_local_packets_too)
 	delay_both_ways(&a, &b);
 }
 
-SLOW_TEST(a_stream_survives_a_share_of_every_action_on_a_port)
+TEST(slow_a_stream_survives_a_share_of_every_action_on_a_port)
 {
 	static const char * const rules[] = { "drop", "duplicate", "corrupt", "delay 3ms" };
 	struct host a, b;
@@ -106,7 +106,7 @@ SLOW_TEST(a_stream_survives_a_share_of_every_action_on_a_port)
 	EQUAL(*XROCE("inject show"), 0);
 }
 
-SLOW_TEST(clearing_releases_what_is_delayed)
+TEST(slow_clearing_releases_what_is_delayed)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE };
 	struct host a = open_host('a'), b = open_host('b');
@@ -143,7 +143,7 @@ TEST(a_cut_after_some_packets_moves_only_its_own_qp)
 	MATCHES(XROCE("-j inject show"), "\"action\":\"cut\".*\"passed\":2,\"hits\":[1-9]");
 }
 
-SLOW_TEST(a_cut_port_and_endless_rnr_end_in_their_errors)
+TEST(slow_a_cut_port_and_endless_rnr_end_in_their_errors)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND };
 	struct host a = open_host('a'), b = open_host('b');
@@ -244,7 +244,7 @@ TEST(a_qp_an_srq_and_a_cq_fail_with_their_events_and_flushes)
 	MATCHES(status, "! failed with cq-failed");
 }
 
-SLOW_TEST(a_failed_xrc_srq_fails_the_connections_that_name_it)
+TEST(slow_a_failed_xrc_srq_fails_the_connections_that_name_it)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND };
 	struct host a, b;

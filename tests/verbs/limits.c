@@ -41,7 +41,7 @@ TEST(past_a_limit_there_is_an_error_and_no_log_line)
 	EQUAL(log_length(), logged);
 }
 
-TEST(long_the_largest_queues_can_be_filled)
+STEP(the_largest_queues_can_be_filled)
 {
 	struct ibv_qp_cap cap = { 32768, 32768, 32, 32, 512 };
 	struct host a = open_host('a'), b = open_host('b');
@@ -92,7 +92,7 @@ static void hold_16384_qps(int parent, int unused)
 	hear(parent);
 }
 
-TEST(long_a_device_has_more_than_65536_qps)
+STEP(a_device_has_more_than_65536_qps)
 {
 	struct host a, b;
 	pid_t pids[4];
@@ -107,7 +107,7 @@ TEST(long_a_device_has_more_than_65536_qps)
 
 #define LONGEST	(2048U * MIB)
 
-TEST(long_a_message_has_two_gib)
+STEP(a_message_has_two_gib)
 {
 	struct host a = open_host('a'), b = open_host('b');
 	struct ibv_send_wr wr = { .num_sge = 1 };

@@ -91,7 +91,7 @@ static void change_second_addresses(const char *verb)
 	}
 }
 
-SLOW_TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
+TEST(slow_a_path_leaves_by_its_own_port_on_a_shared_subnet)
 {
 	static const char * const paths[][2] = {
 		{ "10.0.1.%d", "10.0.1.1%d" },
@@ -117,7 +117,7 @@ SLOW_TEST(a_path_leaves_by_its_own_port_on_a_shared_subnet)
 	change_second_addresses("delete");
 }
 
-SLOW_TEST(the_tool_waits_for_a_qp_and_migrates_it)
+TEST(slow_the_tool_waits_for_a_qp_and_migrates_it)
 {
 	struct host a, b;
 	uint32_t qpn;
@@ -188,18 +188,18 @@ static void migrate_under_load(enum ibv_qp_type type, int moves)
 	printf("%d migrations during %d rounds\n", moves, rounds);
 }
 
-SLOW_TEST(connections_move_back_and_forth_under_load)
+TEST(slow_connections_move_back_and_forth_under_load)
 {
 	migrate_under_load(IBV_QPT_RC, 20);
 	migrate_under_load(IBV_QPT_XRC_SEND, 20);
 }
 
-TEST(long_rc_moves)
+STEP(rc_moves)
 {
 	migrate_under_load(IBV_QPT_RC, 1000);
 }
 
-TEST(long_xrc_moves)
+STEP(xrc_moves)
 {
 	migrate_under_load(IBV_QPT_XRC_SEND, 1000);
 }

@@ -41,7 +41,7 @@ TEST(status_says_why_a_send_hangs)
 	LACKS(text, "waits|waited|failed|last packet");
 }
 
-SLOW_TEST(status_names_an_mtu_that_is_too_large_and_a_peer_that_is_not_ready)
+TEST(slow_status_names_an_mtu_that_is_too_large_and_a_peer_that_is_not_ready)
 {
 	struct host a = open_host('a'), b = open_host('b');
 	struct ibv_sge sge = sge_at(&a, 0, 4096);
@@ -64,7 +64,7 @@ SLOW_TEST(status_names_an_mtu_that_is_too_large_and_a_peer_that_is_not_ready)
 	MATCHES(text, "! receiving waits for rtr");
 }
 
-SLOW_TEST(dumps_follow_a_migration)
+TEST(slow_dumps_follow_a_migration)
 {
 	const char *text;
 	struct host a, b;
@@ -114,7 +114,7 @@ TEST(a_qp_has_counters_of_its_own_and_its_port_counts_each_packet_once)
 	EQUAL(read_counter(&b, 1, "counters/port_rcv_data"), COUNTED(&b, "bytes_received") / 4);
 }
 
-SLOW_TEST(a_qps_counter_follows_it_to_another_port)
+TEST(slow_a_qps_counter_follows_it_to_another_port)
 {
 	long long first, second;
 	const char *text;
@@ -175,7 +175,7 @@ static int count_of(const char *text, const char *part)
 	return count;
 }
 
-SLOW_TEST(dumps_stay_right_while_objects_come_and_go)
+TEST(slow_dumps_stay_right_while_objects_come_and_go)
 {
 	static const char * const kinds[] = { "qp", "cq", "mr", "srq" };
 	struct host host = open_host('a');

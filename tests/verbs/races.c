@@ -256,7 +256,7 @@ static void *make_address_handles(void *successes)
 	return successes;
 }
 
-SLOW_TEST(a_connection_outlasts_an_address_that_flaps)
+TEST(slow_a_connection_outlasts_an_address_that_flaps)
 {
 	struct pump pump;
 	pthread_t thread;

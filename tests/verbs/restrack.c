@@ -106,7 +106,7 @@ static void join_domain(int parent, int domain)
 	pause();
 }
 
-SLOW_TEST(status_shows_who_has_an_xrc_domain_and_its_target_open)
+TEST(slow_status_shows_who_has_an_xrc_domain_and_its_target_open)
 {
 	int domain = open("/run", O_TMPFILE | O_RDWR, 0600), child, self = getpid();
 	struct host host = open_host('b');

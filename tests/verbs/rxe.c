@@ -51,7 +51,7 @@ static void send_through_loss(struct host *from, struct host *to)
 	CHECK(arrived > MESSAGES / 2 && arrived < MESSAGES);
 }
 
-TEST(long_unreliable_messages_to_and_from_rxe)
+STEP(unreliable_messages_to_and_from_rxe)
 {
 	for (int rxe_sends = 0; rxe_sends < 2; rxe_sends++) {
 		struct host from = open_end(rxe_sends, IBV_QPT_UD);
@@ -68,7 +68,7 @@ TEST(long_unreliable_messages_to_and_from_rxe)
 	}
 }
 
-TEST(long_atomic_writes_to_and_from_rxe)
+STEP(atomic_writes_to_and_from_rxe)
 {
 	for (int rxe_sends = 0; rxe_sends < 2; rxe_sends++) {
 		struct host from = open_end(rxe_sends, IBV_QPT_RC);

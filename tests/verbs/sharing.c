@@ -182,7 +182,7 @@ TEST(the_others_go_on_when_a_process_dies_in_the_middle_of_a_message)
 	lose_the_receiver_of_a_message(true);
 }
 
-SLOW_TEST(the_others_go_on_when_an_srq_is_destroyed_in_the_middle_of_a_message)
+TEST(slow_the_others_go_on_when_an_srq_is_destroyed_in_the_middle_of_a_message)
 {
 	lose_the_receiver_of_a_message(false);
 }

@@ -21,7 +21,7 @@ TEST(xrc_stream)
 	stream(IBV_QPT_XRC_SEND);
 }
 
-SLOW_TEST(a_message_of_megabytes_goes_there_and_back)
+TEST(slow_a_message_of_megabytes_goes_there_and_back)
 {
 	struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE, .num_sge = 1 };
 	uint32_t length = MEMORY / 2 - 3;

@@ -157,7 +157,7 @@ TEST(objects_in_use_go_in_any_order)
 	tear_down_many(4, true);
 }
 
-SLOW_TEST(objects_in_use_go_in_many_more_orders)
+TEST(slow_objects_in_use_go_in_many_more_orders)
 {
 	tear_down_many(60, true);
 	tear_down_many(20, false);
