@@ -151,7 +151,7 @@ bench:
 	@scripts/setup bench
 	@scripts/build stock
 	@set -f; scripts/guest --timeout $$((900 * $(ROUNDS))) -- scripts/in-guest/bench $(ROUNDS) $(T)
-	@scripts/bench-report plot=build/out/bench.svg build/out/bench.txt
+	@scripts/bench-report.py build/out/bench.txt build/out/bench.svg
 
 test:
 	@set -f; scripts/test $(T)
