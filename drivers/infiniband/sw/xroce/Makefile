@@ -5,6 +5,7 @@ include $(dir $(lastword $(MAKEFILE_LIST)))Makefile.compat
 
 ccflags-y += -I$(src)
 
+# The folders, from top to bottom. Calls and includes go only downwards.
 xroce-y := main.o
 xroce-y += $(addprefix verbs/, ah.o context.o cq.o device.o ioctl.o modify.o mr.o mw.o port.o qp.o \
 			       resize.o srq.o)
