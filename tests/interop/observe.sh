@@ -244,6 +244,18 @@ slow_the_manual_and_completion_are_installed() {
 	completes --json status --j
 }
 
+# The kernel's own client knows nothing of xroce but the specification.
+slow_the_netlink_specification_is_enough_for_a_client() {
+	local client=$CACHE/source/tools/net/ynl/cli.py
+
+	[ -e "$client" ] || skip "needs the kernel's source, from scripts/setup source"
+	ynl() { python3 "$client" --no-schema --spec uapi/netlink/xroce.yaml "$@"; }
+	afterwards xroce inject clear
+	ynl --do fault-add --json '{"device": "xr_a", "action": "delay", "port": 2, "delay": 700}'
+	matches "$(xroce inject show)" '^xr_a/2 delay 700us out'
+	matches "$(ynl --dump status-get --json '{"device": "xr_a"}')" "'kind': 'fault'"
+}
+
 slow_the_node_description_can_be_set() {
 	untidy
 	echo 'rack 7' >/sys/class/infiniband/xr_a/node_desc

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR Linux-OpenIB) */
-/* The generic netlink family behind the xroce command. */
+/* The generic netlink family behind the xroce command. uapi/netlink/xroce.yaml specifies it. */
 #ifndef UAPI_RDMA_XROCE_NETLINK_H
 #define UAPI_RDMA_XROCE_NETLINK_H
 
