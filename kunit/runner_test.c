@@ -246,7 +246,7 @@ static void a_destroyed_qp_sends_no_more_retries(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, xroce_counter_read(hca, 1, XROCE_TX_SENT), packets);
 }
 
-/* Something that the user does on the second CPU, while the test goes on on the first. */
+/* Something that the user does on the second CPU, while the test runs on the first. */
 struct other_cpu {
 	struct work_struct work;
 	struct kernel_user *user;

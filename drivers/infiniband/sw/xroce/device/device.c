@@ -83,4 +83,3 @@ struct xroce_port *xroce_port_get(struct net_device *netdev)
 	ib_device_put(ibdev);
 	return NULL;
 }
-

@@ -33,7 +33,6 @@ struct xroce_group *xroce_group_find(const struct xroce_dev *dev, const union ib
 	return NULL;
 }
 
-
 void xroce_groups_for_each(int (*visit)(struct xroce_group *group))
 {
 	struct xroce_group *group;
@@ -58,7 +57,6 @@ static bool find_own_end(const struct xroce_group *group, const struct net *net,
 	}
 	return false;
 }
-
 
 struct xroce_group *xroce_group_next(struct xroce_group *group, const struct net *net,
 				     struct xroce_flow *flow)

@@ -116,7 +116,6 @@ static inline struct xroce_runner *xroce_runner_find(struct xroce_port *port, u3
 	return xroce_table_find(&port->dev->hca.qps, qpn == XROCE_GSI_QPN ? port->num : qpn);
 }
 
-
 /* Has the QP polled again: by @run, or by the run that has claimed it already. */
 static inline void xroce_runner_claim(struct xroce_runner *runner, struct xroce_run *run)
 {
@@ -127,6 +126,5 @@ static inline void xroce_runner_claim(struct xroce_runner *runner, struct xroce_
 		list_add_tail(&runner->link, &run->runners);
 	}
 }
-
 
 #endif

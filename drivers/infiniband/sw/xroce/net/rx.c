@@ -26,7 +26,6 @@ static enum xroce_counter receive_on_qp(struct xroce_runner *runner, struct xroc
 	return verdict;
 }
 
-
 /* The port counts a multicast packet once, and as accepted if any member has taken it. */
 static enum xroce_counter fan_out(struct xroce_run *run, const struct xroce_group *group,
 				  const struct xroce_packet *pkt)

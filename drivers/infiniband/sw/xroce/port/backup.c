@@ -37,7 +37,6 @@ static bool update_one(struct xroce_runner *runner, void *unused)
 	return runner->qp.backup.on != was_on;
 }
 
-
 static int choose_source(struct xroce_dev *dev, struct xroce_flow *flow,
 			 struct netlink_ext_ack *extack)
 {
@@ -63,7 +62,6 @@ static int choose_source(struct xroce_dev *dev, struct xroce_flow *flow,
 	flow->hop_limit = IPDEFTTL;
 	return 0;
 }
-
 
 int xroce_backup_add(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack)
 {

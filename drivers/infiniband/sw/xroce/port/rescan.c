@@ -14,7 +14,6 @@ void xroce_drop_loopback_gids(struct xroce_port *port)
 	ib_device_put(ibdev);
 }
 
-
 static void rescan(struct work_struct *work)
 {
 	struct xroce_port *port = container_of(work, struct xroce_port, rescan);
@@ -31,12 +30,10 @@ static void rescan(struct work_struct *work)
 	ib_device_put(ibdev);
 }
 
-
 void xroce_rescan_init(struct xroce_port *port)
 {
 	INIT_WORK(&port->rescan, rescan);
 }
-
 
 void xroce_rescan_queue(struct xroce_port *port)
 {
