@@ -71,7 +71,8 @@ leaks() {
 	cat /sys/kernel/debug/kmemleak
 }
 
-no_leaks() { [ -e /sys/kernel/debug/kmemleak ] && ! leaks | grep .; }
+# Turning the automatic scans off fails unless kmemleak is at work.
+no_leaks() { echo scan=off >/sys/kernel/debug/kmemleak && ! leaks | grep .; }
 
 # One interface in the initial namespace, with the address 10.0.0.1 and nothing behind it.
 make_interface() {
