@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The runner on a real device: who sends a QP's packets, and when. A packet hook sees each. */
 #include <linux/delay.h>
+#include <linux/iopoll.h>
 
 #include "net/hook.h"
 #include "net/rx.h"
@@ -10,6 +11,7 @@
 /* At the user's MTU of 1024, this is twice a run's budget. */
 #define LONG_MESSAGE	(2 * XROCE_RUN_BUDGET * SZ_1K)
 #define WRITES		(USER_SQ_DEPTH / 2 - 1)
+#define PATIENCE_US	jiffies_to_usecs(PATIENCE)
 
 enum sender { BY_CALLER, BY_TIMER, BY_WORKER, BY_RNR_WORKER, NUM_SENDERS };
 
@@ -213,12 +215,11 @@ static void a_refused_message_is_sent_again_without_an_ack_timer(struct kunit *t
 static void await_rnr_retries(struct kunit *test)
 {
 	struct kernel_user *user = test->priv;
-	unsigned long end = jiffies + PATIENCE;
+	int retries;
 
 	KUNIT_ASSERT_EQ(test, xroce_user_post_send(user, user->sent, sizeof(user->sent)), 0);
-	while (sent(BY_RNR_WORKER) < 10 && time_before(jiffies, end))
-		msleep(20);
-	KUNIT_ASSERT_GE(test, sent(BY_RNR_WORKER), 10);
+	readx_poll_timeout(sent, BY_RNR_WORKER, retries, retries >= 10, 1000, PATIENCE_US);
+	KUNIT_ASSERT_GE(test, retries, 10);
 }
 
 static void rnr_retries_have_a_worker_of_their_own(struct kunit *test)
@@ -321,13 +322,12 @@ static void post_long_message_there(struct work_struct *work)
 static void stopping_waits_for_the_claimant_and_then_nothing_is_sent(struct kunit *test)
 {
 	struct other_cpu other = { .buffer = prepare_long_message(test) };
-	unsigned long end = jiffies + PATIENCE;
 	int packets;
+	u32 turn;
 
 	spy.stall = true;
 	start_other_cpu(test, &other, post_long_message_there);
-	while (!READ_ONCE(spy.stalled_turn) && time_before(jiffies, end))
-		cond_resched();
+	readx_poll_timeout(READ_ONCE, spy.stalled_turn, turn, turn, 0, PATIENCE_US);
 	xroce_runner_stop(spy.runner);
 	KUNIT_EXPECT_EQ(test, atomic_read(&spy.inside), 0);
 	KUNIT_EXPECT_TRUE(test, spy.was_awaited);

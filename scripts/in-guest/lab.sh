@@ -63,16 +63,20 @@ nothing_is_pinned() {
 }
 
 # kmemleak reports an object once it is five seconds old and two scans have found it unchanged.
+# A scan fails unless kmemleak is at work.
 leaks() {
 	echo 3 >/proc/sys/vm/drop_caches
 	sleep 5
-	echo scan >/sys/kernel/debug/kmemleak
-	echo scan >/sys/kernel/debug/kmemleak
-	cat /sys/kernel/debug/kmemleak
+	echo scan >/sys/kernel/debug/kmemleak &&
+		echo scan >/sys/kernel/debug/kmemleak &&
+		cat /sys/kernel/debug/kmemleak
 }
 
-# Turning the automatic scans off fails unless kmemleak is at work.
-no_leaks() { echo scan=off >/sys/kernel/debug/kmemleak && ! leaks | grep .; }
+no_leaks() {
+	local found
+
+	found=$(leaks) && ! grep . <<<"$found"
+}
 
 # One interface in the initial namespace, with the address 10.0.0.1 and nothing behind it.
 make_interface() {
