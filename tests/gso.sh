@@ -13,7 +13,7 @@ packets_per_frame() {
 	echo $((($(counter xr_a 1 tx_sent) - packets) / ($(frames) - frames)))
 }
 
-test_long_messages_travel_as_gso_packets() {
+slow_long_messages_travel_as_gso_packets() {
 	(($(packets_per_frame 10.0.1.2) >= 3))
 	(($(packets_per_frame fd00:1::2) >= 3))
 	(($(counted xr_a 1 rx_bad_icrc) + $(counted xr_b 1 rx_bad_icrc) == 0))

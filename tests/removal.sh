@@ -35,7 +35,7 @@ endure() {
 	until_true 30 nothing_is_pinned
 }
 
-test_the_module_is_unloaded() { endure gone rmmod xroce; }
+slow_the_module_is_unloaded() { endure gone rmmod xroce; }
 slow_the_device_is_deleted() { endure gone rdma link delete xr_a; }
 slow_the_namespace_is_deleted() { endure gone ip netns delete a; }
 slow_the_interface_is_deleted() { endure stays ip -netns a link delete a1; }

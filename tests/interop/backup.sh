@@ -67,7 +67,7 @@ rping_through() {
 	wait $server || true
 }
 
-test_rping_runs_through_every_kind_of_cut() {
+slow_rping_runs_through_every_kind_of_cut() {
 	rping_through 10.0.1.@ fd00:2::@ link link port port silently silently link
 }
 

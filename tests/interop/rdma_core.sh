@@ -43,7 +43,7 @@ prepare() {
 	afterwards ip link delete eth0
 }
 
-test_nothing_fails_and_every_skip_has_a_known_cause() {
+slow_nothing_fails_and_every_skip_has_a_known_cause() {
 	prepare
 	run_suite xroce
 	grep -q '^OK' /out/rdma-core.xroce.log || fail "$(sed -n '/^=====/,$p' /out/rdma-core.xroce.log)"
