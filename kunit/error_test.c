@@ -37,17 +37,20 @@ static const struct bad_request {
 	struct sim_send send;
 	enum ib_wc_status status;
 	enum ib_event_type event;
+	enum xroce_reason reason;
 	int mr_lacks;		/* rights of the peer's region */
 	int qp_lacks;		/* rights of the peer's QP */
 	int own_lacks;		/* rights of the sender's region */
 } bad_requests[] = {
-	{ "a wrong lkey", WRITING(.length = 8, .lkey = 1), IB_WC_LOC_PROT_ERR, NO_EVENT },
+	{ "a wrong lkey", WRITING(.length = 8, .lkey = 1), IB_WC_LOC_PROT_ERR, NO_EVENT,
+	  XROCE_REASON_UNKNOWN_KEY },
 	{ "a source that ends outside its region",
-	  WRITING(.offset = SIM_MEMORY - 600, .length = 601), IB_WC_LOC_PROT_ERR, NO_EVENT },
+	  WRITING(.offset = SIM_MEMORY - 600, .length = 601), IB_WC_LOC_PROT_ERR, NO_EVENT,
+	  XROCE_REASON_RANGE },
 	{ "a read into read-only memory", READING(.length = 8), IB_WC_LOC_PROT_ERR, NO_EVENT,
-	  .own_lacks = SIM_ALL_ACCESS },
+	  XROCE_REASON_RIGHT, .own_lacks = SIM_ALL_ACCESS },
 	{ "an atomic with a wrong lkey", ADDING(.remote = TARGET, .length = 8, .lkey = 1),
-	  IB_WC_LOC_PROT_ERR, NO_EVENT },
+	  IB_WC_LOC_PROT_ERR, NO_EVENT, XROCE_REASON_UNKNOWN_KEY },
 	{ "an atomic with too little room", ADDING(.remote = TARGET, .length = 4),
 	  IB_WC_LOC_LEN_ERR, NO_EVENT },
 	{ "more than 2 GiB", WRITING(.length = SZ_2G + 1U), IB_WC_LOC_LEN_ERR, NO_EVENT },
@@ -55,22 +58,23 @@ static const struct bad_request {
 	  IB_WC_LOC_QP_OP_ERR, NO_EVENT },
 	{ "a registration from a ring", { .opcode = IB_WR_REG_MR }, IB_WC_LOC_QP_OP_ERR, NO_EVENT },
 	{ "a wrong rkey", WRITING(.length = 8, .rkey = 1), IB_WC_REM_ACCESS_ERR,
-	  IB_EVENT_QP_ACCESS_ERR },
+	  IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_UNKNOWN_KEY },
 	{ "a write that ends outside its region",
 	  { .opcode = IB_WR_RDMA_WRITE, .remote = SIM_MEMORY - 600, .length = 601 },
-	  IB_WC_REM_ACCESS_ERR, IB_EVENT_QP_ACCESS_ERR },
+	  IB_WC_REM_ACCESS_ERR, IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_RANGE },
 	{ "a read that ends outside its region", READING(.remote = SIM_MEMORY - 600, .length = 601),
-	  IB_WC_REM_ACCESS_ERR, IB_EVENT_QP_ACCESS_ERR },
+	  IB_WC_REM_ACCESS_ERR, IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_RANGE },
 	{ "a write to a region without the right", WRITING(.length = 8), IB_WC_REM_ACCESS_ERR,
-	  IB_EVENT_QP_ACCESS_ERR, .mr_lacks = IB_ACCESS_REMOTE_WRITE },
+	  IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_RIGHT, .mr_lacks = IB_ACCESS_REMOTE_WRITE },
 	{ "a read of a region without the right", READING(.length = 8), IB_WC_REM_ACCESS_ERR,
-	  IB_EVENT_QP_ACCESS_ERR, .mr_lacks = IB_ACCESS_REMOTE_READ },
+	  IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_RIGHT, .mr_lacks = IB_ACCESS_REMOTE_READ },
 	{ "an atomic on a region without the right", ADDING(.remote = TARGET, .length = 8),
-	  IB_WC_REM_ACCESS_ERR, IB_EVENT_QP_ACCESS_ERR, .mr_lacks = IB_ACCESS_REMOTE_ATOMIC },
+	  IB_WC_REM_ACCESS_ERR, IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_RIGHT,
+	  .mr_lacks = IB_ACCESS_REMOTE_ATOMIC },
 	{ "a write to a QP without the right", WRITING(.length = 8), IB_WC_REM_INV_REQ_ERR,
-	  IB_EVENT_QP_REQ_ERR, .qp_lacks = IB_ACCESS_REMOTE_WRITE },
+	  IB_EVENT_QP_REQ_ERR, XROCE_REASON_QP_RIGHT, .qp_lacks = IB_ACCESS_REMOTE_WRITE },
 	{ "a misaligned atomic", ADDING(.remote = TARGET + 4, .length = 8), IB_WC_REM_INV_REQ_ERR,
-	  IB_EVENT_QP_ACCESS_ERR },
+	  IB_EVENT_QP_ACCESS_ERR, XROCE_REASON_MISALIGNED },
 };
 
 KUNIT_ARRAY_PARAM_DESC(bad_request, bad_requests, name);
@@ -86,6 +90,7 @@ static void a_bad_request_fails_in_its_turn(struct kunit *test)
 	struct sim_link *link = test->priv;
 	struct sim_host *a = link->a, *b = link->b;
 	struct sim_send send = bad->send;
+	u32 vendor_err;
 
 	send.id = 2;
 	send.unsignaled = true;
@@ -99,8 +104,11 @@ static void a_bad_request_fails_in_its_turn(struct kunit *test)
 	xroce_sim_settle(link);
 
 	xroce_sim_expect(a, &a->send_cq, 1, IB_WC_SUCCESS);
-	xroce_sim_expect(a, &a->send_cq, 2, bad->status);
-	xroce_sim_expect(a, &a->send_cq, 3, IB_WC_WR_FLUSH_ERR);
+	vendor_err = xroce_sim_expect(a, &a->send_cq, 2, bad->status).vendor_err;
+	KUNIT_EXPECT_EQ(test, vendor_err, a->qp.error << XROCE_CAUSE_SHIFT | bad->reason);
+	KUNIT_EXPECT_EQ(test, xroce_sim_expect(a, &a->send_cq, 3, IB_WC_WR_FLUSH_ERR).vendor_err,
+			vendor_err);
+	KUNIT_EXPECT_EQ(test, b->qp.reason, bad->event == NO_EVENT ? 0 : bad->reason);
 	KUNIT_EXPECT_EQ(test, a->qp.state, IB_QPS_ERR);
 	expect_responder(b, bad->event);
 	expect_untouched(a);
@@ -108,16 +116,19 @@ static void a_bad_request_fails_in_its_turn(struct kunit *test)
 }
 
 static void expect_bad_recv(struct sim_link *link, struct ib_sge sge, enum ib_wc_status own,
-			    enum ib_wc_status peers)
+			    enum ib_wc_status peers, enum xroce_reason reason)
 {
 	struct sim_host *a = link->a, *b = link->b;
+	struct ib_wc sent, received;
 
 	xroce_sim_post_recv_sge(b, 1, &sge, 1);
 	xroce_sim_post_recv(b, 2, TARGET, 100);
 	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_SEND, .length = 100 });
 	xroce_sim_settle(link);
-	xroce_sim_expect(a, &a->send_cq, 0, peers);
-	xroce_sim_expect(b, &b->recv_cq, 1, own);
+	sent = xroce_sim_expect(a, &a->send_cq, 0, peers);
+	received = xroce_sim_expect(b, &b->recv_cq, 1, own);
+	KUNIT_EXPECT_EQ(link->test, sent.vendor_err & XROCE_REASON_MASK, reason);
+	KUNIT_EXPECT_EQ(link->test, received.vendor_err & XROCE_REASON_MASK, reason);
 	xroce_sim_expect(b, &b->recv_cq, 2, IB_WC_WR_FLUSH_ERR);
 	KUNIT_EXPECT_EQ(link->test, xroce_sim_events(b, IB_EVENT_QP_ACCESS_ERR), 0);
 	expect_untouched(b);
@@ -128,13 +139,13 @@ static void a_receive_that_is_too_short_fails_both_ends(struct kunit *test)
 	struct sim_link *link = test->priv;
 
 	expect_bad_recv(link, (struct ib_sge){ SIM_IOVA + TARGET, 99, link->b->key },
-			IB_WC_LOC_LEN_ERR, IB_WC_REM_INV_REQ_ERR);
+			IB_WC_LOC_LEN_ERR, IB_WC_REM_INV_REQ_ERR, XROCE_REASON_SHORT_RECEIVE);
 }
 
 static void a_receive_with_a_wrong_key_fails_both_ends(struct kunit *test)
 {
 	expect_bad_recv(test->priv, (struct ib_sge){ SIM_IOVA + TARGET, 100, 1 },
-			IB_WC_LOC_PROT_ERR, IB_WC_REM_OP_ERR);
+			IB_WC_LOC_PROT_ERR, IB_WC_REM_OP_ERR, XROCE_REASON_UNKNOWN_KEY);
 }
 
 static const struct bad_packet {

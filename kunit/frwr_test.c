@@ -114,19 +114,19 @@ static void a_registration_needs_a_free_region_and_enough_blocks(struct kunit *t
 	struct xroce_mr *mr = xroce_sim_frwr_mr(host, 1);
 	struct xroce_bind bind = { .addr = IOVA, .mr_key = mr->key };
 
-	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -ERANGE);
 	KUNIT_EXPECT_EQ(test, map_backwards(host, mr, 0), 1);
 	bind.length = PAGE_SIZE - SKIP + 1;
-	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -ERANGE);
 	bind.length--;
-	KUNIT_EXPECT_FALSE(test, xroce_mr_grants(&who, mr->key));
+	KUNIT_EXPECT_EQ(test, xroce_mr_check(&who, mr->key), -ENOKEY);
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&who, mr->key), 0);
 	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), 0);
-	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
-	KUNIT_EXPECT_EQ(test, xroce_invalidate(&who, mr->key ^ 1), -EACCES);
-	KUNIT_EXPECT_TRUE(test, xroce_mr_grants(&who, mr->key));
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EBUSY);
+	KUNIT_EXPECT_EQ(test, xroce_invalidate(&who, mr->key ^ 1), -ENOKEY);
+	KUNIT_EXPECT_EQ(test, xroce_mr_check(&who, mr->key), 0);
 	bind.mr_key = host->key;
-	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_frwr_register(&who, &bind), -EINVAL);
 }
 
 static void a_registration_does_not_wait_and_is_not_repeated(struct kunit *test)

@@ -396,6 +396,8 @@ struct ib_wc xroce_sim_expect(struct sim_host *host, struct xroce_cq *cq, u64 id
 	KUNIT_ASSERT_EQ(test, wc.wr_id, id);
 	KUNIT_ASSERT_EQ_MSG(test, wc.status, status, "request %llu", id);
 	KUNIT_EXPECT_PTR_EQ(test, wc.qp, &host->ibqp);
+	if (status != IB_WC_WR_FLUSH_ERR)
+		KUNIT_EXPECT_EQ(test, wc.vendor_err != 0, status != IB_WC_SUCCESS);
 	KUNIT_EXPECT_EQ(test, !!(wc.opcode & IB_WC_RECV), cq == &host->recv_cq);
 	return wc;
 }

@@ -14,21 +14,24 @@ static const struct access {
 	int rights;
 	u32 key_flip;
 	bool other_pd;
-	bool allowed;
+	int err;
 } accesses[] = {
-	{ "the whole region", FIRST, LENGTH, .allowed = true },
-	{ "its last byte", FIRST + LENGTH - 1, 1, .allowed = true },
-	{ "with a right that it has", FIRST, 1, IB_ACCESS_REMOTE_READ, .allowed = true },
-	{ "one byte before it", FIRST - 1, 2 },
-	{ "one byte past it", FIRST + 1, LENGTH },
-	{ "more than it holds", FIRST, LENGTH + 1 },
-	{ "the longest length", FIRST + 1, U32_MAX },
-	{ "a range that wraps", U64_MAX - 3, 8 },
-	{ "with a right that it lacks", FIRST, 1, IB_ACCESS_REMOTE_WRITE },
-	{ "with one of two rights", FIRST, 1, IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_ATOMIC },
-	{ "with another low key byte", FIRST, 1, .key_flip = 1 },
-	{ "with another key number", FIRST, 1, .key_flip = 0x100 },
-	{ "from another PD", FIRST, 1, .other_pd = true },
+	{ "the whole region", FIRST, LENGTH },
+	{ "its last byte", FIRST + LENGTH - 1, 1 },
+	{ "with a right that it has", FIRST, 1, IB_ACCESS_REMOTE_READ },
+	{ "one byte before it", FIRST - 1, 2, .err = -ERANGE },
+	{ "one byte past it", FIRST + 1, LENGTH, .err = -ERANGE },
+	{ "more than it holds", FIRST, LENGTH + 1, .err = -ERANGE },
+	{ "the longest length", FIRST + 1, U32_MAX, .err = -ERANGE },
+	{ "a range that wraps", U64_MAX - 3, 8, .err = -ERANGE },
+	{ "with a right that it lacks", FIRST, 1, IB_ACCESS_REMOTE_WRITE, .err = -EACCES },
+	{ "with one of two rights", FIRST, 1, IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_ATOMIC,
+	  .err = -EACCES },
+	{ "with another low key byte", FIRST, 1, .key_flip = 1, .err = -ENOKEY },
+	{ "with another key number", FIRST, 1, .key_flip = 0x100, .err = -ENOKEY },
+	{ "from another PD", FIRST, 1, .other_pd = true, .err = -EXDEV },
+	{ "from another PD, with part of the key", FIRST, 1, .key_flip = 1, .other_pd = true,
+	  .err = -ENOKEY },
 };
 
 KUNIT_ARRAY_PARAM_DESC(access, accesses, name);
@@ -52,9 +55,9 @@ static void an_access_needs_key_pd_range_and_rights(struct kunit *test)
 	mr = xroce_sim_mr(host, &host->pd, START, LENGTH,
 			  IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ);
 	got = xroce_mr_get(&who, mr->key ^ access->key_flip, access->iova, access->length);
-	if (got)
+	if (!IS_ERR(got))
 		xroce_mr_put(got);
-	KUNIT_EXPECT_PTR_EQ(test, got, access->allowed ? mr : NULL);
+	KUNIT_EXPECT_PTR_EQ(test, got, access->err ? ERR_PTR(access->err) : mr);
 }
 
 static void a_revoked_key_opens_nothing(struct kunit *test)
@@ -65,7 +68,7 @@ static void a_revoked_key_opens_nothing(struct kunit *test)
 	u32 key = mr->key;
 
 	xroce_sim_dereg(host, mr);
-	KUNIT_EXPECT_NULL(test, xroce_mr_get(&who, key, FIRST, 1));
+	KUNIT_EXPECT_EQ(test, PTR_ERR(xroce_mr_get(&who, key, FIRST, 1)), -ENOKEY);
 }
 
 static void *find_twice(struct xroce_table *table, u32 number)
@@ -137,8 +140,8 @@ static void a_list_is_filled_across_entries_and_pages(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, xroce_sgl_write(&sgl, 5, data, 46), -EMSGSIZE);
 	KUNIT_EXPECT_EQ(test, got[60], 0);
 	sge[2].key++;
-	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl), -EACCES);
-	KUNIT_EXPECT_EQ(test, xroce_sgl_write(&sgl, 30, data, 1), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl), -ENOKEY);
+	KUNIT_EXPECT_EQ(test, xroce_sgl_write(&sgl, 30, data, 1), -ENOKEY);
 }
 
 static void a_request_is_read_from_its_ring_once(struct kunit *test)

@@ -43,9 +43,9 @@ static bool opens(const struct xroce_accessor *who, u32 key, u64 iova, u32 lengt
 {
 	struct xroce_mr *mr = xroce_mr_get(who, key, iova, length);
 
-	if (mr)
+	if (!IS_ERR(mr))
 		xroce_mr_put(mr);
-	return mr;
+	return !IS_ERR(mr);
 }
 
 static void a_window_opens_only_its_bytes_to_its_qp(struct kunit *test)
@@ -67,7 +67,7 @@ static void a_window_opens_only_its_bytes_to_its_qp(struct kunit *test)
 	other = f.who;
 	other.qpn++;
 	KUNIT_EXPECT_FALSE(test, opens(&other, f.key, f.bind.addr, 1));
-	KUNIT_EXPECT_EQ(test, xroce_invalidate(&other, f.key), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_invalidate(&other, f.key), -EPERM);
 }
 
 static void a_bind_needs_room_and_rights_in_the_region(struct kunit *test)
@@ -75,6 +75,7 @@ static void a_bind_needs_room_and_rights_in_the_region(struct kunit *test)
 	struct fixture f = set_up(test, IB_QPT_RC, IB_MW_TYPE_2);
 	struct sim_host *b = f.link->b;
 	struct xroce_bind bad[] = { f.bind, f.bind, f.bind, f.bind, f.bind };
+	static const int errors[] = { -ERANGE, -ERANGE, -EACCES, -EACCES, -EINVAL };
 	int i;
 
 	bad[0].length = 2 * LENGTH + 1;
@@ -83,7 +84,7 @@ static void a_bind_needs_room_and_rights_in_the_region(struct kunit *test)
 	bad[3].mr_key = xroce_sim_mr(b, &b->pd, START, LENGTH, IB_ACCESS_MW_BIND)->key;
 	bad[4].window_key = b->key;
 	for (i = 0; i < ARRAY_SIZE(bad); i++)
-		KUNIT_EXPECT_EQ_MSG(test, xroce_mw_bind(&f.who, &bad[i]), -EACCES, "%d", i);
+		KUNIT_EXPECT_EQ_MSG(test, xroce_mw_bind(&f.who, &bad[i]), errors[i], "%d", i);
 	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->bound_mws), 0);
 }
 
@@ -92,9 +93,9 @@ static void type_2_is_invalidated_before_it_is_bound_again(struct kunit *test)
 	struct fixture f = set_up(test, IB_QPT_RC, IB_MW_TYPE_2);
 
 	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
-	KUNIT_EXPECT_EQ(test, xroce_mw_bind(&f.who, &f.bind), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_mw_bind(&f.who, &f.bind), -EBUSY);
 	KUNIT_EXPECT_EQ(test, xroce_mr_revoke(f.region), -EBUSY);
-	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.region->key), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.region->key), -EINVAL);
 	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.key), 0);
 	KUNIT_EXPECT_FALSE(test, opens(&f.who, f.key, f.bind.addr, 1));
 	KUNIT_EXPECT_EQ(test, atomic_read(&f.region->bound_mws), 0);
@@ -106,7 +107,7 @@ static void type_1_is_bound_at_will_and_serves_its_whole_pd(struct kunit *test)
 	struct fixture f = set_up(test, IB_QPT_RC, IB_MW_TYPE_1);
 
 	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
-	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.key), -EACCES);
+	KUNIT_EXPECT_EQ(test, xroce_invalidate(&f.who, f.key), -EINVAL);
 	f.bind.tag++;
 	KUNIT_ASSERT_EQ(test, xroce_mw_bind(&f.who, &f.bind), 0);
 	f.who.qpn++;

@@ -39,6 +39,8 @@ static void everything_has_a_name_of_its_own(struct kunit *test)
 		for (j = 0; j < i; j++)
 			KUNIT_EXPECT_STRNEQ(test, xroce_cause_names[i], xroce_cause_names[j]);
 	}
+	for (i = 0; i < XROCE_NUM_REASONS; i++)
+		KUNIT_EXPECT_NOT_NULL(test, xroce_reason_names[i]);
 	for (i = 0; i < XROCE_NUM_COUNTERS; i++) {
 		KUNIT_ASSERT_NOT_NULL(test, xroce_counter_names[i].name);
 		KUNIT_EXPECT_EQ(test, !strncmp(xroce_counter_names[i].name, "rx_", 3),

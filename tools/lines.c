@@ -248,6 +248,7 @@ void print_record(const struct census *census, const struct record *record, int 
 		break;
 	}
 	show_trouble(record, "error", "failed with", depth);
+	show_trouble(record, "reason", "refused as", depth);
 	if (options.details && record->kind >= XROCE_RES_CONTEXT)
 		print_details(record, depth);
 	putchar('\n');

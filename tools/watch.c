@@ -45,6 +45,8 @@ static void print_happening(const struct record *notice)
 		printf("%s port %" PRIu64 " -> %" PRIu64, what, number_of(notice, "from-port"),
 		       number_of(notice, "to-port"));
 	printf(" (%s)", text_of(notice, "cause"));
+	if (field_of(notice, "reason"))
+		printf(" %s", text_of(notice, "reason"));
 }
 
 static void print_notice(const struct record *notice, const char *device, const char *time)

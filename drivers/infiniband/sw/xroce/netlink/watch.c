@@ -47,6 +47,8 @@ static void describe_report(struct xroce_details *details, const struct xroce_re
 		break;
 	}
 	xroce_put_text(details, "cause", xroce_cause_names[report->cause]);
+	if (report->reason)
+		xroce_put_text(details, "reason", xroce_reason_names[report->reason]);
 }
 
 static int put_object(struct sk_buff *msg, const struct watcher *watcher,

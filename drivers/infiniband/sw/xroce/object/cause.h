@@ -1,54 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Why a state changed or an event was raised. object/names.c has what users see. */
+/* Causes and reasons, which uapi/ lists. object/names.c has the words that users see. */
 #ifndef XROCE_OBJECT_CAUSE_H
 #define XROCE_OBJECT_CAUSE_H
 
-enum xroce_cause {
-	XROCE_CAUSE_NONE,
-	/* A program or an administrator has asked for the change. */
-	XROCE_CAUSE_MODIFY,
-	XROCE_CAUSE_COMMAND,
-	XROCE_CAUSE_INJECTED,
-	/* A send WQE has failed. */
-	XROCE_CAUSE_RETRIES,
-	XROCE_CAUSE_RNR_RETRIES,
-	XROCE_CAUSE_SEND_LENGTH,
-	XROCE_CAUSE_SEND_KEY,
-	XROCE_CAUSE_SEND_INVALID,
-	XROCE_CAUSE_BIND,
-	XROCE_CAUSE_BAD_RESPONSE,
-	XROCE_CAUSE_NAK_INVALID,
-	XROCE_CAUSE_NAK_ACCESS,
-	XROCE_CAUSE_NAK_OPERATIONAL,
-	/* The responder could not carry out the peer's request. */
-	XROCE_CAUSE_REQUEST_FORBIDDEN,
-	XROCE_CAUSE_REQUEST_SHAPE,
-	XROCE_CAUSE_REQUEST_SRQ,
-	XROCE_CAUSE_REQUEST_KEY,
-	XROCE_CAUSE_RECV_LENGTH,
-	XROCE_CAUSE_RECV_KEY,
-	XROCE_CAUSE_RECV_INVALID,
-	/* A CQ, an SRQ or the device has failed. */
-	XROCE_CAUSE_OVERRUN,
-	XROCE_CAUSE_CQ_FAILED,
-	XROCE_CAUSE_SRQ_FAILED,
-	XROCE_CAUSE_DEVICE_FAILED,
-	XROCE_CAUSE_DEVICE_REMOVED,
-	/* The rest are ordinary events and changes of path or port, not errors. */
-	XROCE_CAUSE_FIRST_REQUEST,
-	XROCE_CAUSE_DRAINED,
-	XROCE_CAUSE_LIMIT,
-	XROCE_CAUSE_PEER,
-	XROCE_CAUSE_BACKUP,
-	XROCE_CAUSE_UNKNOWN_PATH,
-	XROCE_CAUSE_PORT_DOWN,
-	XROCE_CAUSE_INTERFACE_GONE,
-	XROCE_CAUSE_INTERFACE_DOWN,
-	XROCE_CAUSE_NO_CARRIER,
-	XROCE_CAUSE_LINK_UP,
-	XROCE_CAUSE_ADDRESS_ADDED,
-	XROCE_CAUSE_ADDRESS_REMOVED,
-	XROCE_NUM_CAUSES
-};
+#include <linux/errno.h>
+#include <uapi/rdma/xroce-error.h>
+
+#define XROCE_NUM_CAUSES	(XROCE_CAUSE_ADDRESS_REMOVED + 1)
+#define XROCE_NUM_REASONS	(XROCE_REASON_INJECTED + 1)
+
+/* Each way in which a key can be refused has an errno of its own. This returns its reason. */
+static inline enum xroce_reason xroce_key_reason(int err)
+{
+	switch (err) {
+	case -ENOKEY:
+		return XROCE_REASON_UNKNOWN_KEY;
+	case -EXDEV:
+		return XROCE_REASON_OTHER_PD;
+	case -EPERM:
+		return XROCE_REASON_OTHER_QP;
+	case -EINVAL:
+		return XROCE_REASON_KEY_KIND;
+	case -EBUSY:
+		return XROCE_REASON_KEY_IN_USE;
+	case -ERANGE:
+		return XROCE_REASON_RANGE;
+	case -EACCES:
+		return XROCE_REASON_RIGHT;
+	case -EFAULT:
+		return XROCE_REASON_MISALIGNED;
+	default:
+		return XROCE_REASON_NONE;
+	}
+}
 
 #endif

@@ -71,6 +71,7 @@ static void write_cqe(const struct xroce_cq *cq, struct xroce_cqe *cqe, const st
 		.wr_id = wc->wr_id,
 		.status = wc->status,
 		.opcode = wc->opcode,
+		.vendor_err = wc->vendor_err,
 		.byte_len = wc->byte_len,
 		.ex.imm_data = wc->ex.imm_data,
 		.qp_num = wc->qp->qp_num,

@@ -48,18 +48,23 @@ int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bin
 {
 	const struct xroce_page_list *page_list;
 	struct xroce_mr *mr;
-	bool allowed;
+	int err = 0;
 
 	guard(rcu)();
 	mr = xroce_mr_find(who, bind->mr_key);
-	if (!mr || !mr->page_list)
-		return -EACCES;
+	if (IS_ERR(mr))
+		return PTR_ERR(mr);
+	if (!mr->page_list)
+		return -EINVAL;
 
 	page_list = mr->page_list;
 	write_lock_bh(&mr->lock);
 	/* A revoked MR, whose count is -1, may have freed its page lists. */
-	allowed = !atomic_read(&mr->bound_mws) && !mr->valid && holds(page_list, bind);
-	if (allowed) {
+	if (atomic_read(&mr->bound_mws) || mr->valid) {
+		err = -EBUSY;
+	} else if (!holds(page_list, bind)) {
+		err = -ERANGE;
+	} else {
 		memcpy(mr->layout.blocks, page_list->blocks, page_list->count * sizeof(void *));
 		mr->layout.offset = page_list->offset;
 		mr->layout.shift = page_list->shift;
@@ -71,5 +76,5 @@ int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bin
 		mr->valid = true;
 	}
 	write_unlock_bh(&mr->lock);
-	return allowed ? 0 : -EACCES;
+	return err;
 }

@@ -25,7 +25,7 @@ int xroce_frwr_init(struct xroce_mr *mr, u32 capacity);
 
 int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
 
-/* @bind->mr_key is the MR's new key. Returns 0, or -EACCES with nothing changed. */
+/* @bind->mr_key is the MR's new key. An error, as in object/mr.h, changes nothing. */
 int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bind *bind);
 
 #endif

@@ -62,14 +62,17 @@ struct xroce_mr *xroce_mr_find(const struct xroce_accessor *who, u32 key)
 {
 	struct xroce_mr *mr = xroce_table_find(&who->hca->mrs, key_number(key));
 
-	return mr && READ_ONCE(mr->pd) == who->pd ? mr : NULL;
+	if (likely(mr && READ_ONCE(mr->pd) == who->pd))
+		return mr;
+	return ERR_PTR(mr && READ_ONCE(mr->key) == key ? -EXDEV : -ENOKEY);
 }
 
-static bool allows(const struct xroce_mr *mr, const struct xroce_accessor *who, u32 key)
+static int check_rights(const struct xroce_mr *mr, const struct xroce_accessor *who)
 {
 	/* An MW has no lkey. */
-	return xroce_mr_serves(mr, who, key) && (mr->access & who->rights) == who->rights &&
-	       (!mr->mw_type || who->rights & XROCE_REMOTE_RIGHTS);
+	if (mr->mw_type && !(who->rights & XROCE_REMOTE_RIGHTS))
+		return -EINVAL;
+	return (mr->access & who->rights) == who->rights ? 0 : -EACCES;
 }
 
 static bool covers(const struct xroce_mr *mr, u64 iova, u64 length)
@@ -80,16 +83,18 @@ static bool covers(const struct xroce_mr *mr, u64 iova, u64 length)
 struct xroce_mr *xroce_mr_get(const struct xroce_accessor *who, u32 key, u64 iova, u64 length)
 {
 	struct xroce_mr *mr;
+	int err;
 
 	guard(rcu)();
 	mr = xroce_mr_find(who, key);
-	if (!mr)
-		return NULL;
+	if (IS_ERR(mr))
+		return mr;
 
 	read_lock_bh(&mr->lock);
-	if (!allows(mr, who, key) || !covers(mr, iova, length)) {
+	err = xroce_mr_check_owner(mr, who, key) ?: check_rights(mr, who);
+	if (err || !covers(mr, iova, length)) {
 		read_unlock_bh(&mr->lock);
-		return NULL;
+		return ERR_PTR(err ?: -ERANGE);
 	}
 	/* sparse cannot follow a lock that depends on the result. */
 	__release(&mr->lock);
@@ -102,17 +107,17 @@ void xroce_mr_put(struct xroce_mr *mr)
 	read_unlock_bh(&mr->lock);
 }
 
-bool xroce_mr_grants(const struct xroce_accessor *who, u32 key)
+int xroce_mr_check(const struct xroce_accessor *who, u32 key)
 {
 	struct xroce_mr *mr;
-	bool allowed;
+	int err;
 
 	guard(rcu)();
 	mr = xroce_mr_find(who, key);
-	if (!mr)
-		return false;
+	if (IS_ERR(mr))
+		return PTR_ERR(mr);
 	read_lock_bh(&mr->lock);
-	allowed = allows(mr, who, key);
+	err = xroce_mr_check_owner(mr, who, key) ?: check_rights(mr, who);
 	read_unlock_bh(&mr->lock);
-	return allowed;
+	return err;
 }

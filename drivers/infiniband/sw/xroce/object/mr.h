@@ -83,25 +83,34 @@ int xroce_mr_revoke(struct xroce_mr *mr);
  */
 int xroce_mr_exchange(struct xroce_mr *mr, struct xroce_mr *other);
 
-/* Finds the MR or MW with @key's number in the accessor's PD, even if it is invalid. Needs RCU. */
+/*
+ * From here on, an error is one of those that xroce_key_reason() knows.
+ *
+ * Finds the MR or MW with @key's number in the accessor's PD, even if it is invalid, or returns an
+ * ERR_PTR(). Needs RCU.
+ */
 struct xroce_mr *xroce_mr_find(const struct xroce_accessor *who, u32 key);
 
-static inline bool xroce_mr_serves(const struct xroce_mr *mr, const struct xroce_accessor *who,
-				   u32 key)
+/* Checks that @key is valid for the accessor, whatever the range and rights. Needs @mr's lock. */
+static inline int xroce_mr_check_owner(const struct xroce_mr *mr, const struct xroce_accessor *who,
+				       u32 key)
 {
-	return mr->valid && mr->key == key && mr->pd == who->pd &&
-	       (!mr->qpn || !who->qpn || mr->qpn == who->qpn);
+	if (!mr->valid || mr->key != key)
+		return -ENOKEY;
+	if (mr->pd != who->pd)
+		return -EXDEV;
+	return mr->qpn && who->qpn && mr->qpn != who->qpn ? -EPERM : 0;
 }
 
 /*
- * The one check behind every access to memory: key, PD, range and rights. Returns NULL, or the MR,
- * which stays locked until xroce_mr_put(). Hold only one MR at a time.
+ * The one check behind every access to memory: key, PD, range and rights. Returns an ERR_PTR(), or
+ * the MR, which stays locked until xroce_mr_put(). Hold only one MR at a time.
  */
 struct xroce_mr *xroce_mr_get(const struct xroce_accessor *who, u32 key, u64 iova, u64 length);
 void xroce_mr_put(struct xroce_mr *mr);
 
 /* Makes the same check without a range. */
-bool xroce_mr_grants(const struct xroce_accessor *who, u32 key);
+int xroce_mr_check(const struct xroce_accessor *who, u32 key);
 
 /* Returns the layout from a checked @iova on. The MR must have blocks. */
 static inline struct xroce_layout xroce_mr_layout_at(const struct xroce_mr *mr, u64 iova)

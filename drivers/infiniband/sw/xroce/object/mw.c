@@ -8,8 +8,8 @@ struct mr_range {
 	bool persistent;
 };
 
-static bool get_range(struct mr_range *range, struct xroce_accessor who,
-		      const struct xroce_bind *bind)
+static int get_range(struct mr_range *range, struct xroce_accessor who,
+		     const struct xroce_bind *bind)
 {
 	struct xroce_mr *mr;
 
@@ -18,14 +18,15 @@ static bool get_range(struct mr_range *range, struct xroce_accessor who,
 	if (bind->access & (IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC))
 		who.rights |= IB_ACCESS_LOCAL_WRITE;
 	mr = xroce_mr_get(&who, bind->mr_key, bind->addr, bind->length);
-	if (!mr)
-		return false;
+	if (IS_ERR(mr))
+		return PTR_ERR(mr);
 
 	if (atomic_inc_unless_negative(&mr->bound_mws))
-		*range = (struct mr_range){ mr, xroce_mr_layout_at(mr,
-								      bind->addr), mr->persistent };
+		*range = (struct mr_range){
+			mr, xroce_mr_layout_at(mr, bind->addr), mr->persistent,
+		};
 	xroce_mr_put(mr);
-	return range->mr;
+	return range->mr ? 0 : -ENOKEY;
 }
 
 static void put_range(struct xroce_mr *mr)
@@ -47,29 +48,36 @@ static void unbind(struct xroce_mr *mw)
  * zero-based (IBA o10-36.2.2). One of type 2 must be invalidated first (o10-37.2.30), and needs
  * some bytes (o10-37.2.40).
  */
-static bool may_bind(const struct xroce_mr *mw, const struct xroce_bind *bind)
+static int check_bind(const struct xroce_mr *mw, const struct xroce_bind *bind)
 {
 	if (atomic_read(&mw->bound_mws) < 0)
-		return false;
+		return -ENOKEY;
 	if (mw->mw_type == IB_MW_TYPE_1)
-		return !(bind->access & IB_ZERO_BASED);
-	return mw->mw_type == IB_MW_TYPE_2 && !mw->valid && bind->length;
+		return bind->access & IB_ZERO_BASED ? -EINVAL : 0;
+	if (mw->mw_type != IB_MW_TYPE_2)
+		return -EINVAL;
+	if (mw->valid)
+		return -EBUSY;
+	return bind->length ? 0 : -ERANGE;
 }
 
 int xroce_mw_bind(const struct xroce_accessor *who, const struct xroce_bind *bind)
 {
 	struct xroce_mr *mw;
 	struct mr_range range = {};
-	bool allowed;
+	int err;
 
 	guard(rcu)();
 	mw = xroce_mr_find(who, bind->window_key);
-	if (!mw || (bind->length && !get_range(&range, *who, bind)))
-		return -EACCES;
+	err = PTR_ERR_OR_ZERO(mw);
+	if (!err && bind->length)
+		err = get_range(&range, *who, bind);
+	if (err)
+		return err;
 
 	write_lock_bh(&mw->lock);
-	allowed = may_bind(mw, bind);
-	if (allowed) {
+	err = check_bind(mw, bind);
+	if (!err) {
 		unbind(mw);
 		WRITE_ONCE(mw->key, (mw->key & ~XROCE_KEY_TAG) | bind->tag);
 		mw->access = bind->access & XROCE_REMOTE_RIGHTS;
@@ -84,26 +92,28 @@ int xroce_mw_bind(const struct xroce_accessor *who, const struct xroce_bind *bin
 		put_range(range.mr);
 	}
 	write_unlock_bh(&mw->lock);
-	return allowed ? 0 : -EACCES;
+	return err;
 }
 
 int xroce_invalidate(const struct xroce_accessor *who, u32 key)
 {
 	struct xroce_mr *mr;
-	bool allowed;
+	int err;
 
 	guard(rcu)();
 	mr = xroce_mr_find(who, key);
-	if (!mr || (mr->mw_type != IB_MW_TYPE_2 && !mr->page_list))
-		return -EACCES;
+	if (IS_ERR(mr))
+		return PTR_ERR(mr);
+	if (mr->mw_type != IB_MW_TYPE_2 && !mr->page_list)
+		return -EINVAL;
 
 	write_lock_bh(&mr->lock);
 	/* Kernel users also invalidate an FRWR MR that they have not yet registered. */
-	allowed = mr->page_list ? mr->key == key : xroce_mr_serves(mr, who, key);
-	if (allowed)
+	err = mr->page_list && mr->key == key ? 0 : xroce_mr_check_owner(mr, who, key);
+	if (!err)
 		unbind(mr);
 	write_unlock_bh(&mr->lock);
-	return allowed ? 0 : -EACCES;
+	return err;
 }
 
 void xroce_mw_revoke(struct xroce_mr *mw)

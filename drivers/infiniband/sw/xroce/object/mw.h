@@ -7,7 +7,7 @@
 
 #include "object/mr.h"
 
-/* Both return 0, or -EACCES with nothing changed. */
+/* Both return 0, or an error as in object/mr.h, and then have changed nothing. */
 int xroce_mw_bind(const struct xroce_accessor *who, const struct xroce_bind *bind);
 int xroce_invalidate(const struct xroce_accessor *who, u32 key);
 

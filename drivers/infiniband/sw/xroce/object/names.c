@@ -84,6 +84,25 @@ const char * const xroce_cause_names[XROCE_NUM_CAUSES] = {
 	[XROCE_CAUSE_ADDRESS_REMOVED]		= "address-removed",
 };
 
+const char * const xroce_reason_names[XROCE_NUM_REASONS] = {
+	[XROCE_REASON_NONE]		= "none",
+	[XROCE_REASON_UNKNOWN_KEY]	= "unknown-key",
+	[XROCE_REASON_OTHER_PD]		= "key-of-other-pd",
+	[XROCE_REASON_OTHER_QP]		= "key-of-other-qp",
+	[XROCE_REASON_KEY_KIND]		= "wrong-kind-of-key",
+	[XROCE_REASON_KEY_IN_USE]	= "key-in-use",
+	[XROCE_REASON_RANGE]		= "out-of-range",
+	[XROCE_REASON_RIGHT]		= "missing-right",
+	[XROCE_REASON_MISALIGNED]	= "misaligned",
+	[XROCE_REASON_QP_RIGHT]		= "missing-qp-right",
+	[XROCE_REASON_READ_DEPTH]	= "too-many-reads",
+	[XROCE_REASON_PACKET_LENGTH]	= "wrong-packet-length",
+	[XROCE_REASON_PACKET_ORDER]	= "packet-out-of-place",
+	[XROCE_REASON_UNKNOWN_SRQ]	= "unknown-srq",
+	[XROCE_REASON_SHORT_RECEIVE]	= "short-receive",
+	[XROCE_REASON_INJECTED]		= "injected",
+};
+
 const char * const xroce_event_names[] = {
 	[IB_EVENT_CQ_ERR]		= "CQ_ERR",
 	[IB_EVENT_QP_FATAL]		= "QP_FATAL",

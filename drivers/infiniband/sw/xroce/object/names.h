@@ -10,6 +10,7 @@
 
 extern const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS];
 extern const char * const xroce_cause_names[XROCE_NUM_CAUSES];
+extern const char * const xroce_reason_names[XROCE_NUM_REASONS];
 
 /* These tables have names only for the values that this driver produces. */
 extern const char * const xroce_event_names[];

@@ -25,6 +25,7 @@ struct xroce_report {
 	enum ib_event_type event;
 	u32 from;
 	u32 to;
+	enum xroce_reason reason;
 };
 
 typedef void (*xroce_observer_fn)(struct xroce_hca *hca, const struct xroce_report *report);

@@ -31,8 +31,8 @@ static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len
 		offset = 0;
 
 		mr = xroce_mr_get(&sgl->who, sge->key, iova, left);
-		if (!mr)
-			return -EACCES;
+		if (IS_ERR(mr))
+			return PTR_ERR(mr);
 		for (; left && !err; left -= chunk, iova += chunk, done += chunk) {
 			void *memory;
 
@@ -73,8 +73,8 @@ int xroce_sgl_check(const struct xroce_sgl *sgl)
 		if (!sge->length)
 			continue;
 		mr = xroce_mr_get(&sgl->who, sge->key, sge->addr, sge->length);
-		if (!mr)
-			return -EACCES;
+		if (IS_ERR(mr))
+			return PTR_ERR(mr);
 		xroce_mr_put(mr);
 	}
 	return 0;
@@ -157,7 +157,7 @@ static int operate(void *memory, u32 len, u32 done, void *arg)
 
 	/* In a zero-based MW, an aligned IOVA can lead to unaligned memory. */
 	if (!IS_ALIGNED((uintptr_t)memory, sizeof(u64)))
-		return -EACCES;
+		return -EFAULT;
 	switch (hdr->opcode & XROCE_OPERATION_MASK) {
 	case IB_OPCODE_FETCH_ADD:
 		*args->original = atomic64_fetch_add(hdr->swap_add, memory);

@@ -2,7 +2,7 @@
 /*
  * Moves bytes between packets and a scatter/gather list (SGL), checking each key as it goes. A
  * peer's address, rkey and length are a list of one entry. Empty entries need no key (IBA C9-88).
- * All calls return 0, -EACCES, or -EMSGSIZE if the list is too short.
+ * All calls return 0, an error of xroce_mr_get(), or -EMSGSIZE if the list is too short.
  */
 #ifndef XROCE_OBJECT_SGL_H
 #define XROCE_OBJECT_SGL_H
@@ -35,7 +35,7 @@ int xroce_sgl_get_frags(const struct xroce_sgl *sgl, u32 offset, u32 len,
 /* Removes those fragments, and puts their pages. */
 void xroce_sgl_put_frags(struct xroce_bytes *bytes);
 
-/* Carries out the atomic or atomic write @pkt on eight bytes, which must be aligned in memory. */
+/* Carries out the atomic or atomic write @pkt. Returns -EFAULT unless its memory is aligned. */
 int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_packet *pkt, u64 *original);
 
 #endif

@@ -156,6 +156,7 @@ static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cache
 	barrier();
 	send->traits = kind_of(wqe->opcode).traits;
 	send->length = 0;
+	send->reason = XROCE_REASON_NONE;
 	if (!send->traits || send->traits & ~sq->traits || wqe->flags & ~SEND_FLAGS)
 		return IB_WC_LOC_QP_OP_ERR;
 	if (send->traits & XROCE_LOCAL)
@@ -195,12 +196,14 @@ struct xroce_cached_swqe *xroce_sq_fetch(struct xroce_sq *sq)
 	return send;
 }
 
-int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status)
+int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status,
+		      u32 vendor_err)
 {
 	const struct xroce_cached_swqe *send = xroce_sq_oldest(sq);
 	struct ib_wc wc = {
 		.wr_id = send->wqe.wr_id,
 		.status = status,
+		.vendor_err = vendor_err,
 		.opcode = kind_of(send->wqe.opcode).completion,
 		.byte_len = send->length,
 		.qp = ibqp,

@@ -22,6 +22,7 @@ struct xroce_cached_swqe {
 	u32 length;
 	/* Unless it is success, why the WQE cannot be carried out. */
 	enum ib_wc_status status;
+	enum xroce_reason reason;
 	u32 psn;		/* the requester sets the first PSN, and one past the last */
 	u32 end_psn;
 	struct xroce_send_wqe wqe;
@@ -84,7 +85,8 @@ struct xroce_cached_swqe *xroce_sq_fetch(struct xroce_sq *sq);
  * Completes the oldest WQE. It gets a CQE if it is signaled or has failed (IBA 10.7.3.1). Returns
  * what xroce_cq_push() does.
  */
-int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status);
+int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status status,
+		      u32 vendor_err);
 
 /*
  * Posts the work requests of a kernel user. @address fills in a datagram's destination, or is NULL.

@@ -142,6 +142,8 @@ static void describe_qp(struct xroce_details *details, struct xroce_runner *runn
 	put_positions(details, "rq-head", "rq-tail", &qp->rq.ring);
 	put_waits(details, qp);
 	put_error(details, qp->error);
+	if (qp->reason)
+		xroce_put_text(details, "reason", xroce_reason_names[qp->reason]);
 	last_drop = READ_ONCE(qp->last_drop);
 	spin_unlock_bh(&runner->lock);
 

@@ -21,16 +21,20 @@ static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
 	return xroce_qp_can_send(qp);
 }
 
-static enum xroce_counter fail(struct xroce_qp *qp, enum ib_wc_status status)
+static enum xroce_counter fail(struct xroce_qp *qp, enum ib_wc_status status,
+			       enum xroce_reason reason)
 {
-	xroce_requester_fail(qp, status);
+	xroce_requester_fail(qp, status, reason);
 	return status == IB_WC_BAD_RESP_ERR ? XROCE_RX_BAD_RESPONSE : XROCE_RX_ACCEPTED;
 }
 
-static enum xroce_counter receive_nak(struct xroce_qp *qp, u8 syndrome, u64 now)
+static enum xroce_counter receive_nak(struct xroce_qp *qp, const struct xroce_header *hdr, u64 now)
 {
+	enum xroce_reason reason = hdr->reason < XROCE_NUM_REASONS ? hdr->reason : 0;
+	u8 syndrome = hdr->syndrome;
+
 	if ((syndrome & XROCE_SYNDROME_KIND) == XROCE_KIND_RNR) {
-		xroce_retry_rnr(qp, syndrome & XROCE_SYNDROME_VALUE, now);
+		xroce_retry_rnr(qp, syndrome & XROCE_SYNDROME_VALUE, reason, now);
 		return XROCE_RX_ACCEPTED;
 	}
 
@@ -40,11 +44,11 @@ static enum xroce_counter receive_nak(struct xroce_qp *qp, u8 syndrome, u64 now)
 		return XROCE_RX_ACCEPTED;
 	case XROCE_NAK_INVALID_REQUEST:
 	case XROCE_NAK_INVALID_RD_REQUEST:
-		return fail(qp, IB_WC_REM_INV_REQ_ERR);
+		return fail(qp, IB_WC_REM_INV_REQ_ERR, reason);
 	case XROCE_NAK_ACCESS:
-		return fail(qp, IB_WC_REM_ACCESS_ERR);
+		return fail(qp, IB_WC_REM_ACCESS_ERR, reason);
 	case XROCE_NAK_OPERATIONAL:
-		return fail(qp, IB_WC_REM_OP_ERR);
+		return fail(qp, IB_WC_REM_OP_ERR, reason);
 	default:
 		return XROCE_RX_BAD_RESPONSE;
 	}
@@ -71,9 +75,9 @@ static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_p
 		 hdr->traits & XROCE_READ_RESPONSE && !hdr->payload_len)
 		err = 0;
 	else
-		return fail(qp, IB_WC_BAD_RESP_ERR);
+		return fail(qp, IB_WC_BAD_RESP_ERR, XROCE_REASON_NONE);
 	if (err)
-		return fail(qp, IB_WC_LOC_PROT_ERR);
+		return fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 
 	xroce_retry_progress(qp, qp->req.unacked + 1);
 	return XROCE_RX_ACCEPTED;
@@ -96,6 +100,6 @@ enum xroce_counter xroce_completer_receive(struct xroce_qp *qp, const struct xro
 	if (!acknowledge_before(qp, psn + (ack && !nak)))
 		return XROCE_RX_OUT_OF_SEQUENCE;
 	if (nak)
-		return receive_nak(qp, hdr->syndrome, now);
+		return receive_nak(qp, hdr, now);
 	return ack ? XROCE_RX_ACCEPTED : receive_data(qp, pkt);
 }

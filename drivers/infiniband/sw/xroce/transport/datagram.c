@@ -26,6 +26,7 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	struct xroce_requester *req = &qp->req;
 	enum ib_wc_status status;
 	struct xroce_header hdr;
+	int err;
 
 	if (!send && qp->state == IB_QPS_RTS)
 		send = xroce_sq_fetch(&qp->sq);
@@ -34,7 +35,7 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 
 	status = send->status ?: find_flow(qp, send, &batch->flow);
 	if (status) {
-		xroce_requester_fail(qp, status);
+		xroce_requester_fail(qp, status, XROCE_REASON_NONE);
 		return true;
 	}
 
@@ -44,8 +45,9 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	hdr.src_qpn = qp->ibqp->qp_num;
 	hdr.payload_len = send->length;
 
-	if (xroce_send_data(qp, batch, send, &hdr, 0)) {
-		xroce_requester_fail(qp, IB_WC_LOC_PROT_ERR);
+	err = xroce_send_data(qp, batch, send, &hdr, 0);
+	if (err) {
+		xroce_requester_fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 		return true;
 	}
 	req->unacked = ++req->sent;
@@ -53,20 +55,26 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	return true;
 }
 
+/* Places the GRH and the payload. A receive WQE that is wrong fails the QP. */
 static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			       const struct xroce_packet *pkt)
 {
 	struct xroce_sgl sgl = xroce_held_sgl(qp, target);
 	union rdma_network_hdr grh;
+	int err;
 
-	if (qp->recv->malformed)
+	if (qp->recv->malformed) {
+		xroce_qp_set_state(qp, IB_QPS_ERR, XROCE_CAUSE_RECV_INVALID);
 		return IB_WC_LOC_QP_OP_ERR;
+	}
 
 	xroce_frame_grh(&grh, pkt->flow, pkt->len);
-	if (xroce_sgl_write(&sgl, 0, &grh, sizeof(grh)) ||
-	    xroce_sgl_from_packet(&sgl, sizeof(grh), pkt))
-		return IB_WC_LOC_PROT_ERR;
-	return IB_WC_SUCCESS;
+	err = xroce_sgl_write(&sgl, 0, &grh, sizeof(grh)) ?:
+	      xroce_sgl_from_packet(&sgl, sizeof(grh), pkt);
+	if (!err)
+		return IB_WC_SUCCESS;
+	xroce_qp_set_error(qp, IB_QPS_ERR, XROCE_CAUSE_RECV_KEY, xroce_key_reason(err));
+	return IB_WC_LOC_PROT_ERR;
 }
 
 enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
@@ -99,9 +107,6 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 		return err == -EMSGSIZE ? XROCE_RX_TOO_LONG : XROCE_RX_NO_BUFFER;
 
 	wc.status = place(qp, &target, pkt);
-	if (wc.status)
-		xroce_qp_set_state(qp, IB_QPS_ERR, qp->recv->malformed ? XROCE_CAUSE_RECV_INVALID :
-									 XROCE_CAUSE_RECV_KEY);
 	xroce_complete_recv(qp, &target, &wc, hdr->solicited);
 	return wc.status ? XROCE_RX_INVALID_REQUEST : XROCE_RX_ACCEPTED;
 }

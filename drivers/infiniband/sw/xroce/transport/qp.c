@@ -120,14 +120,17 @@ void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from,
 		.port = qp->primary.flow.port,
 		.from = from,
 		.to = to,
+		.reason = what == XROCE_REPORT_STATE ? qp->reason : XROCE_REASON_NONE,
 	};
 
 	xroce_report(qp->hca, &report);
 }
 
-void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause)
+void xroce_qp_set_error(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause,
+			enum xroce_reason reason)
 {
 	if (state != qp->state) {
+		qp->reason = reason;
 		xroce_qp_report(qp, XROCE_REPORT_STATE, qp->state, state, cause);
 		qp->error = state >= IB_QPS_SQE ? cause : XROCE_CAUSE_NONE;
 	}
@@ -146,6 +149,11 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 	xroce_ring_set_flag(&qp->rq.ring, XROCE_RING_OPEN, state >= IB_QPS_INIT);
 }
 
+void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause)
+{
+	xroce_qp_set_error(qp, state, cause, XROCE_REASON_NONE);
+}
+
 void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
 {
 	if (qp->state == IB_QPS_ERR)
@@ -156,7 +164,7 @@ void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cau
 
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status)
 {
-	if (xroce_sq_complete(&qp->sq, qp->ibqp, status))
+	if (xroce_sq_complete(&qp->sq, qp->ibqp, status, xroce_qp_vendor_err(qp, status)))
 		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
 }
 

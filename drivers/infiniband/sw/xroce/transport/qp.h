@@ -34,6 +34,7 @@ struct xroce_qp {
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;
 	enum xroce_cause error;		/* why the QP is in SQE or ERR */
+	enum xroce_reason reason;	/* adds to @error, or on UC to the last refused request */
 	enum xroce_counter last_drop;	/* its last drop counter, or 0; lockless, READ_ONCE() */
 	enum ib_mtu path_mtu;
 	u32 mtu;
@@ -72,6 +73,9 @@ void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap);
 
 /* Enters @state. It does not flush the queues: the next poll does that. */
 void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause);
+/* Does the same for SQE or ERR, with the check that a request has failed. */
+void xroce_qp_set_error(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause,
+			enum xroce_reason reason);
 /* Enters ERR and raises @event, for an error that no CQE reports. */
 void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause);
 void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from, u32 to,
@@ -80,6 +84,12 @@ void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status);
 
 /* Fills in the BTH of a packet to the QP's peer, and zeroes the other headers. */
 void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation, u32 psn);
+
+/* Returns the vendor_err for a completion with @status. */
+static inline u32 xroce_qp_vendor_err(const struct xroce_qp *qp, enum ib_wc_status status)
+{
+	return status ? qp->error << XROCE_CAUSE_SHIFT | qp->reason : 0;
+}
 
 static inline bool xroce_qp_has_sq(const struct xroce_qp *qp)
 {

@@ -71,6 +71,7 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_recv_target *ta
 	qp->resp.holds_recv = false;
 
 	wc->wr_id = qp->recv->wr_id;
+	wc->vendor_err = xroce_qp_vendor_err(qp, wc->status);
 	wc->qp = qp->ibqp;
 	wc->port_num = qp->primary.flow.port;
 	if (qp->type == IB_QPT_XRC_TGT)

@@ -173,27 +173,38 @@ static int change_key(const struct xroce_qp *qp, const struct xroce_send_wqe *wq
 	}
 }
 
+/* Marks a WQE as failed with @status, if @err says that one of its keys was refused. */
+static void note_key_error(struct xroce_cached_swqe *send, enum ib_wc_status status, int err)
+{
+	if (unlikely(err)) {
+		send->status = status;
+		send->reason = xroce_key_reason(err);
+	}
+}
+
 static void execute_locally(struct xroce_qp *qp, struct xroce_cached_swqe *send)
 {
-	if (!is_done(send) && change_key(qp, &send->wqe)) {
-		send->status = IB_WC_MW_BIND_ERR;
+	if (!is_done(send))
+		note_key_error(send, IB_WC_MW_BIND_ERR, change_key(qp, &send->wqe));
+	if (send->status)
 		return;
-	}
 	send->end_psn = send->psn;
 	qp->req.cursor++;
 	complete_done(qp);
 }
 
 /* Checks a WQE before its first packet, so that the peer sees nothing of one with a bad key. */
-static enum ib_wc_status check_send(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
+static void check_send(const struct xroce_qp *qp, struct xroce_cached_swqe *send)
 {
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
-	if (xroce_send_has_response(send) && !qp->max_rd_atomic)
-		return IB_WC_LOC_QP_OP_ERR;
-	if (!sgl.who.rights && (send->length <= qp->mtu || send->wqe.flags & XROCE_SEND_INLINE))
-		return IB_WC_SUCCESS;
-	return xroce_sgl_check(&sgl) ? IB_WC_LOC_PROT_ERR : IB_WC_SUCCESS;
+	if (xroce_send_has_response(send) && !qp->max_rd_atomic) {
+		send->status = IB_WC_LOC_QP_OP_ERR;
+		send->reason = XROCE_REASON_READ_DEPTH;
+	} else if (sgl.who.rights ||
+		   (send->length > qp->mtu && !(send->wqe.flags & XROCE_SEND_INLINE))) {
+		note_key_error(send, IB_WC_LOC_PROT_ERR, xroce_sgl_check(&sgl));
+	}
 }
 
 static struct xroce_cached_swqe *next_send(struct xroce_qp *qp)
@@ -210,7 +221,7 @@ static struct xroce_cached_swqe *next_send(struct xroce_qp *qp)
 	send->psn = req->next;
 	send->end_psn = req->next + xroce_qp_packets(qp, send->length);
 	if (!send->status)
-		send->status = check_send(qp, send);
+		check_send(qp, send);
 	return send;
 }
 
@@ -240,8 +251,7 @@ static void send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send
 
 	err = xroce_send_has_response(send) ? ask_for_response(qp, send, batch) :
 					      send_data_packet(qp, send, batch);
-	if (err)
-		send->status = IB_WC_LOC_PROT_ERR;
+	note_key_error(send, IB_WC_LOC_PROT_ERR, err);
 	if (req->next == send->end_psn)
 		req->cursor++;
 	if (xroce_psn_before(req->sent, req->next))
@@ -268,7 +278,7 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 		if (send->status) {
 			/* The WQEs before this one still complete as usual. */
 			if (send == xroce_sq_oldest(&qp->sq))
-				xroce_requester_fail(qp, send->status);
+				xroce_requester_fail(qp, send->status, send->reason);
 			return false;
 		}
 		if (must_wait(qp, send))
@@ -318,7 +328,7 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 		seek(qp, psn);
 }
 
-void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status)
+void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status, enum xroce_reason reason)
 {
 	static const enum xroce_cause causes[] = {
 		[IB_WC_LOC_LEN_ERR]		= XROCE_CAUSE_SEND_LENGTH,
@@ -335,7 +345,8 @@ void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status)
 
 	qp->req.error = status;
 	xroce_responses_cancel(qp);
-	xroce_qp_set_state(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE, causes[status]);
+	xroce_qp_set_error(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE, causes[status],
+			   reason);
 }
 
 bool xroce_requester_flush(struct xroce_qp *qp)

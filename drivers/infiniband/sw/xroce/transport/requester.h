@@ -57,7 +57,7 @@ void xroce_requester_rewind(struct xroce_qp *qp, u32 psn);
 void xroce_requester_advance(struct xroce_qp *qp, u32 psn);
 
 /* Fails the oldest WQE, and moves the QP to ERR, or to SQE if it is unreliable. */
-void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status);
+void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status, enum xroce_reason reason);
 /* Flushes some send WQEs. Returns true if there may be more. */
 bool xroce_requester_flush(struct xroce_qp *qp);
 

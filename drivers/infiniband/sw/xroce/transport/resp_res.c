@@ -95,10 +95,11 @@ static void repeat_ack(struct xroce_qp *qp)
 		xroce_queue_ack(qp, true);
 }
 
-void xroce_queue_nak(struct xroce_qp *qp, u8 syndrome)
+void xroce_queue_nak(struct xroce_qp *qp, u8 syndrome, enum xroce_reason reason)
 {
 	qp->resp.nak_sent = true;
 	qp->responses.nak = syndrome;
+	qp->responses.nak_reason = reason;
 	qp->responses.ack_pending = true;
 }
 
@@ -173,7 +174,7 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_resp_res *res, b
 	int err;
 
 	if (!xroce_recv_target_get(qp, &res->srq, &target))
-		return -EACCES;
+		return -ENXIO;
 	sgl = xroce_remote_sgl(qp, target.pd, &res->source, IB_ACCESS_REMOTE_READ);
 	response_header(qp, &hdr, xroce_data_operation(traits), res->asked_psn + res->done,
 			res->msn);
@@ -188,8 +189,10 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_resp_res *res, b
 }
 
 /* Handles a read whose MR or SRQ has gone since the read was accepted. */
-static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res)
+static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res, int err)
 {
+	enum xroce_reason reason = err == -ENXIO ? XROCE_REASON_UNKNOWN_SRQ : xroce_key_reason(err);
+
 	/* A stray duplicate of a read that ended long ago must not harm the connection. */
 	if (res->answered) {
 		set_pending(qp, res, false);
@@ -197,8 +200,11 @@ static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res)
 	}
 	bitmap_zero(qp->responses.pending, XROCE_RD_ATOMIC_CEILING);
 	qp->resp.psn = res->asked_psn + res->done;
-	xroce_queue_nak(qp, XROCE_NAK_ACCESS);
-	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY);
+	xroce_queue_nak(qp, XROCE_NAK_ACCESS, reason);
+	if (qp->state == IB_QPS_ERR)
+		return;
+	xroce_qp_set_error(qp, IB_QPS_ERR, XROCE_CAUSE_REQUEST_KEY, reason);
+	xroce_event_raise(&qp->events, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY);
 }
 
 static void send_response(struct xroce_qp *qp, struct xroce_resp_res *res,
@@ -207,6 +213,7 @@ static void send_response(struct xroce_qp *qp, struct xroce_resp_res *res,
 	bool last = res->kind != XROCE_READ ||
 		    res->done + 1 == xroce_qp_packets(qp, res->source.length);
 	struct xroce_header hdr;
+	int err = 0;
 
 	if (res->kind != XROCE_READ) {
 		u8 operation = res->kind == XROCE_ATOMIC ? IB_OPCODE_ATOMIC_ACKNOWLEDGE :
@@ -215,8 +222,11 @@ static void send_response(struct xroce_qp *qp, struct xroce_resp_res *res,
 		response_header(qp, &hdr, operation, res->psn, res->msn);
 		hdr.original = res->original;
 		xroce_batch_add(batch, &hdr, NULL);
-	} else if (send_read_response(qp, res, last, batch)) {
-		lose_source(qp, res);
+	} else {
+		err = send_read_response(qp, res, last, batch);
+	}
+	if (err) {
+		lose_source(qp, res, err);
 		return;
 	}
 	res->done++;
@@ -242,6 +252,7 @@ void xroce_responses_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	response_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE, qp->resp.psn - !responses->nak,
 			qp->resp.msn);
 	hdr.syndrome = responses->nak ?: XROCE_ACK_NO_CREDITS;
+	hdr.reason = responses->nak ? responses->nak_reason : 0;
 	xroce_batch_add(batch, &hdr, NULL);
 	responses->ack_pending = false;
 }

@@ -42,6 +42,7 @@ struct xroce_responses {
 	bool ack_pending;
 	bool cancelled;	/* a response that a full queue refuses is not made again */
 	u8 nak;		/* the syndrome of the pending or last NAK, or 0 after an ACK */
+	u8 nak_reason;
 };
 
 /* Allocates a table for a max_dest_rd_atomic of @depth. Free it with kfree(). May sleep. */
@@ -57,7 +58,7 @@ void xroce_resp_res_add(struct xroce_qp *qp, const struct xroce_header *hdr, u64
 
 /* Cancels any NAK, since the expected packet has come, and queues an ACK if @ackreq is set. */
 void xroce_queue_ack(struct xroce_qp *qp, bool ackreq);
-void xroce_queue_nak(struct xroce_qp *qp, u8 syndrome);
+void xroce_queue_nak(struct xroce_qp *qp, u8 syndrome, enum xroce_reason reason);
 /*
  * Answers a duplicate request. A send or write is only acknowledged again (IBA C9-105), an atomic
  * gets its saved result, and a read is carried out again.

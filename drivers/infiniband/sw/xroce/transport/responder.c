@@ -68,65 +68,84 @@ static int rights_needed(const struct xroce_header *hdr)
 	       (traits & XROCE_ATOMIC ? IB_ACCESS_REMOTE_ATOMIC : 0);
 }
 
-static enum responder_error check_request(const struct xroce_qp *qp, const struct xroce_header *hdr)
+static enum responder_error refuse(struct xroce_qp *qp, enum responder_error error,
+				   enum xroce_reason reason)
+{
+	qp->resp.reason = reason;
+	return error;
+}
+
+/* Returns @error if @err says that a key was refused. */
+static enum responder_error key_error(struct xroce_qp *qp, enum responder_error error, int err)
+{
+	return err ? refuse(qp, error, xroce_key_reason(err)) : NO_ERROR;
+}
+
+static enum responder_error not_ready(struct xroce_qp *qp)
+{
+	return refuse(qp, NOT_READY, qp->resp.force_rnr ? XROCE_REASON_INJECTED : 0);
+}
+
+static enum responder_error check_request(struct xroce_qp *qp, const struct xroce_header *hdr)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	u32 traits = hdr->traits;
 
 	if (traits & XROCE_FIRST ? resp->kind : !(traits & resp->kind))
-		return BAD_REQUEST;
+		return refuse(qp, BAD_REQUEST, XROCE_REASON_PACKET_ORDER);
 	if (!(traits & XROCE_FIRST) && hdr->srqn != resp->srq.number)
-		return BAD_SRQ;
+		return refuse(qp, BAD_SRQ, XROCE_REASON_UNKNOWN_SRQ);
 	if (rights_needed(hdr) & ~qp->access || (traits & XROCE_FLUSH && !rights_needed(hdr)))
-		return BAD_REQUEST;
+		return refuse(qp, BAD_REQUEST, XROCE_REASON_QP_RIGHT);
 	/* Only a last packet may be short (IBA C9-92), and a message has a limit (C9-94). */
-	if (traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu)
-		return BAD_SHAPE;
-	return hdr->dma_len > qp->hca->limits.max_msg_sz ? BAD_SHAPE : NO_ERROR;
+	if ((traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu) ||
+	    hdr->dma_len > qp->hca->limits.max_msg_sz)
+		return refuse(qp, BAD_SHAPE, XROCE_REASON_PACKET_LENGTH);
+	return NO_ERROR;
 }
 
 static enum responder_error execute_send(struct xroce_qp *qp,
 					 const struct xroce_recv_target *target,
-			       const struct xroce_packet *pkt)
+					 const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	struct xroce_sgl sgl;
+	int err;
 
 	if (xroce_hold_recv(qp, target, 0))
-		return NOT_READY;
+		return not_ready(qp);
 	if (qp->recv->malformed)
-		return RECV_MALFORMED;
+		return refuse(qp, RECV_MALFORMED, XROCE_REASON_NONE);
 	if (resp->offset + pkt->hdr.payload_len >
 	    min_t(u64, qp->recv->length, qp->hca->limits.max_msg_sz))
-		return RECV_TOO_SHORT;
+		return refuse(qp, RECV_TOO_SHORT, XROCE_REASON_SHORT_RECEIVE);
 	sgl = xroce_held_sgl(qp, target);
-	if (xroce_sgl_from_packet(&sgl, resp->offset, pkt))
-		return RECV_BAD_KEY;
-	if (!(pkt->hdr.traits & XROCE_IETH))
-		return NO_ERROR;
+	err = xroce_sgl_from_packet(&sgl, resp->offset, pkt);
+	if (err || !(pkt->hdr.traits & XROCE_IETH))
+		return key_error(qp, RECV_BAD_KEY, err);
 
 	sgl.who.pd = target->pd;
-	return xroce_invalidate(&sgl.who, pkt->hdr.rkey) ? BAD_INVALIDATION : NO_ERROR;
+	return key_error(qp, BAD_INVALIDATION, xroce_invalidate(&sgl.who, pkt->hdr.rkey));
 }
 
 static enum responder_error execute_write(struct xroce_qp *qp,
 					  const struct xroce_recv_target *target,
-				const struct xroce_packet *pkt)
+					  const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	const struct xroce_header *hdr = &pkt->hdr;
 	u32 left = resp->remote.length - resp->offset;
 	struct xroce_sgl sgl;
+	int err;
 
 	if (hdr->traits & XROCE_IMMDT && xroce_hold_recv(qp, target, 0))
-		return NOT_READY;
+		return not_ready(qp);
 	if (hdr->traits & XROCE_LAST ? hdr->payload_len != left : hdr->payload_len >= left)
-		return BAD_SHAPE;
+		return refuse(qp, BAD_SHAPE, XROCE_REASON_PACKET_LENGTH);
 	sgl = xroce_remote_sgl(qp, target->pd, &resp->remote, IB_ACCESS_REMOTE_WRITE);
 	/* A write that would end outside its region must not begin. */
-	if ((hdr->traits & XROCE_ONLY) == XROCE_FIRST && xroce_sgl_check(&sgl))
-		return BAD_RKEY;
-	return xroce_sgl_from_packet(&sgl, resp->offset, pkt) ? BAD_RKEY : NO_ERROR;
+	err = (hdr->traits & XROCE_ONLY) == XROCE_FIRST ? xroce_sgl_check(&sgl) : 0;
+	return key_error(qp, BAD_RKEY, err ?: xroce_sgl_from_packet(&sgl, resp->offset, pkt));
 }
 
 /* An atomic write has exactly eight bytes (IBA oA19-28), which are aligned (A19.4.2). */
@@ -143,27 +162,28 @@ static bool is_one_word(const struct xroce_header *hdr)
  */
 static enum responder_error execute_answered(struct xroce_qp *qp,
 					     const struct xroce_recv_target *target,
-				   const struct xroce_packet *pkt)
+					     const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
 	bool atomic = hdr->traits & (XROCE_ATOMIC | XROCE_ATOMIC_WRITE);
 	struct xroce_sgl sgl;
 	u64 original = 0;
-	bool refused;
+	int err;
 
-	if (!xroce_resp_res_available(qp) || (atomic && !is_one_word(hdr)))
-		return BAD_SHAPE;
+	if (!xroce_resp_res_available(qp))
+		return refuse(qp, BAD_SHAPE, XROCE_REASON_READ_DEPTH);
+	if (atomic && !is_one_word(hdr))
+		return refuse(qp, BAD_SHAPE, XROCE_REASON_MISALIGNED);
 	sgl = xroce_remote_sgl(qp, target->pd, &qp->resp.remote, rights_needed(hdr));
 	if (atomic)
-		refused = xroce_sgl_atomic(&sgl, pkt, &original);
+		err = xroce_sgl_atomic(&sgl, pkt, &original);
 	else if (hdr->flush_level == IB_FLUSH_MR)
-		refused = !xroce_mr_grants(&sgl.who, hdr->rkey);
+		err = xroce_mr_check(&sgl.who, hdr->rkey);
 	else
-		refused = xroce_sgl_check(&sgl);
-	if (refused)
-		return BAD_RKEY;
-	xroce_resp_res_add(qp, hdr, original);
-	return NO_ERROR;
+		err = xroce_sgl_check(&sgl);
+	if (!err)
+		xroce_resp_res_add(qp, hdr, original);
+	return key_error(qp, BAD_RKEY, err);
 }
 
 static void begin_message(struct xroce_responder *resp, const struct xroce_header *hdr)
@@ -223,10 +243,10 @@ static enum responder_error execute(struct xroce_qp *qp, const struct xroce_pack
 	if (hdr->traits & XROCE_FIRST)
 		begin_message(&qp->resp, hdr);
 	if (!xroce_recv_target_get(qp, &qp->resp.srq, &target))
-		return BAD_SRQ;
+		return refuse(qp, BAD_SRQ, XROCE_REASON_UNKNOWN_SRQ);
 
 	if (target.srq && READ_ONCE(target.srq->error))
-		error = SRQ_FAILED;
+		error = refuse(qp, SRQ_FAILED, XROCE_REASON_NONE);
 	else if (hdr->traits & XROCE_SEND)
 		error = execute_send(qp, &target, pkt);
 	else if (hdr->traits & XROCE_WRITE)
@@ -257,14 +277,13 @@ static enum xroce_counter verdict(enum responder_error error)
 
 static void fail(struct xroce_qp *qp, enum responder_error error)
 {
+	xroce_qp_set_error(qp, IB_QPS_ERR, errors[error].cause, qp->resp.reason);
 	/*
 	 * The CQE reports an error of the receive WQE. But on XRC it goes to the SRQ's owner, so
 	 * the target's users need an event too.
 	 */
 	if (error < RECV_TOO_SHORT || qp->type == IB_QPT_XRC_TGT)
-		xroce_qp_fail(qp, errors[error].event, errors[error].cause);
-	else
-		xroce_qp_set_state(qp, IB_QPS_ERR, errors[error].cause);
+		xroce_event_raise(&qp->events, errors[error].event, errors[error].cause);
 	xroce_fail_recv(qp, errors[error].status);
 }
 
@@ -291,6 +310,8 @@ static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct x
 		resp->kind = 0;
 	if (error == RECV_BAD_KEY || error == RECV_MALFORMED)
 		fail(qp, error);
+	else if (error && !qp->error)
+		qp->reason = resp->reason;
 	return error == RECV_TOO_SHORT ? XROCE_RX_TOO_LONG : verdict(error);
 }
 
@@ -306,15 +327,15 @@ static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xro
 	}
 	if (ahead > 0) {
 		if (!resp->nak_sent)
-			xroce_queue_nak(qp, XROCE_NAK_SEQUENCE);
+			xroce_queue_nak(qp, XROCE_NAK_SEQUENCE, XROCE_REASON_NONE);
 		return XROCE_RX_OUT_OF_SEQUENCE;
 	}
 
 	error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 	if (error == NOT_READY) {
-		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer);
+		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer, resp->reason);
 	} else if (error) {
-		xroce_queue_nak(qp, errors[error].syndrome);
+		xroce_queue_nak(qp, errors[error].syndrome, resp->reason);
 		fail(qp, error);
 	}
 	return verdict(error);

@@ -18,6 +18,7 @@ struct xroce_responder {
 	u32 psn;	/* the expected PSN; only its low 24 bits count */
 	u32 msn;
 	bool nak_sent;	/* @psn has had a NAK, so later packets are dropped in silence */
+	enum xroce_reason reason;	/* why the request in hand is refused */
 
 	/* These describe the message in progress. */
 	u32 kind;			/* XROCE_SEND, XROCE_WRITE, or 0 between messages */

@@ -47,7 +47,7 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
 	if (qp->req.retries++ < qp->retry_cnt)
 		recover_loss(qp);
 	else if (!xroce_failover_retries_exceeded(qp))
-		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR);
+		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR, XROCE_REASON_NONE);
 }
 
 void xroce_retry_progress(struct xroce_qp *qp, u32 psn)
@@ -75,14 +75,14 @@ void xroce_retry_gap(struct xroce_qp *qp)
 	qp->req.recovering = true;
 }
 
-void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, u64 now)
+void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 
 	if (req->rnr_until)
 		return;
 	if (qp->rnr_retry != RNR_RETRY_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
-		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR);
+		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR, reason);
 		return;
 	}
 	xroce_qp_count(qp, XROCE_RNR_RETRIES);

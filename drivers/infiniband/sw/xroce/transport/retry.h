@@ -23,7 +23,7 @@ void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now);
 void xroce_retry_progress(struct xroce_qp *qp, u32 psn);
 /* The peer has shown that the oldest PSN, or the response to it, was lost. */
 void xroce_retry_gap(struct xroce_qp *qp);
-void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, u64 now);
+void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u64 now);
 /* Gives back all retries and sends again, after a migration. */
 void xroce_retry_afresh(struct xroce_qp *qp);
 

@@ -13,6 +13,7 @@
 #define BTH0_VERSION	GENMASK(19, 16)
 #define BTH0_PKEY	GENMASK(15, 0)
 #define BTH2_ACKREQ	BIT(31)
+#define BTH2_REASON	GENMASK(30, 24)
 #define AETH_SYNDROME	GENMASK(31, 24)
 #define FETH_LEVEL	GENMASK(5, 4)
 #define FETH_TYPE	GENMASK(3, 0)
@@ -67,7 +68,8 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
 		    FIELD_PREP(BTH0_PAD, -hdr->payload_len & 3) |
 		    FIELD_PREP(BTH0_PKEY, hdr->pkey));
 	put32(&pos, hdr->probe ? 0 : hdr->dest_qpn & XROCE_24_BITS);
-	put32(&pos, FIELD_PREP(BTH2_ACKREQ, hdr->ackreq) | (hdr->psn & XROCE_24_BITS));
+	put32(&pos, FIELD_PREP(BTH2_ACKREQ, hdr->ackreq) | FIELD_PREP(BTH2_REASON, hdr->reason) |
+		    (hdr->psn & XROCE_24_BITS));
 
 	if (traits & XROCE_DETH) {
 		put32(&pos, hdr->qkey);
@@ -179,6 +181,7 @@ int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
 	hdr->dest_qpn = get32(&buf) & XROCE_24_BITS;
 	word = get32(&buf);
 	hdr->ackreq = word & BTH2_ACKREQ;
+	hdr->reason = FIELD_GET(BTH2_REASON, word);
 	hdr->psn = word & XROCE_24_BITS;
 
 	hdr->traits = xroce_opcode_traits(hdr->opcode);
