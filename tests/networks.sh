@@ -70,7 +70,7 @@ slow_each_port_is_in_a_vrf() {
 	pingpong 1 10.0.1.@ -s 64
 	pingpong 1 10.0.1.@ -s 32768
 	pingpong 2 fd00:2::@ -s 64
-	(($(counter xr_a 2 rx_no_qp) + $(counter xr_b 2 rx_no_qp) == 0))
+	(($(counted xr_a 2 rx_no_qp) + $(counted xr_b 2 rx_no_qp) == 0))
 }
 
 # add_pod NAME ADDRESS TYPE...: a namespace with an interface of that type above a1.
@@ -271,7 +271,7 @@ slow_the_mtu_changes() {
 	set_mtu 700
 	matches "$(ibv_devinfo -d xr_b -i 1)" 'active_mtu:\s+512'
 	talks 10.0.1.2
-	(($(counter xr_a 1 tx_too_long) + $(counter xr_b 1 tx_too_long) == 0))
+	(($(counted xr_a 1 tx_too_long) + $(counted xr_b 1 tx_too_long) == 0))
 }
 
 slow_addresses_come_and_go() {

@@ -64,7 +64,7 @@ ipsec_fails_over() {
 	kill_rping_client
 	until_true 10 grep -q 'DISCONNECT EVENT' /run/b.log
 	wire_was_silent
-	(($(counter xr_b 1 rx_bad_icrc) + $(counter xr_b 2 rx_bad_icrc) == 0))
+	(($(counted xr_b 1 rx_bad_icrc) + $(counted xr_b 2 rx_bad_icrc) == 0))
 }
 
 test_ipsec_protects_a_connection_and_its_backup() { ipsec_fails_over transport 10.0.1.@ fd00:2::@; }
@@ -75,7 +75,7 @@ slow_ipsec_refuses_what_comes_in_the_clear() {
 	protect 10.0.1.@ transport b
 	refuses 'retry counter exceeded' pair b "ibv_rc_pingpong -d xr_b -g $(gid xr_b 1 10.0.1.2)" \
 		a "ibv_rc_pingpong -d xr_a -g $(gid xr_a 1 10.0.1.1) 10.0.1.2"
-	(($(counter xr_b 1 bytes_received) == 0))
+	(($(counted xr_b 1 bytes_received) == 0))
 }
 
 slow_the_firewall_stops_standby_probes() {
@@ -85,7 +85,7 @@ slow_the_firewall_stops_standby_probes() {
 	add_backups 10.0.1.@ 10.0.2.@
 	start_rping 10.0.1.2
 	refuses . xroce wait xr_b armed timeout 3
-	(($(counter xr_a 2 tx_filtered) > 0 && $(counter xr_b 2 bytes_received) == 0))
+	(($(counted xr_a 2 tx_filtered) > 0 && $(counted xr_b 2 bytes_received) == 0))
 	on a nft flush ruleset
 	wait_armed
 }
