@@ -137,7 +137,8 @@ struct xroce_cqe {
 	/* Polling this CQE frees @places slots in the work queue whose user handle is @queue. */
 	__aligned_u64 queue;
 	__u32 places;
-	__u32 reserved;
+	__u8 solicited;		/* the message had the solicited event bit */
+	__u8 reserved[3];
 };
 
 enum xroce_create_cq_mask {
@@ -209,6 +210,7 @@ struct xroce_modify_qp {
 
 enum xroce_objects {
 	XROCE_OBJECT_DRIVER = 1U << UVERBS_ID_NS_SHIFT,
+	XROCE_OBJECT_CHECK,
 };
 
 enum xroce_methods {
@@ -229,7 +231,7 @@ enum xroce_methods {
 	XROCE_METHOD_LISTEN_ARMED,
 	/*
 	 * Writes to XROCE_ATTR_NUMBER what dumps call XROCE_ATTR_OBJECT, or
-	 * without one, the caller's context.
+	 * without one, the caller's context; and to XROCE_ATTR_LABEL, if given, its label.
 	 */
 	XROCE_METHOD_IDENTIFY,
 	/* Gives XROCE_ATTR_OBJECT the XROCE_ATTR_LABEL. */
@@ -243,6 +245,25 @@ enum xroce_methods {
 	XROCE_METHOD_CHECK_UNBOUND,
 };
 
+/* The methods of XROCE_OBJECT_CHECK, which serve `xroce check`. */
+enum xroce_check_methods {
+	/*
+	 * Writes to XROCE_ATTR_PEER how the QP at the other end of XROCE_ATTR_QP is set up. Fails
+	 * with ENOENT unless that QP is on this machine, and the two are connected to each other.
+	 */
+	XROCE_METHOD_QUERY_PEER = 1U << UVERBS_ID_NS_SHIFT,
+	/*
+	 * Writes to XROCE_ATTR_VERDICT what would become of XROCE_ATTR_ACCESS. XROCE_ATTR_OBJECT is
+	 * the PD for an lkey, or for an rkey the QP that would send it. Then it fails with ENOENT
+	 * as above, and also if the peer's memory belongs to another user.
+	 */
+	XROCE_METHOD_TRY_ACCESS,
+	/* Gives the listener XROCE_ATTR_CQ a completion event. */
+	XROCE_METHOD_NOTIFY,
+	/* Fails XROCE_ATTR_CQ, as if it had overrun. */
+	XROCE_METHOD_OVERRUN,
+};
+
 enum xroce_method_attrs {
 	XROCE_ATTR_QP = 1U << UVERBS_ID_NS_SHIFT,
 	XROCE_ATTR_CQ,
@@ -251,11 +272,55 @@ enum xroce_method_attrs {
 	XROCE_ATTR_NUMBER,	/* __u32 */
 	XROCE_ATTR_LABEL,	/* struct xroce_label */
 	XROCE_ATTR_MR,
+	XROCE_ATTR_PEER,	/* struct xroce_peer */
+	XROCE_ATTR_ACCESS,	/* struct xroce_access */
+	XROCE_ATTR_VERDICT,	/* struct xroce_verdict */
 };
 
 /* Printable ASCII without quotes, and then zeros: at least one. */
 struct xroce_label {
 	char text[32];
+};
+
+struct xroce_peer {
+	__u32 expected_psn;
+	__u32 mtu;		/* in bytes */
+	__u32 access;		/* enum ib_uverbs_access_flags */
+	__u32 max_dest_rd_atomic;
+	__u32 receives;		/* how many are posted; 0 with an SRQ */
+	__u32 state;		/* enum ib_qp_state */
+};
+
+enum xroce_access_flags {
+	/* Asks for &xroce_verdict.checksum. It is allowed for an lkey only. */
+	XROCE_ACCESS_CHECKSUM = 1 << 0,
+};
+
+struct xroce_access {
+	struct xroce_sge sge;
+	__u32 rights;		/* enum ib_uverbs_access_flags */
+	__u32 srqn;		/* XRC only */
+	__u32 flags;		/* enum xroce_access_flags */
+	__u32 reserved;
+};
+
+enum xroce_verdict_flags {
+	/* The fields from &xroce_verdict.iova on describe the key's region or window. */
+	XROCE_VERDICT_FOUND	= 1 << 0,
+	/* The process no longer has the region's pages at those addresses. */
+	XROCE_VERDICT_STALE	= 1 << 1,
+};
+
+struct xroce_verdict {
+	__u32 reason;		/* enum xroce_reason; 0 if the access is allowed */
+	__u32 flags;		/* enum xroce_verdict_flags */
+	__u32 checksum;
+	__u32 reserved;
+	__aligned_u64 iova;
+	__aligned_u64 length;
+	__u32 access;		/* enum ib_uverbs_access_flags */
+	__u32 mrn;		/* for a window, that of its region */
+	struct xroce_label label;
 };
 
 #endif

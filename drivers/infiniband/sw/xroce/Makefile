@@ -7,10 +7,10 @@ ccflags-y += -I$(src)
 
 # The folders, from top to bottom. Calls and includes go only downwards.
 xroce-y := main.o
-xroce-y += $(addprefix verbs/, ah.o context.o cq.o device.o ioctl.o modify.o mr.o mw.o port.o qp.o \
-			       resize.o srq.o)
+xroce-y += $(addprefix verbs/, ah.o check.o context.o cq.o device.o ioctl.o modify.o mr.o mw.o \
+			       port.o qp.o resize.o srq.o)
 xroce-y += $(addprefix netlink/, family.o inject.o path.o port.o status.o watch.o)
-xroce-y += $(addprefix observe/, describe.o details.o dump.o pma.o stats.o)
+xroce-y += $(addprefix observe/, access.o describe.o details.o dump.o peer.o pma.o stats.o)
 xroce-y += $(addprefix inject/, delay.o failure.o injector.o rule.o)
 xroce-y += $(addprefix port/, backup.o gid.o loopback.o multicast.o port.o rescan.o state.o \
 			      upper.o)

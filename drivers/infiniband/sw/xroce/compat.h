@@ -39,6 +39,10 @@ static inline size_t list_count_nodes(const struct list_head *head)
 #define vm_flags_set(vma, flags)	((vma)->vm_flags |= (flags))
 #endif
 
+#ifdef HAVE_GUP_VMAS
+#define get_user_pages_remote(...)	get_user_pages_remote(__VA_ARGS__, NULL)
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *timer),

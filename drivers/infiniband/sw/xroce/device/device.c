@@ -55,16 +55,29 @@ void xroce_dev_unlist(struct xroce_dev *dev)
 	list_del(&dev->link);
 }
 
-struct xroce_dev *xroce_dev_get(const char *name)
+struct xroce_dev *xroce_dev_find(bool (*match)(struct xroce_dev *dev, void *arg), void *arg)
 {
 	struct xroce_dev *dev;
 
 	guard(mutex)(&devices_lock);
-	list_for_each_entry(dev, &devices, link)
-		if (!strncmp(name, dev->ibdev.name, sizeof(dev->ibdev.name)) &&
-		    ib_device_try_get(&dev->ibdev))
+	list_for_each_entry(dev, &devices, link) {
+		if (!ib_device_try_get(&dev->ibdev))
+			continue;
+		if (match(dev, arg))
 			return dev;
+		ib_device_put(&dev->ibdev);
+	}
 	return NULL;
+}
+
+static bool has_name(struct xroce_dev *dev, void *name)
+{
+	return !strncmp(name, dev->ibdev.name, sizeof(dev->ibdev.name));
+}
+
+struct xroce_dev *xroce_dev_get(const char *name)
+{
+	return xroce_dev_find(has_name, (void *)name);
 }
 
 struct xroce_port *xroce_port_get(struct net_device *netdev)

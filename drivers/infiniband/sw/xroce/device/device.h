@@ -49,7 +49,8 @@ struct xroce_dev {
 /* Makes @dev findable by name, and gives it a unique GUID from the MAC address of @netdev. */
 void xroce_dev_list(struct xroce_dev *dev, struct net_device *netdev);
 void xroce_dev_unlist(struct xroce_dev *dev);
-/* Finds a device that is listed and registered. The caller ends with ib_device_put(). */
+/* Both find a device that is listed and registered. The caller ends with ib_device_put(). */
+struct xroce_dev *xroce_dev_find(bool (*match)(struct xroce_dev *dev, void *arg), void *arg);
 struct xroce_dev *xroce_dev_get(const char *name);
 /* Returns the port on @netdev, or NULL. The caller puts its ib_device. Does not sleep. */
 struct xroce_port *xroce_port_get(struct net_device *netdev);

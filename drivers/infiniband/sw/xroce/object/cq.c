@@ -57,10 +57,11 @@ static u8 packet_type(const struct ib_wc *wc)
 }
 
 static void write_cqe(const struct xroce_cq *cq, struct xroce_cqe *cqe, const struct ib_wc *wc,
-		      u64 queue, u32 places)
+		      u64 queue, u32 places, bool solicited)
 {
 	cqe->queue = queue;
 	cqe->places = places;
+	cqe->solicited = solicited;
 	if (cq->timestamps) {
 		ktime_t now = ktime_get();
 
@@ -130,7 +131,7 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring
 	trace_xroce_completion(xroce_source_hca(&cq->events), &cq->ibcq, wc);
 	entry = xroce_ring_entry(ring, ring->index);
 	if (cq->user)
-		write_cqe(cq, entry, wc, queue->user_handle, places);
+		write_cqe(cq, entry, wc, queue->user_handle, places, solicited);
 	else
 		*(struct xroce_kernel_cqe *)entry = (struct xroce_kernel_cqe){ *wc, queue, places };
 	/* Pairs with the poller's acquire. */

@@ -6,6 +6,7 @@
 
 #include "net/runner.h"
 #include "object/domain.h"
+#include "verbs/check.h"
 #include "verbs/cq.h"
 #include "verbs/ioctl.h"
 
@@ -103,7 +104,9 @@ static int UVERBS_HANDLER(XROCE_METHOD_IDENTIFY)(struct uverbs_attr_bundle *attr
 	struct ib_uobject *uobject = uverbs_attr_get_uobject(attrs, XROCE_ATTR_OBJECT);
 	struct ib_ucontext *context = ib_uverbs_get_ucontext(attrs);
 	const struct xroce_restrack *restrack;
+	struct xroce_label label;
 	u32 number;
+	int err;
 
 	if (IS_ERR(context))
 		return PTR_ERR(context);
@@ -111,7 +114,11 @@ static int UVERBS_HANDLER(XROCE_METHOD_IDENTIFY)(struct uverbs_attr_bundle *attr
 	if (!restrack)
 		return -EINVAL;
 	number = xroce_restrack_id(restrack);
-	return uverbs_copy_to(attrs, XROCE_ATTR_NUMBER, &number, sizeof(number));
+	err = uverbs_copy_to(attrs, XROCE_ATTR_NUMBER, &number, sizeof(number));
+	if (err || !uverbs_attr_is_valid(attrs, XROCE_ATTR_LABEL))
+		return err;
+	label = xroce_label_get(restrack);
+	return uverbs_copy_to(attrs, XROCE_ATTR_LABEL, &label, sizeof(label));
 }
 
 static int UVERBS_HANDLER(XROCE_METHOD_LABEL)(struct uverbs_attr_bundle *attrs)
@@ -156,7 +163,9 @@ DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_IDENTIFY,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
 					    UVERBS_ACCESS_READ, UA_OPTIONAL),
 			    UVERBS_ATTR_PTR_OUT(XROCE_ATTR_NUMBER, UVERBS_ATTR_TYPE(u32),
-						UA_MANDATORY));
+						UA_MANDATORY),
+			    UVERBS_ATTR_PTR_OUT(XROCE_ATTR_LABEL,
+						UVERBS_ATTR_TYPE(struct xroce_label), UA_OPTIONAL));
 
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_LABEL,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
@@ -175,5 +184,6 @@ DECLARE_UVERBS_GLOBAL_METHODS(XROCE_OBJECT_DRIVER,
 
 const struct uapi_definition xroce_ioctl_definitions[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(XROCE_OBJECT_DRIVER),
+	UAPI_DEF_CHAIN(xroce_check_definitions),
 	{}
 };
