@@ -9,20 +9,20 @@
 /* @check is the finding's name in JSON, and @fix a command for the shell. */
 void finding(const char *check, const char *problem, const char *fix);
 
-/* check_kernel.c. Returns whether the module is loaded. */
+/* doctor_kernel.c. Returns whether the module is loaded. */
 bool check_module(void);
 
-/* check_user.c. @device is one that libibverbs should list, or NULL. */
+/* doctor_user.c. @device is one that libibverbs should list, or NULL. */
 void check_provider(const char *device);
 void check_locked_memory(void);
 
-/* check_network.c */
+/* doctor_network.c */
 void check_port(const struct census *census, const struct record *port);
 void check_udp_port(void);
 /* Returns an interface to suggest for a first device. */
 const char *likely_interface(void);
 
-/* check_firewall.c */
+/* doctor_firewall.c */
 void check_firewall(void);
 
 #endif
