@@ -49,7 +49,7 @@ module:
 
 user: provider $(BUILD)/xroce
 provider: $(BUILD)/libxroce.so.1
-programs: $(EXAMPLES) $(BUILD)/tests/verbs $(MEASURES)
+programs: $(EXAMPLES) $(BUILD)/tests/verbs $(BUILD)/tests/mistakes $(MEASURES)
 
 # It changes, and so rebuilds what uses libibverbs, when that is another one.
 $(BUILD)/libibverbs: FORCE
@@ -58,17 +58,18 @@ $(BUILD)/libibverbs: FORCE
 	@mkdir -p $(BUILD)/examples $(BUILD)/tests
 	@echo $(RDMA_CORE) $(LIBDIR) | cmp -s - $@ || echo $(RDMA_CORE) $(LIBDIR) >$@
 
-$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*.map uapi/rdma/*.h) $(BUILD)/libibverbs
+$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/check/*.[ch] provider/*.map \
+			  uapi/rdma/*.h) $(BUILD)/libibverbs
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -fPIC -shared -Wl,-soname,$(@F) -Wl,-z,defs \
 		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) $(VERBS) -ldl -pthread
 	for name in $(PLUGINS); do ln -sf $(@F) $(BUILD)/$$name; done
 
-$(BUILD)/xroce: $(wildcard tools/*.[ch] uapi/rdma/*.h)
-	@pkg-config --exists libmnl || { echo "Install pkg-config and the headers of libmnl" \
-		"(Debian: libmnl-dev)." >&2; exit 1; }
+$(BUILD)/xroce: $(wildcard tools/*.[ch] tools/check/*.[ch] uapi/rdma/*.h) provider/check/protocol.h
+	@pkg-config --exists libmnl libdw || { echo "Install pkg-config and the headers of libmnl" \
+		"and libdw (Debian: libmnl-dev libdw-dev)." >&2; exit 1; }
 	@mkdir -p $(BUILD)
 	$(COMPILE) -DXROCE_VERSION='"$(VERSION)"' -o $@ $(filter %.c,$^) \
-		$$(pkg-config --cflags --libs libmnl) -ldl
+		$$(pkg-config --cflags --libs libmnl libdw) -ldl
 
 $(HEADER): provider/xrocedv.h
 	install -D -m 644 $< $@
@@ -81,6 +82,12 @@ $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) provid
 		      $(BUILD)/libxroce.so.1
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -Iexamples -Iprovider -o $@ \
 		$(filter %.c %.so.1,$^) $(VERBS) -pthread
+
+# A finding shows each line of these, so none may be merged or left by a tail call.
+$(BUILD)/tests/mistakes: $(wildcard tests/check/*.[ch] tests/verbs/harness.[ch] examples/common.[ch]) \
+			 $(BUILD)/libxroce.so.1
+	$(COMPILE) -Og -g -Iexamples -Iprovider -Itests/verbs -o $@ $(filter %.c %.so.1,$^) $(VERBS) \
+		-pthread
 
 $(MEASURES): $(BUILD)/%: %.c $(wildcard examples/common.[ch]) $(BUILD)/libibverbs
 	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) $(VERBS)

@@ -14,7 +14,8 @@
 #define WRITES		20	/* on each of them, in a round */
 #define ACK_TIMEOUT	16
 
-static char buffer[8192];
+/* The source of all writes, and then a target for each connection. */
+static char buffer[1 + CONNECTIONS][4096];
 
 struct end {
 	struct address address[2];
@@ -52,17 +53,19 @@ static void connect_end(struct end *end, const struct end *peer)
 
 static void post_writes(struct end *from, const struct end *to)
 {
-	struct ibv_sge sge = { (uintptr_t)buffer, sizeof(buffer) / 2, from->mr->lkey };
+	struct ibv_sge sge = { (uintptr_t)buffer[0], sizeof(buffer[0]), from->mr->lkey };
 	struct ibv_send_wr *bad, wr = {
 		.opcode = IBV_WR_RDMA_WRITE,
 		.send_flags = IBV_SEND_SIGNALED,
 		.sg_list = &sge,
 		.num_sge = 1,
-		.wr.rdma = { sge.addr + sge.length, to->mr->rkey },
+		.wr.rdma.rkey = to->mr->rkey,
 	};
 
-	for (int i = 0; i < CONNECTIONS * WRITES; i++)
+	for (int i = 0; i < CONNECTIONS * WRITES; i++) {
+		wr.wr.rdma.remote_addr = (uintptr_t)buffer[1 + i % CONNECTIONS];
 		must_succeed(ibv_post_send(from->qp[i % CONNECTIONS], &wr, &bad), "ibv_post_send");
+	}
 }
 
 static void finish_round(struct end *end)

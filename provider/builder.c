@@ -6,7 +6,7 @@
 static struct xroce_send_wqe *current(struct xroce_qp *qp)
 {
 	if (!qp->build_error && qp->build_index == qp->sq.header->producer)
-		qp->build_error = EINVAL;
+		qp->build_error = xroce_refuse("an ibv_wr_set_*() call came before any request");
 	return qp->build_error ? NULL : xroce_ring_entry(&qp->sq, qp->build_index - 1);
 }
 
@@ -87,7 +87,8 @@ static void set_ud_addr(struct ibv_qp_ex *ex, struct ibv_ah *ah, uint32_t qpn, u
 
 	if (wqe)
 		qp->build_error = ex->qp_base.qp_type == IBV_QPT_UD ?
-				  xroce_wqe_set_ud(wqe, ah, qpn, qkey) : EINVAL;
+				  xroce_wqe_set_ud(wqe, ah, qpn, qkey) :
+				  xroce_refuse("ibv_wr_set_ud_addr() is for UD only");
 }
 
 static void set_xrc_srqn(struct ibv_qp_ex *ex, uint32_t srqn)

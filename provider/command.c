@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -8,6 +10,8 @@
 #include "command.h"
 
 #define MAX_ATTRS 5
+
+__thread char xroce_refusal[160];
 
 union request {
 	struct ib_uverbs_ioctl_hdr header;
@@ -78,12 +82,21 @@ int xroce_execute(struct ibv_context *context, const struct xroce_command *comma
  */
 int xroce_get_context(struct ibv_context *context)
 {
+	struct verbs_device *device = (struct verbs_device *)context->device;
 	union request request;
+	uint64_t support;
+	int err;
 
 	begin(&request, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT);
 	add_output(&request, UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS,
 		   (struct xroce_buffer)BUFFER(context->num_comp_vectors));
-	return submit(context, &request);
+	add_output(&request, UVERBS_ATTR_GET_CONTEXT_CORE_SUPPORT,
+		   (struct xroce_buffer)BUFFER(support));
+	err = submit(context, &request);
+	/* Without this, the library hides IBV_ACCESS_RELAXED_ORDERING from the provider. */
+	if (!err)
+		device->core_support = support;
+	return err;
 }
 
 int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
@@ -147,7 +160,8 @@ int xroce_check_unbound(const struct ibv_mr *mr)
 	return submit(mr->context, &request);
 }
 
-int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number)
+int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number,
+		   struct xroce_label *label)
 {
 	union request request;
 	uint32_t answer;
@@ -157,6 +171,8 @@ int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t
 	if (handle)
 		add(&request, XROCE_ATTR_OBJECT, 0, *handle);
 	add_output(&request, XROCE_ATTR_NUMBER, (struct xroce_buffer)BUFFER(answer));
+	if (label)
+		add_output(&request, XROCE_ATTR_LABEL, (struct xroce_buffer)BUFFER(*label));
 	err = submit(context, &request);
 	if (!err)
 		*number = answer;
@@ -171,6 +187,47 @@ int xroce_label(struct ibv_context *context, uint32_t handle, struct xroce_label
 	add(&request, XROCE_ATTR_OBJECT, 0, handle);
 	add_input(&request, XROCE_ATTR_LABEL, (struct xroce_buffer)BUFFER(*label));
 	return submit(context, &request);
+}
+
+int xroce_query_peer(const struct ibv_qp *qp, struct xroce_peer *peer)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_CHECK, XROCE_METHOD_QUERY_PEER);
+	add(&request, XROCE_ATTR_QP, 0, qp->handle);
+	add_output(&request, XROCE_ATTR_PEER, (struct xroce_buffer)BUFFER(*peer));
+	return submit(qp->context, &request);
+}
+
+int xroce_try_access(struct ibv_context *context, uint32_t handle, struct xroce_access access,
+		     struct xroce_verdict *verdict)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_CHECK, XROCE_METHOD_TRY_ACCESS);
+	add(&request, XROCE_ATTR_OBJECT, 0, handle);
+	add_input(&request, XROCE_ATTR_ACCESS, (struct xroce_buffer)BUFFER(access));
+	add_output(&request, XROCE_ATTR_VERDICT, (struct xroce_buffer)BUFFER(*verdict));
+	return submit(context, &request);
+}
+
+int xroce_call_on_cq(struct ibv_context *context, enum xroce_check_methods method, uint32_t handle)
+{
+	union request request;
+
+	begin(&request, XROCE_OBJECT_CHECK, method);
+	add(&request, XROCE_ATTR_CQ, 0, handle);
+	return submit(context, &request);
+}
+
+int xroce_refuse(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(xroce_refusal, sizeof(xroce_refusal), format, args);
+	va_end(args);
+	return EINVAL;
 }
 
 void *xroce_fail(void *object, int err)

@@ -45,11 +45,22 @@ int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handl
 int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle);
 int xroce_check_unbound(const struct ibv_mr *mr);
 /*
- * Gets the restrack ID of @handle, or of the context if that is NULL. A failure leaves @number
- * alone.
+ * Gets the restrack ID of @handle, or of the context if that is NULL, and its @label unless that is
+ * NULL. A failure leaves @number alone.
  */
-int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number);
+int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number,
+		   struct xroce_label *label);
 int xroce_label(struct ibv_context *context, uint32_t handle, struct xroce_label *label);
+
+/* These call the methods of XROCE_OBJECT_CHECK. */
+int xroce_query_peer(const struct ibv_qp *qp, struct xroce_peer *peer);
+int xroce_try_access(struct ibv_context *context, uint32_t handle, struct xroce_access access,
+		     struct xroce_verdict *verdict);
+int xroce_call_on_cq(struct ibv_context *context, enum xroce_check_methods method, uint32_t handle);
+
+/* Returns EINVAL, and leaves the reason in the thread's xroce_refusal for `xroce check`. */
+__attribute__((cold, format(printf, 1, 2))) int xroce_refuse(const char *format, ...);
+extern __thread char xroce_refusal[160];
 
 /* Frees @object, sets errno and returns NULL, for a verb that fails in that way. */
 void *xroce_fail(void *object, int err);

@@ -56,7 +56,7 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
 	int err;
 
 	if (attr->comp_mask != (IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS))
-		return xroce_fail(NULL, EINVAL);
+		return xroce_fail(NULL, xroce_refuse("comp_mask needs exactly FD and OFLAGS"));
 	xrcd = calloc(1, sizeof(*xrcd));
 	if (!xrcd)
 		return NULL;

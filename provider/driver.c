@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "check/check.h"
 #include "objects.h"
 #include "xrocedv.h"
 
@@ -14,12 +15,13 @@ static void free_context(struct ibv_context *context)
 	free(verbs);
 }
 
+const struct verbs_context_ops xroce_context_ops = { .free_context = free_context };
+
 static struct verbs_context *alloc_context(struct ibv_device *device, int fd, void *data)
 {
-	static const struct verbs_context_ops own_ops = { .free_context = free_context };
 	static const struct verbs_context_ops * const ops[] = {
-		&own_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops, &xroce_poll_ops,
-		&xroce_srq_ops, &xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
+		&xroce_context_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops,
+		&xroce_poll_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
 	};
 	struct verbs_context *verbs;
 	int err;
@@ -29,14 +31,14 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 						     XROCE_DRIVER_ID);
 	if (!verbs)
 		return NULL;
-	err = xroce_get_context(&verbs->context);
+	for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++)
+		verbs_private.set_ops(verbs, ops[i]);
+
+	err = xroce_get_context(&verbs->context) ?: xroce_check_context(verbs);
 	if (err) {
 		verbs_private.uninit_context(verbs);
 		return xroce_fail(verbs, err);
 	}
-
-	for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++)
-		verbs_private.set_ops(verbs, ops[i]);
 	return verbs;
 }
 

@@ -15,7 +15,8 @@ struct xroce_channel {
 	unsigned int subscribers;	/* accessed atomically */
 };
 
-static uint32_t destroy_listener(struct ibv_context *context, struct xroce_listener *listener)
+struct ib_uverbs_destroy_cq_resp xroce_destroy_listener(struct ibv_context *context,
+							struct xroce_listener *listener)
 {
 	struct ib_uverbs_destroy_cq_resp resp = {};
 
@@ -23,15 +24,15 @@ static uint32_t destroy_listener(struct ibv_context *context, struct xroce_liste
 		xroce_destroy(context, IB_USER_VERBS_CMD_DESTROY_CQ, listener->handle,
 			      (struct xroce_buffer)BUFFER(resp));
 	listener->exists = false;
-	return resp.async_events_reported;
+	return resp;
 }
 
-static int create_listener(struct ibv_context *context, struct xroce_listener *listener,
-			   struct ibv_qp *qp, int fd)
+int xroce_create_listener(struct ibv_context *context, struct xroce_listener *listener,
+			  void *object, int fd)
 {
 	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
 	struct ib_uverbs_create_cq req = {
-		.user_handle = (uintptr_t)qp,
+		.user_handle = (uintptr_t)object,
 		.cqe = 1,	/* the core may refuse 0 */
 		.comp_channel = fd,
 	};
@@ -52,27 +53,27 @@ static int create_listener(struct ibv_context *context, struct xroce_listener *l
  */
 int xroce_listen_to_target(struct xroce_qp *qp)
 {
-	return create_listener(qp->verbs.qp.context, &qp->events, &qp->verbs.qp, -1) ?:
+	return xroce_create_listener(qp->verbs.qp.context, &qp->events, &qp->verbs.qp, -1) ?:
 	       xroce_listen(&qp->verbs.qp, XROCE_METHOD_LISTEN, qp->events.handle);
 }
 
 uint32_t xroce_stop_listening(struct xroce_qp *qp)
 {
-	destroy_listener(qp->verbs.qp.context, &qp->armings);
+	xroce_destroy_listener(qp->verbs.qp.context, &qp->armings);
 	if (qp->channel)
 		__atomic_fetch_sub(&qp->channel->subscribers, 1, __ATOMIC_RELEASE);
-	return destroy_listener(qp->verbs.qp.context, &qp->events);
+	return xroce_destroy_listener(qp->verbs.qp.context, &qp->events).async_events_reported;
 }
 
 int xroce_join_domain(struct xroce_xrcd *xrcd)
 {
-	return create_listener(xrcd->ibv.context, &xrcd->membership, NULL, -1) ?:
+	return xroce_create_listener(xrcd->ibv.context, &xrcd->membership, NULL, -1) ?:
 	       xroce_join_xrcd(xrcd->ibv.context, xrcd->handle, xrcd->membership.handle);
 }
 
 void xroce_leave_domain(struct xroce_xrcd *xrcd)
 {
-	destroy_listener(xrcd->ibv.context, &xrcd->membership);
+	xroce_destroy_listener(xrcd->ibv.context, &xrcd->membership);
 }
 
 struct xrocedv_event_channel *xrocedv_create_event_channel(struct ibv_context *context)
@@ -109,10 +110,10 @@ static int subscribe(struct xroce_qp *qp, struct xroce_channel *channel)
 
 	if (qp->channel)
 		return EBUSY;
-	err = create_listener(ibv->context, &qp->armings, ibv, channel->dv.fd) ?:
+	err = xroce_create_listener(ibv->context, &qp->armings, ibv, channel->dv.fd) ?:
 	      xroce_listen(ibv, XROCE_METHOD_LISTEN_ARMED, qp->armings.handle);
 	if (err) {
-		destroy_listener(ibv->context, &qp->armings);
+		xroce_destroy_listener(ibv->context, &qp->armings);
 		return err;
 	}
 	qp->channel = channel;

@@ -66,6 +66,10 @@ struct xroce_qp {
 };
 
 void xroce_add_readers(struct ibv_cq_ex *ex);
+/* Gives a CQE to the program. @wc may be the CQ's @current. */
+void xroce_read_cqe(struct xroce_cq *cq, struct ibv_wc *wc, const struct xroce_cqe *cqe);
+/* Returns 0, or the negative errno with which polling a failed CQ ends. */
+int xroce_cq_error(uint32_t ring_flags);
 
 /*
  * Once its device has gone, a program may destroy its objects in any order. So a CQ or an SRQ keeps
@@ -83,6 +87,13 @@ void xroce_reset_queue(struct ibv_cq *cq, struct xroce_ring *queue);
 
 void xroce_add_builder(struct xroce_qp *qp);
 
+/* Its events carry @object. Completion events go to the channel @fd. Returns 0 or an errno. */
+int xroce_create_listener(struct ibv_context *context, struct xroce_listener *listener,
+			  void *object, int fd);
+/* Returns how many events the program has got from it. */
+struct ib_uverbs_destroy_cq_resp xroce_destroy_listener(struct ibv_context *context,
+							struct xroce_listener *listener);
+
 /* Returns 0 or an errno. */
 int xroce_listen_to_target(struct xroce_qp *qp);
 /* Returns how many async events the program has got through listeners. */
@@ -95,6 +106,7 @@ uint32_t xroce_stop_listening(struct xroce_qp *qp);
 int xroce_join_domain(struct xroce_xrcd *xrcd);
 void xroce_leave_domain(struct xroce_xrcd *xrcd);
 
+extern const struct verbs_context_ops xroce_context_ops;
 extern const struct verbs_context_ops xroce_query_ops;
 extern const struct verbs_context_ops xroce_domain_ops;
 extern const struct verbs_context_ops xroce_cq_ops;

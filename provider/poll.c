@@ -5,7 +5,7 @@
 /* The kernel's IB_WC_WITH_INVALIDATE. The library gives this bit another meaning. */
 #define KERNEL_WITH_INV	0x4
 
-static void read_entry(struct ibv_wc *wc, const struct xroce_cqe *cqe)
+void xroce_read_cqe(struct xroce_cq *cq, struct ibv_wc *wc, const struct xroce_cqe *cqe)
 {
 	uint32_t flags = cqe->wc.wc_flags;
 
@@ -23,6 +23,17 @@ static void read_entry(struct ibv_wc *wc, const struct xroce_cqe *cqe)
 		.pkey_index = cqe->wc.pkey_index,
 		.sl = cqe->wc.sl,
 	};
+	if (wc == &cq->current) {
+		cq->monotonic = cqe->monotonic;
+		cq->wallclock = cqe->wallclock;
+	}
+}
+
+int xroce_cq_error(uint32_t ring_flags)
+{
+	if (ring_flags & XROCE_RING_DEAD)
+		return -EIO;
+	return ring_flags & XROCE_RING_OVERRUN ? -EOVERFLOW : 0;
 }
 
 static void retire(struct xroce_ring *queue, const struct xroce_cqe *cqe)
@@ -42,22 +53,14 @@ static int take(struct xroce_cq *cq, int count, struct ibv_wc *wc)
 	while (polled < count && consumer != producer) {
 		const struct xroce_cqe *cqe = xroce_ring_entry(ring, consumer++);
 
-		read_entry(&wc[polled++], cqe);
+		xroce_read_cqe(cq, &wc[polled++], cqe);
 		retire((struct xroce_ring *)(uintptr_t)cqe->queue, cqe);
-		if (wc == &cq->current) {
-			cq->monotonic = cqe->monotonic;
-			cq->wallclock = cqe->wallclock;
-		}
 	}
 	if (polled)
 		xroce_release(&ring->header->consumer, consumer);
 
 	/* A CQ that has failed returns the CQEs that it has, and only then an error. */
-	if (polled || consumer != producer)
-		return polled;
-	if (flags & XROCE_RING_DEAD)
-		return -EIO;
-	return flags & XROCE_RING_OVERRUN ? -EOVERFLOW : 0;
+	return polled || consumer != producer ? polled : xroce_cq_error(flags);
 }
 
 static int poll_cq(struct ibv_cq *ibv, int count, struct ibv_wc *wc)
@@ -146,7 +149,7 @@ static struct ibv_wc *current(struct ibv_cq_ex *ex)
 
 static int next_poll(struct ibv_cq_ex *ex)
 {
-	int polled = poll_cq(ibv_cq_ex_to_cq(ex), 1, current(ex));
+	int polled = ibv_poll_cq(ibv_cq_ex_to_cq(ex), 1, current(ex));
 
 	if (polled <= 0)
 		return polled ? -polled : ENOENT;

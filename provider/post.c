@@ -12,7 +12,7 @@ static int write_payload(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 	if (!(wr->send_flags & IBV_SEND_INLINE))
 		return xroce_wqe_set_sges(qp, wqe, wr->sg_list, wr->num_sge);
 
-	err = (uint32_t)wr->num_sge > qp->cap.max_send_sge ? EINVAL :
+	err = xroce_check_sge_count(wr->num_sge, qp->cap.max_send_sge, "max_send_sge") ?:
 	      xroce_wqe_add_inline(qp, wqe, NULL, 0);
 	for (int i = 0; i < wr->num_sge && !err; i++)
 		err = xroce_wqe_add_inline(qp, wqe, (void *)(uintptr_t)wr->sg_list[i].addr,
@@ -29,9 +29,10 @@ static int write_send(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		return err;
 	/* struct ibv_send_wr has no field for a flush's type. */
 	if (wr->opcode == XROCE_WR_FLUSH)
-		return EINVAL;
+		return xroce_refuse("a flush needs ibv_wr_flush()");
 	if (wr->opcode == IBV_WR_BIND_MW)
-		return wr->bind_mw.mw->type == bindable ? 0 : EINVAL;
+		return wr->bind_mw.mw->type == bindable ? 0 :
+		       xroce_refuse("this call binds only windows of type %d", bindable);
 
 	if (qp->verbs.qp.qp_type == IBV_QPT_XRC_SEND)
 		wqe->srqn = wr->qp_type.xrc.remote_srqn;
@@ -51,7 +52,7 @@ static int post_sends(struct ibv_qp *ibv, struct ibv_send_wr *wr, struct ibv_sen
 
 	if (!ring->header) {
 		*bad = wr;
-		return EINVAL;
+		return xroce_refuse("an XRC target has no send queue");
 	}
 
 	pthread_spin_lock(&ring->lock);
@@ -91,6 +92,7 @@ static int bind_mw(struct ibv_qp *qp, struct ibv_mw *mw, struct ibv_mw_bind *bin
 static int post_recvs(struct xroce_ring *ring, const struct ibv_qp *qp, uint32_t max_sge,
 		      struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
+	const char *limit = qp ? "max_recv_sge" : "the SRQ's max_sge";
 	uint32_t index;
 	int err = 0;
 
@@ -98,7 +100,8 @@ static int post_recvs(struct xroce_ring *ring, const struct ibv_qp *qp, uint32_t
 	for (index = ring->header->producer; wr; wr = wr->next, index++) {
 		struct xroce_recv_wqe *wqe = xroce_ring_entry(ring, index);
 
-		err = (uint32_t)wr->num_sge > max_sge ? EINVAL : xroce_check_ring(ring, index);
+		err = xroce_check_sge_count(wr->num_sge, max_sge, limit) ?:
+		      xroce_check_ring(ring, index);
 		if (err) {
 			*bad = wr;
 			break;
@@ -117,7 +120,7 @@ static int post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv
 
 	if (!qp->rq.header) {
 		*bad = wr;
-		return EINVAL;
+		return xroce_refuse("this QP has no receive queue of its own: post to the SRQ");
 	}
 	return post_recvs(&qp->rq, ibv, qp->cap.max_recv_sge, wr, bad);
 }

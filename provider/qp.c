@@ -101,15 +101,17 @@ static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
 {
 	if (attr->qp_type == IBV_QPT_XRC_RECV) {
 		if (!(attr->comp_mask & IBV_QP_INIT_ATTR_XRCD) || !attr->xrcd)
-			return EINVAL;
+			return xroce_refuse("an XRC target needs xrcd, and IBV_QP_INIT_ATTR_XRCD");
 		req->pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
 		/* An XRC target needs no PD, but librdmacm takes its ID's PD from here. */
 		qp->pd = attr->comp_mask & IBV_QP_INIT_ATTR_PD ? attr->pd : NULL;
 		return 0;
 	}
 
-	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd || !attr->send_cq)
-		return EINVAL;
+	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd)
+		return xroce_refuse("the QP needs pd, and IBV_QP_INIT_ATTR_PD in comp_mask");
+	if (!attr->send_cq)
+		return xroce_refuse("send_cq is NULL");
 	qp->pd = attr->pd;
 	qp->send_cq = attr->send_cq;
 	req->pd_handle = attr->pd->handle;
@@ -118,7 +120,7 @@ static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
 		return 0;
 
 	if (!attr->recv_cq)
-		return EINVAL;
+		return xroce_refuse("recv_cq is NULL");
 	qp->recv_cq = attr->recv_cq;
 	qp->srq = attr->srq;
 	req->recv_cq_handle = attr->recv_cq->handle;
@@ -180,7 +182,7 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 		.comp_mask = IBV_QP_INIT_ATTR_PD,
 		.pd = pd,
 	};
-	struct ibv_qp *qp = create_qp_ex(pd->context, &extended);
+	struct ibv_qp *qp = verbs_get_ctx(pd->context)->create_qp_ex(pd->context, &extended);
 
 	attr->cap = extended.cap;
 	return qp;
@@ -193,9 +195,10 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 	struct xroce_qp *qp;
 	int err;
 
-	if ((attr->comp_mask & ~IBV_QP_OPEN_ATTR_CONTEXT) != OPEN_ATTRS || !attr->xrcd ||
-	    attr->qp_type != IBV_QPT_XRC_RECV)
-		return xroce_fail(NULL, EINVAL);
+	if ((attr->comp_mask & ~IBV_QP_OPEN_ATTR_CONTEXT) != OPEN_ATTRS)
+		return xroce_fail(NULL, xroce_refuse("comp_mask needs NUM, XRCD and TYPE"));
+	if (!attr->xrcd || attr->qp_type != IBV_QPT_XRC_RECV)
+		return xroce_fail(NULL, xroce_refuse("it needs xrcd, and IBV_QPT_XRC_RECV"));
 
 	qp = alloc_qp(context, attr->qp_type,
 		      attr->comp_mask & IBV_QP_OPEN_ATTR_CONTEXT ? attr->qp_context : NULL);

@@ -11,7 +11,7 @@ static int get_number(struct ibv_context *context, const uint32_t *handle, uint3
 {
 	if (!xrocedv_is_supported(context->device))
 		return EOPNOTSUPP;
-	return number ? xroce_identify(context, handle, number) : EINVAL;
+	return number ? xroce_identify(context, handle, number, NULL) : EINVAL;
 }
 
 int xrocedv_get_ctxn(struct ibv_context *context, uint32_t *ctxn)

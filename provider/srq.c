@@ -45,7 +45,7 @@ static int describe(struct ib_uverbs_create_xsrq *req, const struct ibv_srq_init
 	if (attr->comp_mask & ~XRC_ATTRS || (type != IBV_SRQT_BASIC && type != IBV_SRQT_XRC))
 		return EOPNOTSUPP;
 	if (!(attr->comp_mask & IBV_SRQ_INIT_ATTR_PD) || !attr->pd)
-		return EINVAL;
+		return xroce_refuse("the SRQ needs pd, and IBV_SRQ_INIT_ATTR_PD in comp_mask");
 
 	*req = (struct ib_uverbs_create_xsrq){
 		.srq_type = type,
@@ -56,7 +56,7 @@ static int describe(struct ib_uverbs_create_xsrq *req, const struct ibv_srq_init
 	if (type == IBV_SRQT_BASIC)
 		return 0;
 	if (attr->comp_mask != XRC_ATTRS || !attr->xrcd || !attr->cq)
-		return EINVAL;
+		return xroce_refuse("an XRC SRQ needs xrcd and cq, and their bits in comp_mask");
 	req->xrcd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
 	req->cq_handle = attr->cq->handle;
 	return 0;
@@ -112,7 +112,7 @@ static struct ibv_srq *create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *a
 		.comp_mask = IBV_SRQ_INIT_ATTR_PD,
 		.pd = pd,
 	};
-	struct ibv_srq *srq = create_srq_ex(pd->context, &extended);
+	struct ibv_srq *srq = verbs_get_ctx(pd->context)->create_srq_ex(pd->context, &extended);
 
 	attr->attr = extended.attr;
 	return srq;
@@ -159,7 +159,7 @@ static int get_srq_num(struct ibv_srq *ibv, uint32_t *number)
 	const struct xroce_srq *srq = (struct xroce_srq *)ibv;
 
 	if (!srq->number)
-		return EINVAL;
+		return xroce_refuse("only an XRC SRQ has a number");
 	*number = srq->number;
 	return 0;
 }

@@ -54,7 +54,7 @@ int xroce_check_ring(const struct xroce_ring *ring, uint32_t index)
 	if (flags & XROCE_RING_DEAD)
 		return EIO;
 	if (!(flags & XROCE_RING_OPEN))
-		return EINVAL;
+		return xroce_refuse("a QP takes receives only from INIT on, and sends from RTS on");
 	return index - xroce_acquire(&ring->retired) < ring->entries ? 0 : ENOMEM;
 }
 
@@ -62,8 +62,10 @@ static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)
 {
 	const struct ibv_mw_bind_info *info = &wr->bind_mw.bind_info;
 
-	if (!wr->bind_mw.mw || (info->length && !info->mr))
-		return EINVAL;
+	if (!wr->bind_mw.mw)
+		return xroce_refuse("the bind names no window of the right type");
+	if (info->length && !info->mr)
+		return xroce_refuse("bind_info.mr is NULL");
 	wqe->bind = (struct xroce_bind){
 		.addr = info->addr,
 		.length = info->length,
@@ -78,8 +80,11 @@ static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)
 int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		    const struct ibv_send_wr *wr)
 {
-	if (wr->send_flags & ~SEND_FLAGS || !is_among(wr->opcode, qp->operations))
-		return EINVAL;
+	if (wr->send_flags & ~SEND_FLAGS)
+		return xroce_refuse("send_flags has the unsupported bits %#x",
+				    wr->send_flags & ~SEND_FLAGS);
+	if (!is_among(wr->opcode, qp->operations))
+		return xroce_refuse("this type of QP does not have opcode %u", wr->opcode);
 
 	*wqe = (struct xroce_send_wqe){
 		.wr_id = wr->wr_id,
@@ -112,7 +117,7 @@ int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 int xroce_wqe_set_ud(struct xroce_send_wqe *wqe, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey)
 {
 	if (!ah)
-		return EINVAL;
+		return xroce_refuse("the datagram's address handle is NULL");
 	wqe->ud.ahn = ((struct xroce_ah *)ah)->number;
 	wqe->ud.qpn = qpn;
 	wqe->ud.qkey = qkey;
@@ -122,8 +127,10 @@ int xroce_wqe_set_ud(struct xroce_send_wqe *wqe, struct ibv_ah *ah, uint32_t qpn
 int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		       const struct ibv_sge *sges, size_t count)
 {
-	if (count > qp->cap.max_send_sge || wqe->flags & XROCE_SEND_INLINE)
+	if (xroce_check_sge_count(count, qp->cap.max_send_sge, "max_send_sge"))
 		return EINVAL;
+	if (wqe->flags & XROCE_SEND_INLINE)
+		return xroce_refuse("the request has both inline data and scatter entries");
 	wqe->count = count;
 	if (count)
 		memcpy(wqe + 1, sges, count * sizeof(*sges));
@@ -133,8 +140,15 @@ int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, const void *data,
 			 size_t length)
 {
-	if (!is_among(wqe->opcode, WITH_PAYLOAD) || length > qp->cap.max_inline_data - wqe->count)
-		return EINVAL;
+	/* An atomic write's operand is inline here, but not to the program. */
+	uint32_t room = wqe->opcode == IBV_WR_ATOMIC_WRITE ? qp->sq.stride - sizeof(*wqe) :
+							     qp->cap.max_inline_data;
+
+	if (!is_among(wqe->opcode, WITH_PAYLOAD))
+		return xroce_refuse("only sends and writes can be inline");
+	if (length > room - wqe->count)
+		return xroce_refuse("%zu bytes are inline, but max_inline_data is %u",
+				    wqe->count + length, room);
 	wqe->flags |= XROCE_SEND_INLINE;
 	if (length)
 		memcpy((char *)(wqe + 1) + wqe->count, data, length);

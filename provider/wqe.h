@@ -12,6 +12,12 @@
 /* Says whether the entry at @index of a work queue may be written. */
 int xroce_check_ring(const struct xroce_ring *ring, uint32_t index);
 
+/* Says whether a work request may have @count scatter entries. @limit is the name of @max. */
+static inline int xroce_check_sge_count(size_t count, uint32_t max, const char *limit)
+{
+	return count > max ? xroce_refuse("num_sge is %zd, but %s is %u", count, limit, max) : 0;
+}
+
 /* Starts a WQE without a payload. It reads neither the scatter list nor the destination of @wr. */
 int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		    const struct ibv_send_wr *wr);

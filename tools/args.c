@@ -34,16 +34,27 @@ static bool read_option(const char *word)
 	return false;
 }
 
-void args_init(char **words)
+/* Whether @word can be the program. The options of a command that runs one all have a value. */
+static bool ends_options(const char *word, const char *previous)
+{
+	return !strcmp(word, "--") ||
+	       (*word != '-' && (*previous != '-' || strchr(previous, '=')));
+}
+
+void args_init(char **words, const char *runner)
 {
 	char **kept = words;
+	bool in_program = false;
 
 	/*
 	 * An unknown option stays in the list: it may be a name, or a number with its own message.
 	 */
-	for (next = words; *words; words++)
-		if (**words != '-' || !read_option(*words))
+	for (next = words; *words; words++) {
+		if (kept > next && **next && !strncmp(runner, *next, strlen(*next)))
+			in_program |= ends_options(*words, kept[-1]);
+		if (in_program || **words != '-' || !read_option(*words))
 			*kept++ = *words;
+	}
 	*kept = NULL;
 }
 
@@ -63,6 +74,30 @@ bool args_match(const char *keyword)
 		return false;
 	next++;
 	return true;
+}
+
+bool args_option(const char *name)
+{
+	size_t len = strlen(name);
+	char *end;
+
+	if (!*next || strncmp(*next, "--", 2) || strncmp(*next + 2, name, len))
+		return false;
+	end = *next + 2 + len;
+	if (*end == '=')
+		*next = end + 1;
+	else if (!*end)
+		next++;
+	return *end == '=' || !*end;
+}
+
+char **args_command(void)
+{
+	if (!args_match("--") && *next && **next == '-')
+		args_fail("there is no option '%s'", *next);
+	if (!*next)
+		args_fail("the program is missing");
+	return next;
 }
 
 void args_end(void)

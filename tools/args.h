@@ -19,13 +19,20 @@ extern struct options {
 	bool version;
 } options;
 
-/* Takes the options out of @words, wherever they stand. */
-void args_init(char **words);
+/*
+ * Takes the common options out of @words, wherever they stand. But if the first other word begins
+ * @runner, it takes none after the first word of the program that this command runs.
+ */
+void args_init(char **words, const char *runner);
 bool args_left(void);
 bool args_next_is(const char *keyword);
 /* Takes the next word if it is @keyword. */
 bool args_match(const char *keyword);
+/* Takes --@name. Its value is the next word, even if it was written as --@name=VALUE. */
+bool args_option(const char *name);
 void args_end(void);
+/* Takes the remaining words as a program and its arguments, which may follow "--". */
+char **args_command(void);
 
 /* @what names the argument in messages. */
 char *args_word(const char *what);

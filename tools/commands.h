@@ -12,6 +12,9 @@ void command_migrate(void);
 void command_wait(void);
 void command_backup(void);
 
+/* check/ */
+void command_check(void);
+
 /* One file each */
 void command_status(void);
 void command_watch(void);

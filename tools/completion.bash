@@ -29,8 +29,9 @@ _xroce_choices() {
 
 	shift
 	case "$*" in
-	'') echo status watch inject add port migrate wait backup doctor help ;;
-	help) echo status watch inject add port migrate wait backup doctor ;;
+	'') echo check status watch inject add port migrate wait backup doctor help ;;
+	help) echo check status watch inject add port migrate wait backup doctor ;;
+	'check'*) ;;
 	'inject clear '*' qp') _xroce_numbers "$xroce" "$3" lqpn ;;
 	*' qp') _xroce_numbers "$xroce" "$2" lqpn ;;
 	*' cq') _xroce_numbers "$xroce" "$2" cqn ;;
@@ -76,7 +77,10 @@ _xroce() {
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
 		[[ $word == -* ]] || words+=("$word")
 	done
+	[ "${words[0]:-}" != check ] || choices+=' --seed --runs --ignore --suppressions --list'
 	[[ $2 == -* ]] || choices=$(_xroce_choices "$1" "${words[@]}")
+	[[ ${words[0]:-} != check || ${3:-} != --ignore ]] || choices=$("$1" check --list | cut -d' ' -f1)
+	[[ ${words[0]:-} != check || -n $choices ]] || compopt -o default 2>/dev/null
 	# Not compgen -W, which would expand whatever an interface is named.
 	COMPREPLY=()
 	while read -r word; do

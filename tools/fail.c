@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "fail.h"
 
@@ -14,6 +16,12 @@ void exit_with(int status, const char *format, ...)
 	fputs(status == EXIT_USAGE ? "\nTry 'xroce help'.\n" : "\n", stderr);
 	va_end(args);
 	exit(status);
+}
+
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		fail("cannot write: %s", strerror(errno));
 }
 
 void *resize(void *array, size_t count, size_t size)

@@ -12,6 +12,9 @@ __attribute__((noreturn, format(printf, 2, 3))) void exit_with(int status, const
 #define fail(...)	exit_with(EXIT_FAILURE, __VA_ARGS__)
 #define args_fail(...)	exit_with(EXIT_USAGE, __VA_ARGS__)
 
+/* Exits if standard output could not be written. */
+void flush_output(void);
+
 /* Calls realloc() for an array, and exits if there is no memory. */
 void *resize(void *array, size_t count, size_t size);
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <inttypes.h>
+#include <limits.h>
+#include <locale.h>
 #include <stdio.h>
+#include <wchar.h>
 
 #include "args.h"
 #include "json.h"
@@ -8,11 +11,29 @@
 static int depth;
 static bool first = true;	/* no value has been written in the current object or array */
 
+/* Returns the length of the UTF-8 character at @text, or 0 if there is none. */
+static size_t utf8_length(const unsigned char *text)
+{
+	static locale_t utf8;
+	locale_t old;
+	ssize_t len;
+
+	utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+	old = uselocale(utf8);
+	len = mbrlen((const char *)text, MB_LEN_MAX, &(mbstate_t){});
+	uselocale(old);
+	return len > 0 && len <= 4 ? len : 0;
+}
+
 static void put_string(const char *text)
 {
 	putchar('"');
 	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-		if (*c < ' ' || *c > '~')
+		size_t len = *c > 0x7f ? utf8_length(c) : 0;
+
+		if (len)
+			c += fwrite(c, len, 1, stdout) * (len - 1);
+		else if (*c < ' ' || *c > '~')
 			printf("\\u%04x", *c);
 		else if (*c == '"' || *c == '\\')
 			printf("\\%c", *c);

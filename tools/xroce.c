@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The xroce command: what `rdma` cannot do for this driver. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +13,12 @@ static const struct command {
 	const char *forms;
 	const char *purpose;
 } commands[] = {
+	{ "check", command_check,
+	  "xroce check [--seed N] [--runs N] [--ignore NAME] [--suppressions FILE]\n"
+	  "            -- PROGRAM [ARGUMENT...]\n"
+	  "xroce check --list\n",
+	  "runs a program on the worst adapter that the verbs allow, and names its\n"
+	  "mistakes. The exit status is 66 if there was one.\n" },
 	{ "status", command_status,
 	  "xroce status [DEVICE[/PORT] [qp QPN]] [pid PID]\n",
 	  "shows ports, processes and their objects. Lines with a ! name a problem.\n" },
@@ -101,7 +106,7 @@ int main(int argc, char **argv)
 {
 	const struct command *command;
 
-	args_init(argv + !!argc);
+	args_init(argv + !!argc, "check");
 	if (options.version)
 		return puts("xroce " XROCE_VERSION) < 0;
 	if (args_match("help") || options.help)
@@ -114,7 +119,6 @@ int main(int argc, char **argv)
 	if (argc == 3 && args_next_is("help"))
 		return usage(stdout, command);
 	command->run();
-	if (fflush(stdout) || ferror(stdout))
-		fail("cannot write: %s", strerror(errno));
+	flush_output();
 	return EXIT_SUCCESS;
 }

@@ -292,13 +292,26 @@ static int garble_command(const struct host *host)
 	return err;
 }
 
+static int garble_access(const struct host *host, uint32_t handle)
+{
+	struct xroce_access access = {
+		.sge = { (uintptr_t)host->memory + ONE_OF(0, 4095), ONE_OF(1, 70000),
+			 host->mr->lkey },
+		.rights = ONE_OF(0, IBV_ACCESS_REMOTE_READ),
+		.flags = ONE_OF(0, XROCE_ACCESS_CHECKSUM),
+	};
+	struct xroce_verdict verdict;
+
+	return xroce_try_access(host->context, handle, access, &verdict);
+}
+
 static int garble_method(const struct host *host)
 {
 	uint32_t handle = random() % 12, other = random() % 12, number;
 	struct ibv_qp qp = { .context = host->context, .handle = handle };
 	struct xroce_label label = { { ONE_OF('a'), ONE_OF('b', 0) } };
 
-	switch (random() % 5) {
+	switch (random() % 8) {
 	case 0:
 		return xroce_doorbell(host->context, ONE_OF(handle, host->qp->qp_num));
 	case 1:
@@ -306,7 +319,13 @@ static int garble_method(const struct host *host)
 	case 2:
 		return xroce_join_xrcd(host->context, handle, other);
 	case 3:
-		return xroce_identify(host->context, &handle, &number);
+		return xroce_identify(host->context, &handle, &number, &label);
+	case 4:
+		return garble_access(host, handle);
+	case 5:
+		return xroce_query_peer(&qp, &(struct xroce_peer){});
+	case 6:
+		return xroce_call_on_cq(host->context, XROCE_METHOD_NOTIFY + random() % 2, handle);
 	default:
 		return xroce_label(host->context, handle, &label);
 	}

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
+#include <rdma/xroce-error.h>
 
 #include "harness.h"
 #include "xrocedv.h"
@@ -39,6 +40,22 @@ TEST(status_says_why_a_send_hangs)
 	expect_completion(&a, 0, IBV_WC_SUCCESS);
 	text = XROCE("status pid %d", getpid());
 	LACKS(text, "waits|waited|failed|last packet");
+}
+
+TEST(both_ends_say_which_check_a_request_has_failed)
+{
+	struct ibv_send_wr wr = { .opcode = IBV_WR_RDMA_WRITE, .num_sge = 1 };
+	const char *text;
+	struct host a, b;
+
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	wr.sg_list = (struct ibv_sge[]){ sge_at(&a, 0, 2) };
+	EQUAL(post_send(&a, &b, wr, MEMORY - 1), 0);
+	EQUAL(expect_completion(&a, 0, IBV_WC_REM_ACCESS_ERR).vendor_err,
+	      XROCE_CAUSE_NAK_ACCESS << XROCE_CAUSE_SHIFT | XROCE_REASON_RANGE);
+	text = XROCE("status pid %d", getpid());
+	MATCHES(text, "failed with peer-refused-rkey: .*\n *! refused as out-of-range: the bytes");
+	MATCHES(text, "failed with request-bad-rkey: .*\n *! refused as out-of-range: the bytes");
 }
 
 TEST(slow_status_names_an_mtu_that_is_too_large_and_a_peer_that_is_not_ready)

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "refusal.h"
+
+static bool has_worked[UINT8_MAX + 1];	/* by a GID's index, on any port; atomic */
+
+struct ibv_device_attr limits_of(struct ibv_context *context)
+{
+	struct ibv_device_attr_ex attr = {};
+
+	if (xroce_query_ops.query_device_ex(context, NULL, &attr, sizeof(attr)))
+		memset(&attr, INT8_MAX, sizeof(attr));
+	return attr.orig_attr;
+}
+
+int explain_size(const char *name, int64_t value, int64_t min, int64_t max, const char *limit)
+{
+	if (value < min)
+		return xroce_refuse("%s is %" PRId64 ", but must be at least %" PRId64, name, value,
+				    min);
+	if (value > max)
+		return xroce_refuse("%s is %" PRId64 ", but %s is %" PRId64, name, value, limit,
+				    max);
+	return 0;
+}
+
+static bool is_ipv4(const union ibv_gid *gid)
+{
+	return IN6_IS_ADDR_V4MAPPED((const struct in6_addr *)gid->raw);
+}
+
+void note_address(const struct ibv_ah_attr *av)
+{
+	__atomic_store_n(&has_worked[av->grh.sgid_index], true, __ATOMIC_RELAXED);
+}
+
+static bool may_be_lost(struct ibv_context *context, const struct ibv_ah_attr *av)
+{
+	struct ibv_port_attr port;
+
+	return __atomic_load_n(&has_worked[av->grh.sgid_index], __ATOMIC_RELAXED) ||
+	       xroce_query_ops.query_port(context, av->port_num, &port) ||
+	       port.state != IBV_PORT_ACTIVE;
+}
+
+int explain_address(struct ibv_context *context, const struct ibv_ah_attr *av, const char *name)
+{
+	const struct ibv_global_route *grh = &av->grh;
+	struct ibv_gid_entry source;
+
+	if (!av->port_num || av->port_num > limits_of(context).phys_port_cnt)
+		return xroce_refuse("%s.port_num is %u, and the device has no such port", name,
+				    av->port_num);
+	if (!av->is_global)
+		return xroce_refuse("%s.is_global is 0, but RoCE needs a GRH with the peer's GID",
+				    name);
+	if (ibv_query_gid_ex(context, av->port_num, grh->sgid_index, &source, 0))
+		return may_be_lost(context, av) ? ENODATA :
+		       xroce_refuse("%s.grh.sgid_index is %u, and port %u has no such GID", name,
+				    grh->sgid_index, av->port_num);
+	if (!grh->dgid.global.subnet_prefix && !grh->dgid.global.interface_id)
+		return xroce_refuse("%s.grh.dgid is all zeros", name);
+	if (is_ipv4(&source.gid) != is_ipv4(&grh->dgid))
+		return xroce_refuse("%s.grh.dgid is IPv%d, but the GID at sgid_index %u is not",
+				    name, is_ipv4(&grh->dgid) ? 4 : 6, grh->sgid_index);
+	return 0;
+}
+
+int explain_registration(const void *address, size_t length, uint64_t iova, int access, int err)
+{
+	uintptr_t start = (uintptr_t)address, offset = start % getpagesize();
+
+	if (access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC) &&
+	    !(access & IBV_ACCESS_LOCAL_WRITE))
+		return xroce_refuse("remote writes and atomics need IBV_ACCESS_LOCAL_WRITE too");
+	if (err == EINVAL && iova % getpagesize() != offset)
+		return xroce_refuse("iova and addr have different offsets in their pages");
+	if (start + length < start ||
+	    (msync((void *)(start - offset), length + offset, MS_ASYNC) && errno == ENOMEM))
+		return xroce_refuse("the %zu bytes at %p are not all mapped", length, address);
+	return err == EINVAL ? xroce_refuse("access has an unknown bit: it is %#x", access) : 0;
+}
+
+int explain_queues(struct ibv_context *context, const struct ibv_qp_init_attr_ex *attr)
+{
+	struct ibv_device_attr limits = limits_of(context);
+	const struct ibv_qp_cap *cap = &attr->cap;
+	int err;
+
+	err = explain_size("max_send_wr", cap->max_send_wr, 0, limits.max_qp_wr, "max_qp_wr") ?:
+	      explain_size("max_send_sge", cap->max_send_sge, 0, limits.max_sge, "max_sge");
+	if (err || attr->srq)
+		return err;
+	return explain_size("max_recv_wr", cap->max_recv_wr, 0, limits.max_qp_wr, "max_qp_wr") ?:
+	       explain_size("max_recv_sge", cap->max_recv_sge, 0, limits.max_sge, "max_sge");
+}

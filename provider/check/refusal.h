@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Finds out why the kernel has refused a verb, since it gives only an errno. Each function leaves
+ * the reason in xroce_refusal, if it is the program's fault, and then returns an errno.
+ */
+#ifndef XROCE_PROVIDER_CHECK_REFUSAL_H
+#define XROCE_PROVIDER_CHECK_REFUSAL_H
+
+#include "model.h"
+
+/* A device that has gone has no limits, so that nothing is blamed on the program. */
+struct ibv_device_attr limits_of(struct ibv_context *context);
+/* Refuses a @value of the argument @name outside @min to @max. @limit names the maximum. */
+int explain_size(const char *name, int64_t value, int64_t min, int64_t max, const char *limit);
+/* A GID that has worked may go with its address or its link, which is no fault either. */
+void note_address(const struct ibv_ah_attr *av);
+int explain_address(struct ibv_context *context, const struct ibv_ah_attr *av, const char *name);
+int explain_registration(const void *address, size_t length, uint64_t iova, int access, int err);
+int explain_queues(struct ibv_context *context, const struct ibv_qp_init_attr_ex *attr);
+/* @from is the QP's state. */
+int explain_modify(const struct checked_qp *qp, const struct ibv_qp_attr *from,
+		   const struct ibv_qp_attr *attr, int mask);
+
+#endif
