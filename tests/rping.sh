@@ -9,7 +9,7 @@ rping_to() {
 	matches "$output" '^ping data: rdma-ping-4: EFG'
 }
 
-test_rping_on_both_ports() {
+slow_rping_on_both_ports() {
 	rping_to b 10.0.1.2
 	rping_to b fd00:2::2
 }

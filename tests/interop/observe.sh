@@ -46,6 +46,14 @@ test_watch_tells_what_happened_why_and_to_whom() {
 	kill "$watcher"
 }
 
+slow_watch_says_which_check_a_request_has_failed() {
+	watch xroce watch
+	refuses 'status is 10' mistakes missing_right__the_peers_region_cannot_be_written
+	seen 'xr_b qp [0-9]+: state RTS -> ERR \(request-bad-rkey\) missing-right  of'
+	seen 'xr_a qp [0-9]+: state RTS -> ERR \(peer-refused-rkey\) missing-right  of'
+	kill "$watcher"
+}
+
 test_wrong_rules_are_explained() {
 	refuses 'no xroce device named xr_c' xroce inject xr_c drop
 	refuses 'xr_a has no port 3' xroce inject xr_a/3 drop
@@ -229,13 +237,14 @@ completes() {
 slow_the_manual_and_completion_are_installed() {
 	local command
 
-	for command in status watch inject add port migrate wait backup doctor; do
+	for command in check status watch inject add port migrate wait backup doctor; do
 		matches "$(xroce "$command" --help)" "^Usage: xroce $command( |$)"
 		grep -qF "\\fB$command" /usr/share/man/man8/xroce.8
 	done
 	# shellcheck source=tools/completion.bash
 	. /usr/share/bash-completion/completions/xroce
 	completes 'watch wait' wa
+	completes '--seed --suppressions' check --s
 	completes 'xr_b xr_b/1 xr_b/2' --json status xr_b
 	completes 'drop duplicate delay' inject xr_a/1 d
 	completes 1 inject xr_a qp ''

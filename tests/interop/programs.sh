@@ -66,6 +66,10 @@ test_multicast_by_rdma_cm() {
 	grep -q 'return status 0' /run/receiver
 }
 
+slow_rping() {
+	matches "$(pair b 'rping -s -V -C 1000' a 'rping -c -v -V -C 1000 -a 10.0.1.2')" 'rdma-ping-999:'
+}
+
 slow_the_programs_of_rdma_cm() {
 	local address program
 
@@ -75,8 +79,9 @@ slow_the_programs_of_rdma_cm() {
 		done
 	done
 	matches "$(pair b rdma_server a 'rdma_client -s 10.0.1.2')" 'end 0'
-	matches "$(pair b rdma_xserver a 'rdma_xclient -s 10.0.1.2')" 'end 0'
 }
+
+slow_rdma_xserver_on_rc() { matches "$(pair b rdma_xserver a 'rdma_xclient -s 10.0.1.2')" 'end 0'; }
 
 # serving HOST COMMAND...: starts a server that may not end by itself.
 serving() {
