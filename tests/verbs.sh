@@ -7,11 +7,13 @@ verbs_case() {
 
 	timeout --verbose "${2:-300}" "$VERBS" "$1" >/run/said || status=$?
 	[ "$status" != 77 ] || skip "$(</run/said)"
-	cat /run/said
+	printf '%s\n' "$(</run/said)"
 	return "$status"
 }
 
-for case in $("$VERBS"); do
+# Each case reads this file, and starting a program takes long on the debug kernel.
+[ -s /run/verbs-cases ] || "$VERBS" >/run/verbs-cases
+for case in $(</run/verbs-cases); do
 	eval "$case() { verbs_case ${case#*_}; }"
 done
 
