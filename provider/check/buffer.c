@@ -8,6 +8,7 @@
 #include "buffer.h"
 #include "claim.h"
 #include "completion.h"
+#include "late.h"
 
 /* A longer request from a site that is no longer new is checked in full only now and then. */
 #define ALWAYS_THOROUGH		1024
@@ -198,6 +199,7 @@ void check_buffers_at_end(struct request *request)
 
 void forget_buffers(struct request *request)
 {
+	place_message_of(request);
 	drop_claims(request);
 	stop_watching(request);
 }
@@ -210,6 +212,7 @@ void check_region_unused(struct checked_mr *mr, const char *verb)
 	LIST_FOREACH(span, &mr->spans, link) {
 		struct request *send = span->request;
 
+		place_message_of(span->request);
 		if (send->rq || send->blamed || send->qp->object.dying)
 			continue;
 		drain(send->qp->send_cq);

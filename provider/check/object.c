@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "finding.h"
+#include "model.h"
 
 struct object_list objects = TAILQ_HEAD_INITIALIZER(objects);
 static void *by_pointer;
@@ -97,10 +97,8 @@ const struct object *find_user(const struct object *object, unsigned int *count)
 }
 
 /* The object leaves the tree first, because its address is free before the checker hears so. */
-static void prepare(struct object *object)
+static void hide(struct object *object)
 {
-	if (object->kind->before_destroy)
-		object->kind->before_destroy(object);
 	tdelete(object, &by_pointer, compare_objects);
 	object->dying = true;
 }
@@ -115,8 +113,7 @@ static void finish(struct object *object)
 
 void forget_object(struct object *object)
 {
-	tdelete(object, &by_pointer, compare_objects);
-	object->dying = true;
+	hide(object);
 	finish(object);
 }
 
@@ -126,8 +123,10 @@ struct object *begin_destroy(const void *ibv)
 
 	lock();
 	object = find_object(ibv);
+	if (object && object->kind->before_destroy)
+		object->kind->before_destroy(object);
 	if (object)
-		prepare(object);
+		hide(object);
 	unlock();
 	return object;
 }
@@ -146,8 +145,8 @@ static void report_busy(const struct object *object, const char *verb)
 		       count, count == 1 ? "" : "s", name_of(user).text);
 	else
 		report(finding, "%s() failed with EBUSY: %s", verb,
-		       !strcmp(object->kind->word, "qp") ? "the QP is in a multicast group" :
-							   "a window is bound to the region");
+		       object->kind == &qp_kind ? "the QP is in a multicast group" :
+						  "a window is bound to the region");
 }
 
 int end_destroy(struct object *object, const char *verb, int err)

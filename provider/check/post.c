@@ -184,7 +184,6 @@ static int refuse_receive(const struct receive_queue *rq, const struct site *sit
 	return ENOMEM;
 }
 
-/* It gets the lock, and releases it. */
 static int post_receives(struct receive_queue *rq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad,
 			 const char *verb)
 {
@@ -200,22 +199,31 @@ static int post_receives(struct receive_queue *rq, struct ibv_recv_wr *wr, struc
 			*bad = wr;
 	}
 	report_refusal(verb, rq->owner, NULL);
-	unlock();
 	return err;
 }
 
 static int post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
+	struct checked_qp *qp;
+	int err;
+
 	lock();
-	return post_receives(&((struct checked_qp *)find_object(ibv))->rq, wr, bad,
-			     "ibv_post_recv");
+	qp = find_object(ibv);
+	err = post_receives(&qp->rq, wr, bad, "ibv_post_recv");
+	unlock();
+	return err;
 }
 
 static int post_srq_recv(struct ibv_srq *ibv, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
+	struct checked_srq *srq;
+	int err;
+
 	lock();
-	return post_receives(&((struct checked_srq *)find_object(ibv))->rq, wr, bad,
-			     "ibv_post_srq_recv");
+	srq = find_object(ibv);
+	err = post_receives(&srq->rq, wr, bad, "ibv_post_srq_recv");
+	unlock();
+	return err;
 }
 
 const struct verbs_context_ops check_post_ops = {

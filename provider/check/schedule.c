@@ -8,6 +8,7 @@
 
 #include "buffer.h"
 #include "failure.h"
+#include "late.h"
 #include "peer.h"
 #include "schedule.h"
 #include "timer.h"
@@ -68,6 +69,7 @@ static struct xroce_send_wqe *give(struct checked_qp *qp, const struct request *
 {
 	struct xroce_send_wqe *wqe = xroce_ring_entry(&qp->device_sq, (*index)++);
 
+	place_message();
 	memcpy(wqe, send->wqe, wqe_size(send->wqe));
 	wqe->wr_id = (uintptr_t)send;
 	wqe->flags |= XROCE_SEND_SIGNALED;
@@ -199,6 +201,7 @@ void start_all_of(struct checked_qp *qp)
 
 void start_all(void)
 {
+	place_message();
 	while (!TAILQ_EMPTY(&waiting))
 		start_all_of(TAILQ_FIRST(&waiting));
 }
@@ -217,7 +220,7 @@ static void hold(struct checked_qp *qp)
 }
 
 /* Starts a QP's requests up to one that is overtaken or split, or up to the next result. */
-static void start_some(struct checked_qp *qp)
+static void start_some(struct checked_qp *qp, bool in_poll)
 {
 	uint32_t index = qp->device_sq.header->producer;
 	bool reordered = false, pause = false;
@@ -240,7 +243,10 @@ static void start_some(struct checked_qp *qp)
 		}
 		reordered = send->state == HELD;
 	}
+	if (in_poll && !qp->held)
+		save_receive_buffer(TAILQ_LAST(&qp->sends, request_list));
 	ring_doorbell(qp, index);
+	withhold_message();
 	if (reordered)
 		leave_gap(qp);
 	else if (pause)
@@ -252,7 +258,7 @@ static bool posted_after_yielder(const struct checked_qp *qp)
 	return yielder && qp == TAILQ_NEXT(yielder, waiting_link);
 }
 
-static void start_due(struct checked_qp *qp)
+static void start_due(struct checked_qp *qp, bool in_poll)
 {
 	struct checked_qp *passed = NULL;
 
@@ -262,7 +268,7 @@ static void start_due(struct checked_qp *qp)
 		passed = yielder;
 		yielder = NULL;
 	}
-	start_some(qp);
+	start_some(qp, in_poll);
 	if (passed)
 		leave_gap(passed);
 }
@@ -285,7 +291,7 @@ static void start_each_due(bool by_polls)
 			site->hold /= 4;
 		else if (asked && site->hold < RESTORED_HOLD)
 			site->hold *= 2;
-		start_due(qp);
+		start_due(qp, by_polls);
 		qp = TAILQ_FIRST(&waiting);
 	}
 }
@@ -297,7 +303,7 @@ void schedule_posts(struct checked_qp *qp)
 	if (!site || qp->waiting)
 		return;
 	if (site->hold && site->hold <= SHORTEST_HOLD && !be_awkward(qp->held))
-		start_some(qp);
+		start_some(qp, false);
 	else
 		hold(qp);
 }
@@ -314,6 +320,7 @@ void schedule_timer(void)
 	const struct checked_qp *qp;
 
 	start_each_due(false);
+	place_overdue_message();
 	TAILQ_FOREACH(qp, &waiting, waiting_link)
 		wake_at(qp->deadline);
 }

@@ -203,6 +203,28 @@ MISTAKE(wrong_data, one_completion_is_taken_for_two)
 	expect_right_data(poll_for_first_read, 4);
 }
 
+static bool poll_only_the_sender(uint8_t value)
+{
+	bool right;
+
+	memset(a.memory, value, 64);
+	receive_at(0, 4096);
+	POST(SEND, .length = 64);
+	reap(a.cq, 1);
+	usleep(1000);
+	reap(b.cq, mended);
+	right = b.memory[0] == value;
+	reap(b.cq, !mended);
+	CHECK(b.memory[0] == value && b.memory[63] == value);
+	return right;
+}
+
+MISTAKE(wrong_data, a_sends_completion_is_taken_for_the_receives)
+{
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	expect_right_data(poll_only_the_sender, 8);
+}
+
 static bool read_then_overwrite(uint8_t value)
 {
 	b.memory[0] = value;

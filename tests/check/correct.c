@@ -36,6 +36,32 @@ CORRECT(a_program_only_watches_memory)
 	}
 }
 
+CORRECT(a_program_watches_a_receives_last_byte)
+{
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	for (uint8_t i = 1; i < 12; i++) {
+		memset(a.memory, i, 8192);
+		receive_at(0, 8192);
+		POST(SEND, .length = 8192);
+		reap(a.cq, 1);
+		await_byte(b.memory + 8191, i);
+		CHECK(!memcmp(a.memory, b.memory, 8192));
+		reap(b.cq, 1);
+	}
+}
+
+CORRECT(a_read_sees_what_an_earlier_send_has_brought)
+{
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	a.memory[0] = 9;
+	receive_at(0, 64);
+	POST(SEND, .length = 64);
+	reap(a.cq, 1);
+	POST(RDMA_READ, .offset = 64, .length = 64);
+	reap(a.cq, 1);
+	EQUAL(a.memory[64], 9);
+}
+
 CORRECT(an_answer_shows_that_a_buffer_is_free)
 {
 	connect_hosts(&a, &b, IBV_QPT_RC);
