@@ -285,7 +285,6 @@ struct xroce_label {
 struct xroce_peer {
 	__u32 expected_psn;
 	__u32 mtu;		/* in bytes */
-	__u32 access;		/* enum ib_uverbs_access_flags */
 	__u32 max_dest_rd_atomic;
 	__u32 receives;		/* how many are posted; 0 with an SRQ */
 	__u32 state;		/* enum ib_qp_state */

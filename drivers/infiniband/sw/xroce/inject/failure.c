@@ -19,7 +19,7 @@ bool xroce_fail_qp(struct xroce_qp *qp, enum xroce_cause cause)
 	if (cause == XROCE_CAUSE_DEVICE_FAILED)
 		xroce_qp_set_state(qp, IB_QPS_ERR, cause);
 	else
-		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, cause);
+		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, cause, XROCE_REASON_NONE);
 	return true;
 }
 

@@ -38,7 +38,6 @@ static bool describe_if_peer(struct xroce_runner *runner, void *arg)
 	search->peer = (struct xroce_peer){
 		.expected_psn = qp->resp.psn & XROCE_24_BITS,
 		.mtu = qp->mtu,
-		.access = qp->access,
 		.max_dest_rd_atomic = qp->max_dest_rd_atomic,
 		.receives = rq->header ? xroce_ring_ready(rq, rq->index) : 0,
 		.state = qp->state,

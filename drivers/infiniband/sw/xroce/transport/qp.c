@@ -154,18 +154,19 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 	xroce_qp_set_error(qp, state, cause, XROCE_REASON_NONE);
 }
 
-void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause)
+void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause,
+		   enum xroce_reason reason)
 {
 	if (qp->state == IB_QPS_ERR)
 		return;
-	xroce_qp_set_state(qp, IB_QPS_ERR, cause);
+	xroce_qp_set_error(qp, IB_QPS_ERR, cause, reason);
 	xroce_event_raise(&qp->events, event, cause);
 }
 
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status)
 {
 	if (xroce_sq_complete(&qp->sq, qp->ibqp, status, xroce_qp_vendor_err(qp, status)))
-		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
+		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED, XROCE_REASON_NONE);
 }
 
 void xroce_qp_header(const struct xroce_qp *qp, struct xroce_header *hdr, u8 operation, u32 psn)

@@ -77,7 +77,8 @@ void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 void xroce_qp_set_error(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause,
 			enum xroce_reason reason);
 /* Enters ERR and raises @event, for an error that no CQE reports. */
-void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause);
+void xroce_qp_fail(struct xroce_qp *qp, enum ib_event_type event, enum xroce_cause cause,
+		   enum xroce_reason reason);
 void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from, u32 to,
 		     enum xroce_cause cause);
 void xroce_qp_complete_send(struct xroce_qp *qp, enum ib_wc_status status);

@@ -80,7 +80,7 @@ void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_recv_target *ta
 		return;
 	if (qp->type == IB_QPT_XRC_TGT)
 		xroce_srq_fail(target->srq, XROCE_CAUSE_CQ_FAILED);
-	xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED);
+	xroce_qp_fail(qp, IB_EVENT_QP_FATAL, XROCE_CAUSE_CQ_FAILED, XROCE_REASON_NONE);
 }
 
 void xroce_fail_recv(struct xroce_qp *qp, enum ib_wc_status status)

@@ -201,10 +201,7 @@ static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res, int err
 	bitmap_zero(qp->responses.pending, XROCE_RD_ATOMIC_CEILING);
 	qp->resp.psn = res->asked_psn + res->done;
 	xroce_queue_nak(qp, XROCE_NAK_ACCESS, reason);
-	if (qp->state == IB_QPS_ERR)
-		return;
-	xroce_qp_set_error(qp, IB_QPS_ERR, XROCE_CAUSE_REQUEST_KEY, reason);
-	xroce_event_raise(&qp->events, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY);
+	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY, reason);
 }
 
 static void send_response(struct xroce_qp *qp, struct xroce_resp_res *res,
