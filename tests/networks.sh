@@ -82,6 +82,109 @@ add_pod() {
 	ip -netns "$1" address add "$2/24" dev net1
 }
 
+# pod_works POD ADDRESS: by rdma_cm in both directions, and by verbs.
+pod_works() {
+	local options='-c -n 5 -s 32768' peer=10.0.1.2
+
+	[[ $2 == *.* ]] || peer=fd00:1::2
+	until_true 20 has_gid xr_a 1 "$2"
+	pair b "rping -s -a $peer -V -C 3" "$1" "rping -c -a $peer -V -C 3"
+	pair "$1" "rping -s -a $2 -V -C 3" b "rping -c -a $2 -V -C 3"
+	pair b "ibv_rc_pingpong -d xr_b -g $(gid xr_b 1 $peer) $options" \
+		"$1" "ibv_rc_pingpong -d xr_a -g $(gid xr_a 1 "$2") $options 10.0.1.2"
+}
+
+has_udp_port() { [[ $(on "$1" cat /proc/net/udp) == *:12B7* ]]; }
+lacks_udp_port() { ! has_udp_port "$1"; }
+
+test_a_pod_uses_the_nodes_device() {
+	add_pod pod 10.0.1.11 macvlan mode bridge
+	pod_works pod 10.0.1.11
+	ip netns delete pod
+	until_true 20 lacks_gid xr_a 1 10.0.1.11
+}
+
+slow_pods_of_each_kind() {
+	local kind
+
+	untidy
+	for kind in 'macvlan mode bridge' 'ipvlan mode l2'; do
+		# shellcheck disable=SC2086 # It is a list of words.
+		add_pod pod1 10.0.1.11 $kind && add_pod pod2 10.0.1.12 $kind
+		ip -netns pod1 address add fd00:1::11/64 dev net1 nodad
+		pod_works pod1 10.0.1.11
+		pod_works pod1 fd00:1::11
+		pair pod2 'rping -s -a 10.0.1.12 -V -C 3' pod1 'rping -c -a 10.0.1.12 -V -C 3'
+		pair pod1 'rping -s -a 10.0.1.11 -V -C 3' pod1 'rping -c -a 10.0.1.11 -V -C 3'
+		matches "$(pair pod1 'udaddy -b 10.0.1.11' b 'udaddy -s 10.0.1.11')" 'return status 0'
+		! on pod1 xroce doctor | grep -E 'no xroce device|UDP port' || fail "doctor is wrong"
+		ip -netns pod1 link delete net1
+		until_true 20 lacks_udp_port pod1
+		# The interface leaves, and its old namespace ends at once.
+		ip -netns pod2 link set net1 netns pod1
+		ip netns delete pod2
+		ip -netns pod1 link delete net1
+		ip netns delete pod1
+	done
+}
+
+# The namespace of the node has no part in what its pod sends and receives.
+slow_a_pods_packets_follow_its_own_routes_and_rules() {
+	local client='timeout 60 rping -c -a 10.0.1.2 -C 1'
+
+	untidy
+	add_pod pod 10.0.1.11 macvlan mode bridge
+	ip -netns a rule add ipproto udp dport 4791 prohibit
+	ip -netns a xfrm policy add dir in proto udp dport 4791 action block
+	pod_works pod 10.0.1.11
+
+	on b timeout 120 rping -s -P -a 10.0.1.2 &
+	until_true 20 listening b
+	ip -netns pod rule add ipproto udp dport 4791 prohibit
+	# shellcheck disable=SC2086 # It is a list of words.
+	refuses 'error|EVENT' on pod $client
+	ip -netns pod rule delete ipproto udp dport 4791 prohibit
+	ip -netns pod xfrm policy add dir in proto udp dport 4791 action block
+	# shellcheck disable=SC2086
+	refuses 'error|EVENT' on pod $client
+	ip -netns pod xfrm policy flush
+	# shellcheck disable=SC2086
+	on pod $client
+}
+
+slow_each_pod_gets_a_multicast_datagram_once() {
+	local n pids=()
+
+	untidy
+	for n in 1 2; do
+		add_pod pod$n 10.0.1.1$n macvlan mode bridge
+		until_true 20 has_gid xr_a 1 10.0.1.1$n
+		on pod$n timeout 60 stdbuf -oL mckey -m 239.1.2.3 -b 10.0.1.1$n -C 10 >/run/receiver$n &
+		pids+=($!)
+		until_true 30 grep -q 'receiving data' /run/receiver$n
+	done
+	on b timeout 60 mckey -m 239.1.2.3 -b 10.0.1.2 -C 10 -s
+	wait "${pids[0]}"
+	wait "${pids[1]}"
+	(($(counted xr_a 1 rx_accepted) == 20))
+}
+
+slow_a_pod_ends_under_traffic() {
+	untidy
+	add_pod pod 10.0.1.11 ipvlan mode l2
+	until_true 20 has_gid xr_a 1 10.0.1.11
+	on b timeout 120 rping -s -a 10.0.1.2 &
+	until_true 20 listening b
+	on pod timeout 120 rping -c -a 10.0.1.2 &
+	until_true 30 accepted_more_than xr_a 1 $(($(counter xr_a 1 rx_accepted) + 200))
+	ip netns pids pod | xargs kill -9
+	ip netns delete pod
+	until_true 20 lacks_gid xr_a 1 10.0.1.11
+	pkill -x rping || true
+	wait
+	talks 10.0.1.2
+}
+
 guid() { cat "/sys/class/infiniband/$1/node_guid"; }
 
 slow_devices_that_share_a_mac_address_have_different_guids() {

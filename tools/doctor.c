@@ -24,7 +24,7 @@ void finding(const char *check, const char *problem, const char *fix)
 	json_close('}');
 }
 
-/* Checks a device that has a port in this namespace, and stores its name in @found. */
+/* Checks a device that has a port in this namespace. Stores its name in @found if it works here. */
 static void check_device(struct census *census, void *found)
 {
 	struct record *port = NULL;
@@ -32,9 +32,10 @@ static void check_device(struct census *census, void *found)
 
 	while ((port = census_next(census, XROCE_RES_PORT, port)))
 		here |= !!text_of(port, "interface");
+	if (here || serves_container(census))
+		*(const char **)found = census->device;
 	if (!here)
 		return;
-	*(const char **)found = census->device;
 	if (text_of(census->of[XROCE_RES_DEVICE].record, "error")) {
 		finding("device", format("%s was made to fail. Remove it, and add it again.",
 					 census->device),

@@ -19,6 +19,8 @@ void check_locked_memory(void);
 /* doctor_network.c */
 void check_port(const struct census *census, const struct record *port);
 void check_udp_port(void);
+/* Whether a device whose ports are elsewhere has an address of this namespace. */
+bool serves_container(const struct census *census);
 /* Returns an interface to suggest for a first device. */
 const char *likely_interface(void);
 

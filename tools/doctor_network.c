@@ -122,6 +122,14 @@ static bool has_address(const char *interface, const struct record *gid)
 	return false;
 }
 
+bool serves_container(const struct census *census)
+{
+	for (struct record *gid = NULL; (gid = census_next(census, XROCE_RES_GID, gid));)
+		if (has_address(NULL, gid) && !has_address("lo", gid))
+			return true;
+	return false;
+}
+
 static const char *how_to_add(const char *interface, const char *address)
 {
 	const char *setting = format("/proc/sys/net/ipv6/conf/%s/disable_ipv6", interface);

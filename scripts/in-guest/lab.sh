@@ -37,7 +37,7 @@ gid() {
 		printf -v want '%s:%04x:0000:0000:0000:0000:0000:%04x' "$a" "0x$b" "0x$d"
 		;;
 	esac
-	for index in {0..7}; do
+	for index in {0..15}; do
 		read -r value 2>/dev/null <"/sys/class/infiniband/$1/ports/$2/gids/$index" || continue
 		if [ "$value" = "$want" ]; then
 			echo "$index"

@@ -12,8 +12,8 @@ xroce-y += $(addprefix verbs/, ah.o check.o context.o cq.o device.o ioctl.o modi
 xroce-y += $(addprefix netlink/, family.o inject.o path.o port.o status.o watch.o)
 xroce-y += $(addprefix observe/, access.o describe.o details.o dump.o peer.o pma.o stats.o)
 xroce-y += $(addprefix inject/, delay.o failure.o injector.o rule.o)
-xroce-y += $(addprefix port/, backup.o gid.o loopback.o multicast.o port.o rescan.o state.o \
-			      upper.o)
+xroce-y += $(addprefix port/, backup.o container.o gid.o loopback.o multicast.o port.o rescan.o \
+			      state.o upper.o)
 xroce-y += $(addprefix net/, address.o backup.o cpu.o dmac.o group.o routing.o runner.o rx.o \
 			     socket.o tx.o udp_gso.o vlan.o)
 xroce-y += $(addprefix device/, device.o)

@@ -21,6 +21,7 @@ struct xroce_port {
 	u32 announced;				/* changes that @announce has sent events for */
 	struct work_struct announce;
 	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
+	u64 net_cookie;				/* of @netdev's namespace; READ_ONCE() */
 	struct list_head link;			/* in the namespace's list, while @netdev is set */
 	struct xroce_routes __percpu *routes;
 	struct nf_hook_ops vlan_hook;
@@ -68,6 +69,12 @@ static inline struct xroce_hca *to_xroce_hca(struct ib_device *ibdev)
 static inline struct xroce_port *xroce_dev_port(struct xroce_dev *dev, u32 num)
 {
 	return &dev->ports[num - 1];
+}
+
+/* Returns the &xroce_flow.netns of an interface that is the port's, or is above that. */
+static inline u64 xroce_port_netns(const struct xroce_port *port, const struct net *net)
+{
+	return net->net_cookie == READ_ONCE(port->net_cookie) ? 0 : net->net_cookie;
 }
 
 /* Returns the port's interface if it can carry packets, or NULL. Needs RCU or RTNL. */

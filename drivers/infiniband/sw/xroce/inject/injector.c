@@ -106,27 +106,16 @@ static void release_outbound(struct xroce_dev *dev, struct xroce_run *run,
 	xroce_tx_packet(&tx, &packet->desc, false);
 }
 
-/* Returns NULL if the group has gone. No QP has the multicast QPN, so the packet is dropped. */
-static struct xroce_group *find_group(struct xroce_port *port, struct xroce_flow flow)
-{
-	struct net_device *netdev = rcu_dereference(port->netdev);
-	struct xroce_group *group = NULL;
-
-	if (!netdev || xroce_address_is_unicast(&flow.daddr))
-		return NULL;
-	do
-		group = xroce_group_next(group, dev_net(netdev), &flow);
-	while (group && group->dev != port->dev);
-	return group;
-}
-
 static void release_inbound(struct xroce_dev *dev, struct xroce_run *run,
 			    const struct xroce_delayed_packet *packet)
 {
-	struct xroce_port *port = xroce_dev_port(dev, packet->flow.port);
-	struct xroce_rx rx = { run, port, find_group(port, packet->flow), &packet->flow };
+	const struct xroce_flow *flow = &packet->flow;
+	struct xroce_rx rx = { run, xroce_dev_port(dev, flow->port), .flow = flow };
 	struct xroce_packet pkt;
 
+	/* If the group has gone, the packet is dropped, since no QP has the multicast QPN. */
+	if (!xroce_address_is_unicast(&flow->daddr))
+		rx.group = xroce_group_find(dev, flow->netns, &flow->daddr);
 	if (xroce_rx_parse(&rx, &pkt, &packet->desc.bytes))
 		xroce_rx_deliver(&rx, &pkt, receive_or_rnr);
 }

@@ -40,6 +40,7 @@ struct xroce_port *xroce_address_find(struct net *net, struct xroce_flow *flow)
 		    !in_scope(address, net, flow->ifindex))
 			continue;
 		flow->ifindex = address->ifindex;
+		flow->netns = address->netns;
 		flow->vlan_id = address->vlan_id;
 		flow->port = address->port->num;
 		return address->port;
@@ -53,7 +54,8 @@ const struct xroce_address *xroce_address_of(const struct xroce_port *port,
 	const struct xroce_address *address, *found = NULL;
 
 	hash_for_each_possible_rcu(addresses, address, link, ipv6_addr_hash(&flow->saddr))
-		if (address->port == port && ipv6_addr_equal(&address->addr, &flow->saddr) &&
+		if (address->port == port && address->netns == flow->netns &&
+		    ipv6_addr_equal(&address->addr, &flow->saddr) &&
 		    (!found || address->ifindex == flow->ifindex))
 			found = address;
 	return found;

@@ -11,11 +11,16 @@ struct xroce_address {
 	struct hlist_node link;
 	struct in6_addr addr;
 	possible_net_t net;
+	u64 netns;	/* as in struct xroce_flow */
 	int ifindex;
 	u16 vlan_id;
 	u8 gid_index;
 	struct xroce_port *port;
 	struct rcu_head rcu;
+
+	/* These are port/container.c's, and are used only if @netns is set. */
+	struct xroce_routes __percpu *routes;
+	struct list_head container_link;
 };
 
 void xroce_address_add(struct xroce_address *address);
@@ -28,7 +33,7 @@ void xroce_address_del(struct xroce_address *address);
  */
 struct xroce_port *xroce_address_find(struct net *net, struct xroce_flow *flow);
 
-/* Finds @flow's source address on @port, if possible on the flow's own interface. */
+/* Finds @flow's source address on @port: in the flow's namespace, if possible on its interface. */
 const struct xroce_address *xroce_address_of(const struct xroce_port *port,
 					     const struct xroce_flow *flow);
 

@@ -26,9 +26,11 @@ static struct entry *find(const struct xroce_dev *dev, const struct in6_addr *pe
 	return NULL;
 }
 
-const struct xroce_flow *xroce_backup_find(const struct xroce_dev *dev, const struct in6_addr *peer)
+const struct xroce_flow *xroce_backup_find(const struct xroce_dev *dev,
+					   const struct xroce_flow *flow)
 {
-	const struct entry *entry = find(dev, peer);
+	/* A container's connection must not move to a path that avoids the container's firewall. */
+	const struct entry *entry = flow->netns ? NULL : find(dev, &flow->daddr);
 
 	return entry ? &entry->rule.flow : NULL;
 }
@@ -156,7 +158,7 @@ static bool is_disconnect(const struct xroce_bytes *bytes)
 const struct xroce_flow *xroce_backup_for_disconnect(struct xroce_dev *dev,
 						     const struct xroce_batch *batch)
 {
-	const struct xroce_flow *flow = xroce_backup_find(dev, &batch->flow.daddr);
+	const struct xroce_flow *flow = xroce_backup_find(dev, &batch->flow);
 
 	return flow && is_disconnect(&batch->descs[0].bytes) ? flow : NULL;
 }

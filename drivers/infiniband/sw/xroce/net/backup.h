@@ -28,9 +28,9 @@ int xroce_backup_for_each(long *next, int (*visit)(const struct xroce_backup_rul
 
 /* The remaining functions need RCU. */
 
-/* Returns the backup path for connections to @peer, or NULL. */
+/* Returns the backup path for a connection whose own path is @flow, or NULL. */
 const struct xroce_flow *xroce_backup_find(const struct xroce_dev *dev,
-					   const struct in6_addr *peer);
+					   const struct xroce_flow *flow);
 
 /* Rules remember the MAC addresses that connections have resolved, for net/dmac.h. */
 void xroce_backup_note_mac(const struct xroce_dev *dev, const struct in6_addr *addr, const u8 *mac);

@@ -22,14 +22,31 @@ void xroce_group_del(struct xroce_group *group)
 	hlist_del_rcu(&group->link);
 }
 
-struct xroce_group *xroce_group_find(const struct xroce_dev *dev, const union ib_gid *gid)
+struct xroce_group *xroce_group_find(const struct xroce_dev *dev, u64 netns,
+				     const struct in6_addr *addr)
 {
-	const struct in6_addr *addr = (const struct in6_addr *)gid;
 	struct xroce_group *group;
 
-	hlist_for_each_entry(group, bucket_of(addr), link)
-		if (group->dev == dev && ipv6_addr_equal(&group->addr, addr))
+	hlist_for_each_entry_rcu(group, bucket_of(addr), link, lockdep_rtnl_is_held())
+		if (group->dev == dev && group->netns == netns &&
+		    ipv6_addr_equal(&group->addr, addr))
 			return group;
+	return NULL;
+}
+
+struct xroce_member *xroce_member_find(const struct xroce_runner *runner,
+				       const struct in6_addr *addr)
+{
+	struct xroce_member *member;
+	struct xroce_group *group;
+
+	hlist_for_each_entry(group, bucket_of(addr), link) {
+		if (!ipv6_addr_equal(&group->addr, addr))
+			continue;
+		list_for_each_entry(member, &group->members, link)
+			if (member->runner == runner)
+				return member;
+	}
 	return NULL;
 }
 
@@ -52,6 +69,7 @@ static bool find_own_end(const struct xroce_group *group, const struct net *net,
 		if (join->netdev->ifindex != flow->ifindex || !net_eq(dev_net(join->netdev), net))
 			continue;
 		flow->vlan_id = rdma_vlan_dev_vlan_id(join->netdev);
+		flow->netns = group->netns;
 		flow->port = join->port->num;
 		return true;
 	}

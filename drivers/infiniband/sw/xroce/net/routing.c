@@ -84,27 +84,38 @@ static struct dst_entry *lookup(struct net *net, struct xroce_flow *flow)
 	return dst;
 }
 
-static struct dst_entry *route_of(struct xroce_port *port, struct net *net, struct xroce_flow flow)
+bool xroce_router_init(struct xroce_router *router, struct xroce_port *port,
+		       const struct net_device *netdev, const struct xroce_flow *flow)
 {
-	const struct xroce_address *own = xroce_address_of(port, &flow);
+	const struct xroce_address *own = flow->netns ? xroce_address_of(port, flow) : NULL;
+
+	router->port = port;
+	router->net = own ? read_pnet(&own->net) : dev_net(netdev);
+	router->cache = own ? own->routes : port->routes;
+	return own || !flow->netns;
+}
+
+static struct dst_entry *route_of(const struct xroce_router *router, struct xroce_flow flow)
+{
+	const struct xroce_address *own = xroce_address_of(router->port, &flow);
 	struct dst_entry *dst;
 
 	if (!own)
 		return NULL;
 	flow.ifindex = own->ifindex;
-	dst = lookup(net, &flow);
+	dst = lookup(router->net, &flow);
 	if (dst || xroce_flow_is_ipv4(&flow))
 		return dst;
 	/* An IPv6 lookup keeps strictly to the interface only if it is given no source address. */
 	flow.saddr = (struct in6_addr){};
-	return lookup(net, &flow);
+	return lookup(router->net, &flow);
 }
 
-struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
+struct dst_entry *xroce_route_cached(const struct xroce_router *router,
 				     const struct xroce_flow *flow)
 {
 	u32 hash = ipv6_addr_hash(&flow->daddr) + __hash_32(ipv6_addr_hash(&flow->saddr));
-	struct route *route = &this_cpu_ptr(port->routes)->slot[hash_32(hash, ROUTE_BITS)];
+	struct route *route = &this_cpu_ptr(router->cache)->slot[hash_32(hash, ROUTE_BITS)];
 
 	lockdep_assert_in_softirq();
 	/*
@@ -122,7 +133,7 @@ struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
 		.saddr = flow->saddr,
 		.daddr = flow->daddr,
 		.ifindex = flow->ifindex,
-		.dst = route_of(port, net, *flow),
+		.dst = route_of(router, *flow),
 	};
 	if (route->dst && !xroce_flow_is_ipv4(flow))
 		route->cookie = rt6_get_cookie(dst_rt6_info(route->dst));
@@ -134,7 +145,7 @@ int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
 {
 	const struct xroce_port *port = xroce_dev_port(to_xroce_dev(sgid->device), sgid->port_num);
 	const struct ib_global_route *grh = rdma_ah_read_grh(av);
-	struct net_device *netdev, *port_netdev;
+	struct net_device *netdev;
 
 	*flow = (struct xroce_flow){
 		.flow_label = grh->flow_label & IB_GRH_FLOWLABEL_MASK,
@@ -152,10 +163,10 @@ int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
 
 	guard(rcu)();
 	netdev = rdma_read_gid_attr_ndev_rcu(sgid);
-	port_netdev = rcu_dereference(port->netdev);
-	if (IS_ERR(netdev) || !port_netdev || !net_eq(dev_net(netdev), dev_net(port_netdev)))
+	if (IS_ERR(netdev) || !rcu_access_pointer(port->netdev))
 		return -ENODEV;
 	flow->ifindex = netdev->ifindex;
+	flow->netns = xroce_port_netns(port, dev_net(netdev));
 	return 0;
 }
 
@@ -163,17 +174,18 @@ int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow)
 {
 	struct xroce_port *port = xroce_dev_port(dev, flow->port);
 	struct xroce_flow local = *flow;
+	struct xroce_router router;
 	struct net_device *netdev;
 	struct dst_entry *dst;
 
 	guard(rcu)();
 	netdev = rcu_dereference(port->netdev);
-	if (!netdev)
+	if (!netdev || !xroce_router_init(&router, port, netdev, flow))
 		return -ENODEV;
-	if (xroce_address_find(dev_net(netdev), &local))
+	if (xroce_address_find(router.net, &local))
 		return 0;
 
-	dst = route_of(port, dev_net(netdev), *flow);
+	dst = route_of(&router, *flow);
 	if (!dst)
 		return -ENETUNREACH;
 	if (xroce_flow_is_ipv4(flow))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Route lookups. Each port caches recent routes for each CPU. QPs and address handles hold none, so
- * all routes can be freed when the port's interface goes.
+ * Route lookups. Each port caches recent routes for each CPU, and so does each address that it has
+ * in another namespace. QPs and address handles hold none, so all routes can be freed when the
+ * interface or the namespace goes.
  */
 #ifndef XROCE_NET_ROUTING_H
 #define XROCE_NET_ROUTING_H
@@ -12,8 +13,18 @@
 struct xroce_routes __percpu *xroce_routes_alloc(void);
 void xroce_routes_free(struct xroce_routes __percpu *routes);
 
+/* Where a flow's routes come from. It stays valid until the RCU section ends. */
+struct xroce_router {
+	struct xroce_port *port;
+	struct net *net;
+	struct xroce_routes __percpu *cache;
+};
+
+/* @netdev is the port's interface. Returns false if the flow's namespace has lost the address. */
+bool xroce_router_init(struct xroce_router *router, struct xroce_port *port,
+		       const struct net_device *netdev, const struct xroce_flow *flow);
 /* Returns a route that stays valid until the caller's run ends, or NULL. */
-struct dst_entry *xroce_route_cached(struct xroce_port *port, struct net *net,
+struct dst_entry *xroce_route_cached(const struct xroce_router *router,
 				     const struct xroce_flow *flow);
 
 /* Fills in @flow from an address vector and its checked source GID. Safe in any context. */

@@ -7,6 +7,23 @@
 #include "net/rx.h"
 #include "net/socket.h"
 
+struct xroce_socket {
+	struct socket *sock;
+	struct nf_hook_ops hook;	/* must outlive @sock by an RCU grace period */
+};
+
+struct xroce_sockets {
+	struct list_head link;
+	struct net *net;
+	unsigned int users;
+	struct xroce_socket ipv4;
+	struct xroce_socket ipv6;	/* its @sock is NULL on a kernel without IPv6 */
+	struct rcu_head rcu;
+};
+
+static LIST_HEAD(namespaces);
+static DEFINE_MUTEX(namespaces_lock);
+
 static int receive(struct sock *sk, struct sk_buff *skb)
 {
 	struct xroce_run run;
@@ -83,25 +100,66 @@ static void close_socket(struct xroce_socket *socket)
 	udp_tunnel_sock_release(socket->sock->sk);
 }
 
-int xroce_sockets_open(struct xroce_sockets *sockets, struct net *net,
-		       struct netlink_ext_ack *extack)
+static int open_sockets(struct xroce_sockets *sockets)
 {
-	int err = open_socket(net, AF_INET, &sockets->ipv4);
+	int err = open_socket(sockets->net, AF_INET, &sockets->ipv4);
 
-	sockets->ipv6.sock = NULL;
-	if (!err && ipv6_mod_enabled()) {
-		err = open_socket(net, AF_INET6, &sockets->ipv6);
-		if (err)
-			close_socket(&sockets->ipv4);
-	}
-	if (err == -EADDRINUSE)
-		NL_SET_ERR_MSG(extack, "UDP port 4791 is in use in this namespace (by rdma_rxe?)");
+	if (err || !ipv6_mod_enabled())
+		return err;
+	err = open_socket(sockets->net, AF_INET6, &sockets->ipv6);
+	if (err)
+		close_socket(&sockets->ipv4);
 	return err;
 }
 
-void xroce_sockets_close(struct xroce_sockets *sockets)
+static struct xroce_sockets *find_sockets(const struct net *net)
 {
+	struct xroce_sockets *sockets;
+
+	list_for_each_entry(sockets, &namespaces, link)
+		if (net_eq(sockets->net, net))
+			return sockets;
+	return NULL;
+}
+
+int xroce_sockets_get(struct net *net, struct netlink_ext_ack *extack)
+{
+	struct xroce_sockets *sockets;
+	int err;
+
+	guard(mutex)(&namespaces_lock);
+	sockets = find_sockets(net);
+	if (sockets) {
+		sockets->users++;
+		return 0;
+	}
+
+	sockets = kzalloc(sizeof(*sockets), GFP_KERNEL);
+	if (!sockets)
+		return -ENOMEM;
+	sockets->net = net;
+	sockets->users = 1;
+	err = open_sockets(sockets);
+	if (err == -EADDRINUSE)
+		NL_SET_ERR_MSG(extack, "UDP port 4791 is in use in this namespace (by rdma_rxe?)");
+	if (err)
+		kfree_rcu(sockets, rcu);
+	else
+		list_add(&sockets->link, &namespaces);
+	return err;
+}
+
+void xroce_sockets_put(struct net *net)
+{
+	struct xroce_sockets *sockets;
+
+	guard(mutex)(&namespaces_lock);
+	sockets = find_sockets(net);
+	if (--sockets->users)
+		return;
+	list_del(&sockets->link);
 	if (sockets->ipv6.sock)
 		close_socket(&sockets->ipv6);
 	close_socket(&sockets->ipv4);
+	kfree_rcu(sockets, rcu);
 }

@@ -23,17 +23,18 @@ void xroce_tx_route(struct xroce_tx *tx)
 {
 	struct xroce_port *port = xroce_dev_port(tx->dev, tx->flow->port), *peer;
 	struct net_device *netdev = xroce_port_live_netdev(port);
+	struct xroce_router router;
 
-	if (!netdev)
+	if (!netdev || !xroce_router_init(&router, port, netdev, tx->flow))
 		return;
 	tx->netdev = netdev;
-	tx->net = dev_net(netdev);
+	tx->net = router.net;
 	tx->peer_flow = *tx->flow;
 	peer = READ_ONCE(local_shortcut) ? xroce_address_find(tx->net, &tx->peer_flow) : NULL;
 	if (peer && rcu_access_pointer(peer->netdev))
 		tx->peer = peer;
 	else
-		tx->dst = xroce_route_cached(port, tx->net, tx->flow);
+		tx->dst = xroce_route_cached(&router, tx->flow);
 }
 
 void xroce_tx_count(const struct xroce_tx *tx, enum xroce_counter counter)

@@ -27,7 +27,7 @@ struct xroce_tx {
 
 	/* xroce_tx_route() sets these. Packets go to @peer, or by @dst, or else nowhere. */
 	struct net_device *netdev;	/* the sending port's interface */
-	struct net *net;
+	struct net *net;		/* that of the source address */
 	struct xroce_port *peer;	/* the destination, if it is in @net */
 	struct xroce_flow peer_flow;	/* the flow as @peer sees it */
 	struct dst_entry *dst;

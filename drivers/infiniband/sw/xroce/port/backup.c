@@ -20,7 +20,7 @@ void xroce_backup_update(struct xroce_runner *runner)
 	if (!xroce_backup_possible(qp))
 		return;
 
-	flow = xroce_backup_find(runner->dev, &home->flow.daddr);
+	flow = xroce_backup_find(runner->dev, &home->flow);
 	if (!flow) {
 		xroce_backup_stop(qp);
 		return;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/igmp.h>
 #include <linux/inetdevice.h>
+#include <linux/nsproxy.h>
 #include <net/addrconf.h>
 
 #include "net/group.h"
@@ -14,12 +15,13 @@ static bool has_ip(const struct xroce_group *group, const struct net_device *net
 	return IS_ENABLED(CONFIG_IPV6) && rcu_access_pointer(netdev->ip6_ptr);
 }
 
-static bool belongs(struct net_device *netdev, const struct xroce_port *port)
+static bool belongs(const struct xroce_group *group, const struct xroce_port *port,
+		    struct net_device *netdev)
 {
 	struct net_device *own = rtnl_dereference(port->netdev);
 
-	return own && net_eq(dev_net(own), dev_net(netdev)) &&
-	       (netdev == own || netdev_has_upper_dev(own, netdev));
+	return own && xroce_port_netns(port, dev_net(netdev)) == group->netns &&
+	       (netdev == own || netdev_has_upper_dev(own, netdev)) && has_ip(group, netdev);
 }
 
 static int join_on(struct xroce_group *group, struct xroce_port *port, struct net_device *netdev)
@@ -62,16 +64,20 @@ static void leave(struct xroce_group *group, struct xroce_join *join)
 		ipv6_dev_mc_dec(netdev, &group->addr);
 }
 
-static int join_on_port(struct xroce_group *group, struct xroce_port *port)
+/* Joins on @netdev and on all interfaces above it. */
+static int join_upwards(struct xroce_group *group, struct xroce_port *port,
+			struct net_device *netdev)
 {
-	struct net_device *own = rtnl_dereference(port->netdev), *netdev;
-	int err = 0;
+	struct net_device *upper;
+	struct list_head *iter;
+	int err;
 
-	if (!own)
+	if (!netdev)
 		return 0;
-	for_each_netdev(dev_net(own), netdev)
-		if (belongs(netdev, port) && has_ip(group, netdev))
-			err = join_on(group, port, netdev) ?: err;
+	err = belongs(group, port, netdev) ? join_on(group, port, netdev) : 0;
+	/* RTNL is enough for this walk. */
+	netdev_for_each_upper_dev_rcu(netdev, upper, iter)
+		err = join_upwards(group, port, upper) ?: err;
 	return err;
 }
 
@@ -82,10 +88,13 @@ static int update_joins(struct xroce_group *group)
 	u32 num;
 
 	list_for_each_entry_safe(join, next, &group->joins, link)
-		if (!belongs(join->netdev, join->port) || !has_ip(group, join->netdev))
+		if (!belongs(group, join->port, join->netdev))
 			leave(group, join);
-	rdma_for_each_port(&group->dev->ibdev, num)
-		err = join_on_port(group, xroce_dev_port(group->dev, num)) ?: err;
+	rdma_for_each_port(&group->dev->ibdev, num) {
+		struct xroce_port *port = xroce_dev_port(group->dev, num);
+
+		err = join_upwards(group, port, rtnl_dereference(port->netdev)) ?: err;
+	}
 	return err;
 }
 
@@ -95,7 +104,30 @@ void xroce_multicast_update(void)
 	xroce_groups_for_each(update_joins);
 }
 
-static struct xroce_group *add_group(struct xroce_dev *dev, const union ib_gid *gid)
+static int is_in_namespace(struct net_device *netdev, struct netdev_nested_priv *priv)
+{
+	return net_eq(dev_net(netdev), priv->data);
+}
+
+/* A caller in a container joins there. Any other joins in the ports' namespace. */
+static u64 callers_netns(struct xroce_dev *dev)
+{
+	struct net *net = current->nsproxy->net_ns;
+	struct netdev_nested_priv priv = { .data = net };
+	u32 num;
+
+	guard(rcu)();
+	rdma_for_each_port(&dev->ibdev, num) {
+		struct xroce_port *port = xroce_dev_port(dev, num);
+		struct net_device *own = rcu_dereference(port->netdev);
+
+		if (own && netdev_walk_all_upper_dev_rcu(own, is_in_namespace, &priv))
+			return xroce_port_netns(port, net);
+	}
+	return 0;
+}
+
+static struct xroce_group *add_group(struct xroce_dev *dev, u64 netns, const struct in6_addr *addr)
 {
 	struct xroce_group *group;
 
@@ -104,8 +136,9 @@ static struct xroce_group *add_group(struct xroce_dev *dev, const union ib_gid *
 	group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
 	if (!group)
 		return NULL;
-	memcpy(&group->addr, gid, sizeof(group->addr));
+	group->addr = *addr;
 	group->dev = dev;
+	group->netns = netns;
 	INIT_LIST_HEAD(&group->members);
 	INIT_LIST_HEAD(&group->joins);
 	xroce_group_add(group);
@@ -126,45 +159,47 @@ static void remove_if_empty(struct xroce_group *group)
 	kfree_rcu(group, rcu);
 }
 
-static struct xroce_member *find_member(struct xroce_group *group, struct xroce_runner *runner)
+static int add_member(struct xroce_group *group, struct xroce_runner *runner)
 {
 	struct xroce_member *member;
 
-	list_for_each_entry(member, &group->members, link)
-		if (member->runner == runner)
-			return member;
-	return NULL;
+	if (list_count_nodes(&group->members) == group->dev->hca.limits.max_mcast_qp_attach)
+		return -ENOMEM;
+	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
+	if (!member)
+		return -ENOMEM;
+	member->group = group;
+	member->runner = runner;
+	member->attachments = 1;
+	list_add_tail_rcu(&member->link, &group->members);
+	return 0;
 }
 
-static int add_member(struct xroce_group *group, struct xroce_runner *runner)
+static int attach(struct xroce_runner *runner, const struct in6_addr *addr)
 {
-	struct xroce_member *member = find_member(group, runner);
+	struct xroce_member *member = xroce_member_find(runner, addr);
+	u64 netns = callers_netns(runner->dev);
+	struct xroce_group *group;
+	int err;
 
-	if (!member) {
-		if (list_count_nodes(&group->members) == group->dev->hca.limits.max_mcast_qp_attach)
-			return -ENOMEM;
-		member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
-		if (!member)
-			return -ENOMEM;
-		member->runner = runner;
-		list_add_tail_rcu(&member->link, &group->members);
+	if (member) {
+		member->attachments++;
+		return 0;
 	}
-	member->attachments++;
-	return 0;
+	group = xroce_group_find(runner->dev, netns, addr) ?: add_group(runner->dev, netns, addr);
+	if (!group)
+		return -ENOMEM;
+	err = update_joins(group) ?: add_member(group, runner);
+	remove_if_empty(group);
+	return err;
 }
 
 int xroce_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
-	struct xroce_dev *dev = to_xroce_dev(ibqp->device);
-	struct xroce_group *group;
-	int err = -ENOMEM;
+	int err;
 
 	rtnl_lock();
-	group = xroce_group_find(dev, gid) ?: add_group(dev, gid);
-	if (group) {
-		err = update_joins(group) ?: add_member(group, to_xroce_runner(ibqp));
-		remove_if_empty(group);
-	}
+	err = attach(to_xroce_runner(ibqp), (const struct in6_addr *)gid);
 	rtnl_unlock();
 	return err;
 }
@@ -172,15 +207,13 @@ int xroce_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 int xroce_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
 	struct xroce_member *member;
-	struct xroce_group *group;
 
 	rtnl_lock();
-	group = xroce_group_find(to_xroce_dev(ibqp->device), gid);
-	member = group ? find_member(group, to_xroce_runner(ibqp)) : NULL;
+	member = xroce_member_find(to_xroce_runner(ibqp), (const struct in6_addr *)gid);
 	if (member && !--member->attachments) {
 		list_del_rcu(&member->link);
+		remove_if_empty(member->group);
 		kfree_rcu(member, rcu);
-		remove_if_empty(group);
 	}
 	rtnl_unlock();
 	return member ? 0 : -EINVAL;

@@ -8,6 +8,7 @@
 #include "net/routing.h"
 #include "net/socket.h"
 #include "net/vlan.h"
+#include "port/container.h"
 #include "port/loopback.h"
 #include "port/multicast.h"
 #include "port/port.h"
@@ -15,13 +16,9 @@
 #include "port/state.h"
 #include "port/upper.h"
 
-/*
- * Guarded by RTNL. The sockets are open while there are ports. A namespace
- * loses its interfaces before it exits, and so its ports and sockets too.
- */
+/* Guarded by RTNL. A namespace loses its interfaces before it exits, and so its ports too. */
 struct xroce_net {
 	struct list_head ports;
-	struct xroce_sockets sockets;
 };
 
 static unsigned int xroce_net_id __read_mostly;
@@ -87,7 +84,6 @@ static int check_netdev(struct net_device *netdev, struct netlink_ext_ack *extac
 int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 		      struct netlink_ext_ack *extack)
 {
-	struct xroce_net *xn = xroce_net(netdev);
 	int err;
 
 	ASSERT_RTNL();
@@ -103,20 +99,19 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 	port->routes = xroce_routes_alloc();
 	if (!port->routes)
 		return -ENOMEM;
-	if (list_empty(&xn->ports)) {
-		err = xroce_sockets_open(&xn->sockets, dev_net(netdev), extack);
-		if (err)
-			goto err_routes;
-	}
+	err = xroce_sockets_get(dev_net(netdev), extack);
+	if (err)
+		goto err_routes;
 	err = xroce_vlan_hook(&port->vlan_hook, netdev);
 	if (err)
 		goto err_sockets;
+	WRITE_ONCE(port->net_cookie, dev_net(netdev)->net_cookie);
 	/* This takes the reference that the port relies on. */
 	err = ib_device_set_netdev(&port->dev->ibdev, netdev, port->num);
 	if (err)
 		goto err_hook;
 
-	list_add_tail(&port->link, &xn->ports);
+	list_add_tail(&port->link, &xroce_net(netdev)->ports);
 	update_mtu(port, netdev);
 	rcu_assign_pointer(port->netdev, netdev);
 	xroce_multicast_update();
@@ -127,8 +122,7 @@ err_hook:
 	xroce_vlan_unhook(&port->vlan_hook);
 	synchronize_net();
 err_sockets:
-	if (list_empty(&xn->ports))
-		xroce_sockets_close(&xn->sockets);
+	xroce_sockets_put(dev_net(netdev));
 err_routes:
 	xroce_routes_free(port->routes);
 	return err;
@@ -137,11 +131,9 @@ err_routes:
 static void detach(struct xroce_port *port)
 {
 	struct net_device *netdev = rtnl_dereference(port->netdev);
-	struct xroce_net *xn;
 
 	if (!netdev)
 		return;
-	xn = xroce_net(netdev);
 	xroce_drop_loopback_gids(port);
 	RCU_INIT_POINTER(port->netdev, NULL);
 	xroce_port_update_state(port);
@@ -150,8 +142,7 @@ static void detach(struct xroce_port *port)
 	synchronize_net();
 	xroce_routes_free(port->routes);
 	list_del(&port->link);
-	if (list_empty(&xn->ports))
-		xroce_sockets_close(&xn->sockets);
+	xroce_sockets_put(dev_net(netdev));
 	ib_device_set_netdev(&port->dev->ibdev, NULL, port->num);
 	xroce_upper_return_gids(netdev);
 }
@@ -189,8 +180,6 @@ static int netdev_event(struct notifier_block *block, unsigned long event, void 
 	struct net_device *netdev = netdev_notifier_info_to_dev(info);
 	struct xroce_port *port = find_port(netdev);
 
-	if (list_empty(&xroce_net(netdev)->ports))
-		return NOTIFY_DONE;
 	if (event == NETDEV_UNREGISTER || event == NETDEV_CHANGEUPPER || event == NETDEV_UP ||
 	    event == NETDEV_CHANGEMTU)
 		xroce_multicast_update();
@@ -233,6 +222,7 @@ static int __net_init init_namespace(struct net *net)
 
 static struct pernet_operations pernet_ops = {
 	.init = init_namespace,
+	.pre_exit = xroce_container_exit,
 	.id = &xroce_net_id,
 	.size = sizeof(struct xroce_net),
 };

@@ -32,9 +32,10 @@ struct xroce_flow {
 	u8 sl;		/* the service level; not known for a received packet */
 
 	/* The local end: the interface that has the address, its VLAN and its port. */
-	int ifindex;
-	u16 vlan_id;
 	u8 port;
+	u16 vlan_id;
+	int ifindex;
+	u64 netns;	/* the cookie of the interface's namespace, or 0 if that is the port's */
 };
 
 static inline bool xroce_flow_is_ipv4(const struct xroce_flow *flow)
@@ -44,15 +45,16 @@ static inline bool xroce_flow_is_ipv4(const struct xroce_flow *flow)
 
 static inline bool xroce_flows_equal(const struct xroce_flow *a, const struct xroce_flow *b)
 {
-	return a->port == b->port && ipv6_addr_equal(&a->saddr, &b->saddr) &&
-	       ipv6_addr_equal(&a->daddr, &b->daddr);
+	return a->port == b->port && a->netns == b->netns &&
+	       ipv6_addr_equal(&a->saddr, &b->saddr) && ipv6_addr_equal(&a->daddr, &b->daddr);
 }
 
 /* Whether @received has come by the path that @sent leaves by. */
 static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
 					const struct xroce_flow *received)
 {
-	return sent->port == received->port && ipv6_addr_equal(&sent->saddr, &received->daddr) &&
+	return sent->port == received->port && sent->netns == received->netns &&
+	       ipv6_addr_equal(&sent->saddr, &received->daddr) &&
 	       ipv6_addr_equal(&sent->daddr, &received->saddr);
 }
 
