@@ -32,12 +32,30 @@ static void set_timer(struct xroce_runner *runner)
 	hrtimer_start(&runner->timer, ns_to_ktime(deadline), HRTIMER_MODE_ABS_SOFT);
 }
 
+/*
+ * veth and lo leave a packet in the sending CPU's backlog, where one from another CPU can overtake
+ * it. UC would lose the message, so it stays on its CPU until that backlog is empty.
+ */
+static bool must_keep_cpu(const struct xroce_runner *runner)
+{
+	return runner->qp.type == IB_QPT_UC &&
+	       test_bit_acquire(NAPI_STATE_SCHED,
+				&per_cpu(softnet_data, runner->sent_on).backlog.state);
+}
+
+static bool may_send_here(const struct xroce_runner *runner)
+{
+	return runner->sent_on == smp_processor_id() || !must_keep_cpu(runner);
+}
+
 static void release(struct xroce_runner *runner)
 {
 	lockdep_assert_held(&runner->lock);
 	runner->claimed = false;
 	if (runner->released)
 		complete(runner->released);
+	else if (runner->again && must_keep_cpu(runner))
+		schedule_work_on(runner->sent_on, &runner->same_cpu_work);
 	else if (runner->again)
 		queue_work(workqueue, &runner->work);
 	else
@@ -68,6 +86,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 
 	if (batch->count) {
 		spin_unlock(&runner->lock);
+		runner->sent_on = smp_processor_id();
 		i = xroce_tx_batch(run, runner, batch);
 		spin_lock(&runner->lock);
 		for (; i < batch->count; i++)
@@ -117,7 +136,7 @@ void xroce_run_finish(struct xroce_run *run)
 	while (!list_empty(&run->runners)) {
 		runner = list_first_entry(&run->runners, struct xroce_runner, link);
 		list_del(&runner->link);
-		if (run->budget > 0) {
+		if (run->budget > 0 && may_send_here(runner)) {
 			take_turn(runner, run, batch);
 		} else {
 			spin_lock(&runner->lock);
@@ -246,6 +265,11 @@ static void continue_work(struct work_struct *work)
 	run_now(container_of(work, struct xroce_runner, work), true);
 }
 
+static void continue_on_same_cpu(struct work_struct *work)
+{
+	run_now(container_of(work, struct xroce_runner, same_cpu_work), true);
+}
+
 static bool visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
 {
 	bool running, changed;
@@ -338,6 +362,7 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 	hrtimer_setup(&runner->timer, timer_expired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 	INIT_WORK(&runner->work, continue_work);
 	INIT_WORK(&runner->rnr_work, retry_after_rnr);
+	INIT_WORK(&runner->same_cpu_work, continue_on_same_cpu);
 
 	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);
 	if (err)
@@ -366,6 +391,7 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 	hrtimer_cancel(&runner->timer);
 	cancel_work_sync(&runner->work);
 	cancel_work_sync(&runner->rnr_work);
+	cancel_work_sync(&runner->same_cpu_work);
 	xroce_qp_cleanup(&runner->qp);
 	call_rcu(&runner->rcu, free_runner);
 }

@@ -33,10 +33,12 @@ struct xroce_runner {
 	struct completion *released;
 	struct list_head link;	/* in the claimant's run */
 	u64 timer_at;
+	unsigned int sent_on;	/* the CPU of the last batch; only the claimant uses it */
 
 	struct hrtimer timer;
 	struct work_struct work;
 	struct work_struct rnr_work;
+	struct work_struct same_cpu_work;
 	struct xroce_dev *dev;
 	const struct ib_ucontext *context;	/* owns the rings, or is NULL; READ_ONCE() */
 	u32 number;
