@@ -128,28 +128,35 @@ slow_pods_of_each_kind() {
 	done
 }
 
+# misroute HOST: sends its RoCE packets, and no others, to a router that does not exist.
+misroute() {
+	ip -netns "$1" route add default via 10.0.1.99 table 9
+	ip -netns "$1" rule add ipproto udp dport 4791 table 9
+}
+
+pod_cannot_connect() {
+	on b timeout 60 rping -s -a 10.0.1.2 -C 1 &
+	until_true 20 listening b
+	! on pod timeout 10 rping -c -a 10.0.1.2 -C 1 || fail "the pod has connected"
+	pkill -x rping || true
+	wait
+}
+
 # The namespace of the node has no part in what its pod sends and receives.
 slow_a_pods_packets_follow_its_own_routes_and_rules() {
-	local client='timeout 60 rping -c -a 10.0.1.2 -C 1'
-
 	untidy
 	add_pod pod 10.0.1.11 macvlan mode bridge
-	ip -netns a rule add ipproto udp dport 4791 prohibit
+	misroute a
 	ip -netns a xfrm policy add dir in proto udp dport 4791 action block
 	pod_works pod 10.0.1.11
 
-	on b timeout 120 rping -s -P -a 10.0.1.2 &
-	until_true 20 listening b
-	ip -netns pod rule add ipproto udp dport 4791 prohibit
-	# shellcheck disable=SC2086 # It is a list of words.
-	refuses 'error|EVENT' on pod $client
-	ip -netns pod rule delete ipproto udp dport 4791 prohibit
+	misroute pod
+	pod_cannot_connect
+	ip -netns pod rule delete table 9
 	ip -netns pod xfrm policy add dir in proto udp dport 4791 action block
-	# shellcheck disable=SC2086
-	refuses 'error|EVENT' on pod $client
+	pod_cannot_connect
 	ip -netns pod xfrm policy flush
-	# shellcheck disable=SC2086
-	on pod $client
+	pod_works pod 10.0.1.11
 }
 
 slow_each_pod_gets_a_multicast_datagram_once() {
