@@ -9,7 +9,7 @@
 #include "threads.h"
 #include "timer.h"
 
-#define MAX_LENGTH	(1 << 20)
+#define MAX_LENGTH	(1024 * 1024)
 #define ARRIVAL_TIME	(20 * MSEC)
 #define LATENESS	(250 * MSEC)	/* outlasts a sleep that stands in for a poll */
 
