@@ -97,7 +97,7 @@ pod_works() {
 has_udp_port() { [[ $(on "$1" cat /proc/net/udp) == *:12B7* ]]; }
 lacks_udp_port() { ! has_udp_port "$1"; }
 
-test_a_pod_uses_the_nodes_device() {
+slow_a_pod_uses_the_nodes_device() {
 	add_pod pod 10.0.1.11 macvlan mode bridge
 	pod_works pod 10.0.1.11
 	ip netns delete pod
