@@ -33,6 +33,8 @@ static void finish(pthread_t thread)
 
 static _Atomic uint32_t cq_handle = UINT32_MAX, srq_handle = UINT32_MAX;
 static _Atomic uint64_t ring_offset, ring_size;
+/* A thread holds this for reading while it has a copy of the handles. */
+static pthread_rwlock_t handles_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
 static void offer(const struct xroce_ring_info *ring)
 {
@@ -56,32 +58,39 @@ static void *map_rings(void *successes)
 	return successes;
 }
 
+/* Takes either step of a resize, for either object. Returns true if a ring was replaced. */
+static bool try_resize(void)
+{
+	struct xroce_resize step = { .step = XROCE_RESIZE_PREPARE + random() % 2 };
+	struct ib_uverbs_resize_cq cq = { .cq_handle = cq_handle, .cqe = 1 + rand() % 99 };
+	struct ib_uverbs_modify_srq srq = {
+		.srq_handle = srq_handle, .attr_mask = IBV_SRQ_MAX_WR, .max_wr = cq.cqe,
+	};
+	struct ib_uverbs_resize_cq_resp resp;
+	struct xroce_resize_resp made = {};
+	struct xroce_command command = {
+		IB_USER_VERBS_CMD_RESIZE_CQ, BUFFER(cq), BUFFER(resp), BUFFER(step),
+		BUFFER(made),
+	};
+
+	if (random() % 2) {
+		command.id = IB_USER_VERBS_CMD_MODIFY_SRQ;
+		command.in = (struct xroce_buffer)BUFFER(srq);
+		command.out = (struct xroce_buffer){};
+	}
+	if (xroce_execute(a.context, &command))
+		return false;
+	if (step.step == XROCE_RESIZE_PREPARE)
+		offer(&made.ring);
+	return step.step == XROCE_RESIZE_COMMIT;
+}
+
 static void *resize_rings(void *successes)
 {
 	while (!over) {
-		struct xroce_resize step = { .step = XROCE_RESIZE_PREPARE + random() % 2 };
-		struct ib_uverbs_resize_cq cq = { .cq_handle = cq_handle, .cqe = 1 + rand() % 99 };
-		struct ib_uverbs_modify_srq srq = {
-			.srq_handle = srq_handle, .attr_mask = IBV_SRQ_MAX_WR, .max_wr = cq.cqe,
-		};
-		struct ib_uverbs_resize_cq_resp resp;
-		struct xroce_resize_resp made = {};
-		struct xroce_command command = {
-			IB_USER_VERBS_CMD_RESIZE_CQ, BUFFER(cq), BUFFER(resp), BUFFER(step),
-			BUFFER(made),
-		};
-
-		if (random() % 2) {
-			command.id = IB_USER_VERBS_CMD_MODIFY_SRQ;
-			command.in = (struct xroce_buffer)BUFFER(srq);
-			command.out = (struct xroce_buffer){};
-		}
-		if (xroce_execute(a.context, &command))
-			continue;
-		if (step.step == XROCE_RESIZE_PREPARE)
-			offer(&made.ring);
-		else
-			successes++;
+		pthread_rwlock_rdlock(&handles_lock);
+		successes += try_resize();
+		pthread_rwlock_unlock(&handles_lock);
 	}
 	return successes;
 }
@@ -121,8 +130,10 @@ TEST(rings_are_mapped_resized_and_destroyed_at_once)
 		destroy(IB_USER_VERBS_CMD_DESTROY_SRQ, srq->handle,
 			sizeof(struct ib_uverbs_destroy_srq_resp));
 		/* The next two get these handles, and the provider must map their first rings. */
+		pthread_rwlock_wrlock(&handles_lock);
 		cq_handle = UINT32_MAX;
 		srq_handle = UINT32_MAX;
+		pthread_rwlock_unlock(&handles_lock);
 	}
 	for (int i = 0; i < 3; i++)
 		finish(threads[i]);
