@@ -34,6 +34,7 @@ UNIT = $(DESTDIR)$(PREFIX)/lib/systemd/system/xroce@.service
 COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 HEADER := $(BUILD)/include/infiniband/xrocedv.h
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
+AGENT := $(addprefix $(BUILD)/agent/,init attach on power)
 MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy
 
 .PHONY: all module user provider programs FORCE install install-module install-user \
@@ -48,8 +49,8 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 user: provider $(BUILD)/xroce
-provider: $(BUILD)/libxroce.so.1
-programs: $(EXAMPLES) $(BUILD)/tests/verbs $(BUILD)/tests/mistakes $(MEASURES)
+provider: $(BUILD)/libxroce.so.1 $(HEADER)
+programs: $(AGENT) $(EXAMPLES) $(BUILD)/tests/verbs $(BUILD)/tests/mistakes $(MEASURES)
 
 # It changes, and so rebuilds what uses libibverbs, when that is another one.
 $(BUILD)/libibverbs: FORCE
@@ -62,7 +63,7 @@ $(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/check/*.[ch] provide
 			  uapi/rdma/*.h) $(BUILD)/libibverbs
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -fPIC -shared -Wl,-soname,$(@F) -Wl,-z,defs \
 		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) $(VERBS) -ldl -pthread
-	for name in $(PLUGINS); do ln -sf $(@F) $(BUILD)/$$name; done
+	for name in libxroce.so $(PLUGINS); do ln -sf $(@F) $(BUILD)/$$name; done
 
 $(BUILD)/xroce: $(wildcard tools/*.[ch] tools/check/*.[ch] uapi/rdma/*.h) provider/check/protocol.h
 	@pkg-config --exists libmnl libdw || { echo "Install pkg-config and the headers of libmnl" \
@@ -91,6 +92,13 @@ $(BUILD)/tests/mistakes: $(wildcard tests/check/*.[ch] tests/verbs/harness.[ch] 
 
 $(MEASURES): $(BUILD)/%: %.c $(wildcard examples/common.[ch]) $(BUILD)/libibverbs
 	$(COMPILE) -Iexamples -o $@ $(filter %.c,$^) $(VERBS)
+
+$(BUILD)/agent/init: $(addprefix scripts/agent/,router.c server.c spawn.c view.c)
+$(BUILD)/agent/attach $(BUILD)/agent/on $(BUILD)/agent/power: scripts/agent/client.c
+$(BUILD)/agent/on: scripts/agent/host.c
+$(AGENT): $(BUILD)/%: scripts/%.c $(wildcard $(addprefix scripts/agent/,frame.c system.c *.h))
+	@mkdir -p $(@D)
+	$(COMPILE) -o $@ $(filter %.c,$^)
 
 $(BUILD)/tests/mpi: tests/mpi.c | $(BUILD)/libibverbs
 	$(COMPILE) -o $@ $< $$(pkg-config --cflags --libs ompi-c)
@@ -150,9 +158,13 @@ load: all
 unload:
 	@scripts/load --undo
 
-demo shell:
+demo:
 	@scripts/build stock
-	@scripts/guest -- scripts/in-guest/$@
+	@scripts/guest -- scripts/in-guest/demo
+
+shell:
+	@scripts/build stock
+	@scripts/guest --interactive --timeout 0 -- scripts/in-guest/shell
 
 bench:
 	@scripts/setup bench

@@ -4,10 +4,24 @@
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=${XROCE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/xroce}
-# The guests' kernel series, and the flavour that "stock" stands for: KSERIES chooses another.
+
+# shellcheck source=/dev/null
+on_debian() {
+	[[ $(. /etc/os-release && echo "$ID") == debian && $HOSTTYPE == x86_64 ]] &&
+		command -v apt-get >/dev/null
+}
+
+# The guests' kernel series, and the flavour that "stock" stands for. KSERIES chooses another of
+# Debian's kernels, and XROCE_KERNEL a build folder or an installed release.
 SERIES=6.12
 STOCK=stock
 [ "${KSERIES:-$SERIES}" = $SERIES ] || STOCK=stock-$KSERIES
+on_debian || XROCE_KERNEL=${XROCE_KERNEL:-$(uname -r)}
+if [ -n "${XROCE_KERNEL:-}" ]; then
+	[ ! -d "$XROCE_KERNEL" ] || XROCE_KERNEL=$(realpath -- "$XROCE_KERNEL")
+	STOCK=own-$(cksum <<<"$XROCE_KERNEL" | cut -d' ' -f1)
+	export XROCE_KERNEL
+fi
 export TOP CACHE STOCK PATH=$PATH:/usr/sbin:/sbin
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -60,6 +74,15 @@ kernel_release() {
 	cat "$CACHE/$1/release" 2>/dev/null || die "no $1 kernel yet: run scripts/setup ${1%%-*}"
 }
 
+# locked FILE COMMAND...: runs a command while no other has that lock.
+locked() {
+	mkdir -p "${1%/*}"
+	{
+		flock 9
+		"${@:2}"
+	} 9>>"$1"
+}
+
 # A make of its own, whatever the make that started this script was told.
 sub_make() { env -u MAKEFLAGS -u MAKELEVEL make -j"$(nproc)" "$@"; }
 
@@ -108,27 +131,14 @@ build_module() {
 }
 
 # Prints the lines of a kernel log that report a bug, and fails if there are none.
-kernel_warnings() {
-	grep -E -e 'WARNING:|BUG:|Oops|Kernel panic|UBSAN:|Call Trace:|INFO: (task|rcu|trying)' \
-		-e 'unregister_netdevice: waiting|ref_tracker: .*(users at|released)'
-}
+kernel_warnings() { grep -Ef "$TOP/scripts/kernel-warnings"; }
 
 # Makes qemu-system-x86_64 mean the one that scripts/setup unpacked. It needs QEMU_FIRMWARE.
 use_cached_qemu() {
 	local tools=$CACHE/tools
 
+	# shellcheck disable=SC2034 # It is for the caller.
 	QEMU_FIRMWARE=(-L "$tools/usr/share/qemu" -L "$tools/usr/share/seabios")
 	export PATH=$tools/usr/bin:$PATH QEMU_MODULE_DIR=$tools/usr/lib/x86_64-linux-gnu/qemu
 	export LD_LIBRARY_PATH=$tools/usr/lib/x86_64-linux-gnu:$tools/lib/x86_64-linux-gnu
 }
-
-# qemu SECONDS ARGUMENT...: a machine with two CPUs, and no device but those named.
-qemu() (
-	machine=(-accel 'tcg,thread=multi' -cpu 'max,la57=off')
-	if grep -qwE 'vmx|svm' /proc/cpuinfo && [ -w /dev/kvm ]; then
-		machine=(-accel kvm -cpu host)
-	fi
-	use_cached_qemu
-	exec timeout --foreground -k 5 "$1" qemu-system-x86_64 "${QEMU_FIRMWARE[@]}" "${machine[@]}" \
-		-smp 2 -nodefaults -display none -no-reboot "${@:2}"
-)

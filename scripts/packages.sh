@@ -3,9 +3,7 @@
 # Debian's packages: installed on the host, unpacked into a folder, or made into a system.
 
 # shellcheck source=/dev/null
-read -r DISTRIBUTION CODENAME < <(. /etc/os-release && echo "$ID ${VERSION_CODENAME:-}")
-
-on_debian() { [[ $DISTRIBUTION == debian && $(uname -m) == x86_64 ]] && command -v apt-get >/dev/null; }
+CODENAME=$(. /etc/os-release && echo "${VERSION_CODENAME:-}")
 
 install_packages() {
 	local package missing=()

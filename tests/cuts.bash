@@ -4,22 +4,22 @@
 
 add_backups() {
 	xroce backup add xr_a "${1/@/2}" via "${2/@/2}" port 2
-	xroce backup add xr_b "${1/@/1}" via "${2/@/1}" port 2
+	on b xroce backup add xr_b "${1/@/1}" via "${2/@/1}" port 2
 	afterwards xroce backup del xr_a "${1/@/2}"
-	afterwards xroce backup del xr_b "${1/@/1}"
+	afterwards on b xroce backup del xr_b "${1/@/1}"
 }
 
 # cut_KIND LINK and mend_KIND LINK
-cut_link() { ip -netns a link set "a$1" down; }
-mend_link() { ip -netns a link set "a$1" up; }
-cut_port() { xroce port "xr_b/$1" down; }
-mend_port() { xroce port "xr_b/$1" up; }
-cut_silently() { tc -netns a qdisc add dev "a$1" root netem loss 100%; }
-mend_silently() { tc -netns a qdisc delete dev "a$1" root; }
+cut_link() { on a ip link set "a$1" down; }
+mend_link() { on a ip link set "a$1" up; }
+cut_port() { on b xroce port "xr_b/$1" down; }
+mend_port() { on b xroce port "xr_b/$1" up; }
+cut_silently() { on a tc qdisc add dev "a$1" root netem loss 100%; }
+mend_silently() { on a tc qdisc delete dev "a$1" root; }
 
 wait_armed() {
 	xroce wait xr_a armed timeout 30
-	xroce wait xr_b armed timeout 30
+	on b xroce wait xr_b armed timeout 30
 }
 
 flows_on() { until_true 30 accepted_more_than xr_b "$1" $(($(counter xr_b "$1" rx_accepted) + 200)); }

@@ -6,6 +6,9 @@
 #     port 1  a1  10.0.1.1  fd00:1::1  -------------  port 1  b1  10.0.1.2  fd00:1::2
 #     port 2  a2  10.0.2.1  fd00:2::1  -------------  port 2  b2  10.0.2.2  fd00:2::2
 
+# A host keeps its addresses over a cut, so that this is like pulling a cable.
+HOST_SYSCTLS=(net.ipv6.conf.{all.keep_addr_on_down=1,default.accept_dad=0})
+
 load_modules() {
 	modprobe -a ib_uverbs rdma_ucm udp_tunnel ip6_udp_tunnel veth
 }
@@ -122,8 +125,7 @@ make_hosts() {
 
 	for host in a b; do
 		ip netns add "$host"
-		# Keep addresses over a cut, so that it is like pulling a cable.
-		on "$host" sysctl -qw net.ipv6.conf.{all.keep_addr_on_down=1,default.accept_dad=0}
+		on "$host" sysctl -qw "${HOST_SYSCTLS[@]}"
 		ip -netns "$host" link set lo up
 	done
 	make_cable 1
@@ -141,7 +143,7 @@ hosts_ready() {
 
 # IPv6 starts when the stack announces the carrier, up to a second after the port is active.
 hosts_settled() {
-	hosts_ready && [[ $(ip -netns a -brief link show up; ip -netns b -brief link show up) != *DOWN* ]]
+	hosts_ready && [[ $(on a ip -brief link show up; on b ip -brief link show up) != *DOWN* ]]
 }
 
 add_devices() {
@@ -166,8 +168,7 @@ set_up_joint_lab() {
 	insmod "$MODULE" local_shortcut=N
 	ip netns attach a 1
 	ip netns attach b 1
-	sysctl -qw net.ipv4.conf.all.{accept_local=1,arp_ignore=1} \
-		net.ipv6.conf.{all.keep_addr_on_down=1,default.accept_dad=0}
+	sysctl -qw net.ipv4.conf.all.{accept_local=1,arp_ignore=1} "${HOST_SYSCTLS[@]}"
 	for n in 1 2; do
 		make_cable $n
 		for host in a:1:2 b:2:1; do

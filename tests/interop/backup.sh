@@ -75,7 +75,7 @@ slow_rping_over_ipv6_disconnects_through_a_silent_cut() {
 	rping_through fd00:1::@ 10.0.2.@ link link silently
 }
 
-searched_in_vain() { [[ $(ip -netns a -4 neighbour show dev a1) == *FAILED* ]]; }
+searched_in_vain() { [[ $(on a ip -4 neighbour show dev a1) == *FAILED* ]]; }
 
 # A search for the peer's link address fails after three seconds, and rdma_cm must not report it.
 slow_a_long_cut_does_not_make_the_peer_unreachable() {
@@ -96,5 +96,6 @@ slow_a_long_cut_does_not_make_the_peer_unreachable() {
 	wait_armed
 	[ ! -s /run/a.log ] || fail "$(logs)"
 	pkill -x rping
+	on b pkill -x rping || true
 	wait
 }

@@ -12,14 +12,15 @@ survives() {
 }
 
 test_a_link_that_goes_down() {
-	survives 10.0.1.@ 10.0.2.@ ip -netns a link set a1 down
-	afterwards ip -netns a link set a1 up
+	survives 10.0.1.@ 10.0.2.@ on a ip link set a1 down
+	afterwards on a ip link set a1 up
 	afterwards until_true 20 hosts_settled
 }
 
 slow_an_interface_that_is_deleted() {
+	needs_one_kernel
 	untidy
-	survives fd00:1::@ 10.0.2.@ ip -netns a link delete a1
+	survives fd00:1::@ 10.0.2.@ on a ip link delete a1
 }
 
 test_a_cable_that_silently_drops_everything() {

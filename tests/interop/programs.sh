@@ -36,7 +36,7 @@ slow_pingpongs_with_their_defaults_and_every_option() {
 }
 
 slow_the_programs_that_only_look() {
-	matches "$(ibv_devices)" 'xr_b'
+	matches "$(on b ibv_devices)" 'xr_b'
 	matches "$(ibv_devinfo -v -d xr_a)" 'completion timestamp_mask:\s+0xffffffffffffffff'
 	timeout 60 stdbuf -oL ibv_asyncwatch -d xr_a >/run/events &
 	until_true 20 grep -q 'async event FD' /run/events
@@ -86,11 +86,11 @@ slow_rdma_xserver_on_rc() { matches "$(pair b rdma_xserver a 'rdma_xclient -s 10
 # serving HOST COMMAND...: starts a server that may not end by itself.
 serving() {
 	on "$1" timeout 600 "${@:2}" &
-	afterwards stop "$2"
+	afterwards stop "$1" "$2"
 	until_true 30 listening "$1"
 }
 
-stop() { pkill -x "$1" || true; }
+stop() { on "$1" pkill -x "$2" || true; }
 
 slow_cmtime() {
 	serving b cmtime
@@ -101,7 +101,7 @@ slow_rcopy() {
 	head -c 3M /dev/urandom >/run/original
 	serving b rcopy
 	on a timeout 120 rcopy /run/original 10.0.1.2:/run/copy
-	cmp /run/original /run/copy
+	on b cat /run/copy | cmp /run/original
 }
 
 # By default these send gigabytes, so they get one size.

@@ -3,17 +3,32 @@
 # The kernel's own soft-RoCE as the peer, since it shares no code with this driver.
 #
 #   here: rxe0 on eth0, 10.0.0.1  -------------  a: xr0 on eth0-peer, 10.0.0.2
+#
+# With two machines, rxe0 is on b, and the first rail takes the cable's place.
 
-meet_rxe() {
+lay_cable() {
+	RXE=here rxe_link=eth0 own_link=eth0-peer
 	make_interface
 	ip link set eth0-peer netns a
-	ip -netns a address add 10.0.0.2/24 dev eth0-peer
 	ip -netns a link set eth0-peer up
-	modprobe rdma_rxe
-	rdma link add rxe0 type rxe netdev eth0
-	on a xroce add xr0 eth0-peer
 	afterwards ip link delete eth0
 	afterwards rmmod rdma_rxe
+}
+
+clear_rail() {
+	RXE=b rxe_link=b1 own_link=a1
+	untidy
+	rdma link delete xr_a
+	on b rmmod xroce
+	on b ip address add 10.0.0.1/24 dev b1
+}
+
+meet_rxe() {
+	if [ -n "${OFFLOADS:-}" ]; then clear_rail; else lay_cable; fi
+	on a ip address add 10.0.0.2/24 dev $own_link
+	on $RXE modprobe rdma_rxe
+	on $RXE rdma link add rxe0 type rxe netdev $rxe_link
+	on a xroce add xr0 $own_link
 	until_true 20 has_gid rxe0 1 10.0.0.1
 	until_true 20 has_gid xr0 1 10.0.0.2
 }
@@ -23,8 +38,8 @@ meet_rxe() {
 both_ways() {
 	local server=$2 client=${3:-$2 SERVER}
 
-	matches "$(pair here "$(as_rxe "$server" 1)" a "$(as_xroce "$client" 1)")" "$1"
-	matches "$(pair a "$(as_xroce "$server" 2)" here "$(as_rxe "$client" 2)")" "$1"
+	matches "$(pair "$RXE" "$(as_rxe "$server" 1)" a "$(as_xroce "$client" 1)")" "$1"
+	matches "$(pair a "$(as_xroce "$server" 2)" "$RXE" "$(as_rxe "$client" 2)")" "$1"
 }
 
 fill() { sed "s/DEVICE/$1/; s/GID/$(gid "$1" 1 "$2")/; s/SERVER/10.0.0.$4/" <<<"$3"; }
@@ -35,7 +50,7 @@ as_xroce() { fill xr0 10.0.0.2 "$@"; }
 lose() {
 	local end
 
-	for end in here:eth0 a:eth0-peer; do
+	for end in $RXE:$rxe_link a:$own_link; do
 		on "${end%:*}" tc -batch - <<-EOF
 			qdisc add dev ${end#*:} root handle 1: prio bands 4
 			qdisc add dev ${end#*:} parent 1:4 netem loss $1%
@@ -75,6 +90,7 @@ slow_every_transport() {
 }
 
 slow_atomic_writes() {
+	needs_one_kernel
 	kernel_since 6.2 || skip "this kernel's rxe has no atomic writes"
 	meet_rxe
 	timeout 60 "$VERBS" atomic_writes_to_and_from_rxe
@@ -88,7 +104,7 @@ lossy_rping() {
 	on "$1" timeout 120 rping -s "${options[@]}" &
 	until_true 60 listening "$1"
 	matches "$(on "$2" timeout 120 rping -c -v "${options[@]}")" '^ping data: rdma-ping-29:'
-	pkill -x rping || true
+	on "$1" pkill -x rping || true
 	wait
 }
 
@@ -97,8 +113,8 @@ slow_rc_and_rdma_cm_recover_from_loss() {
 
 	meet_rxe
 	lose 2
-	lossy_rping here a 1
-	lossy_rping a here 2
+	lossy_rping $RXE a 1
+	lossy_rping a $RXE 2
 	for program in ib_{write,read,send}_bw; do
 		perftest_both_ways "$program -n 20"
 	done
@@ -107,6 +123,7 @@ slow_rc_and_rdma_cm_recover_from_loss() {
 }
 
 slow_uc_and_ud_lose_only_whole_messages() {
+	needs_one_kernel
 	meet_rxe
 	lose 5
 	timeout 300 "$VERBS" unreliable_messages_to_and_from_rxe

@@ -41,8 +41,8 @@ slow_libfabric_uses_xrc() {
 	until_true 20 grep -q listening /run/tcpdump
 	export FI_VERBS_PREFER_XRC=1 FI_OFI_RXM_USE_SRX=1
 	matches "$(pair b "$command -d xr_b-xrc" a "$command -d xr_a-xrc 10.0.1.2")" ' 20 +=20 '
-	pkill -INT -x tcpdump
+	on b pkill -INT -x tcpdump
 	wait
-	(($(tcpdump -Z root -nr /run/capture 'udp[8] & 0xe0 = 0xa0' | wc -l) > 100))
-	[ -z "$(tcpdump -Z root -nr /run/capture 'udp[8] < 0x20')" ]
+	(($(on b tcpdump -Z root -nr /run/capture 'udp[8] & 0xe0 = 0xa0' | wc -l) > 100))
+	[ -z "$(on b tcpdump -Z root -nr /run/capture 'udp[8] < 0x20')" ]
 }

@@ -53,7 +53,8 @@ try_system() {
 
 	mkdir -p "${log%/*}"
 	# The two cards are plugged into hubs that lead nowhere.
-	qemu 1200 -m 2G -serial "file:$log" -drive "file=$ROOT.image,format=raw,if=virtio,cache=unsafe" \
+	timeout --foreground -k 5 1200 "$TOP/scripts/qemu" -smp 2 -m 2G -serial "file:$log" \
+		-drive "file=$ROOT.image,format=raw,if=virtio,cache=unsafe" \
 		-netdev hubport,id=n0,hubid=0 -device virtio-net-pci,netdev=n0,romfile= \
 		-netdev hubport,id=n1,hubid=1 -device virtio-net-pci,netdev=n1,romfile= \
 		-kernel "$ROOT/boot/vmlinuz-$RELEASE" -initrd "$ROOT/boot/initrd.img-$RELEASE" \
