@@ -3,6 +3,9 @@
 # Makes the lab's hosts two machines. tests/run is on a, and its helpers reach over to b.
 # $OFFLOADS is "on" or "off", for all the offloads of the network cards.
 
+# shellcheck disable=SC2034 # The suites read it.
+MACHINES=1
+
 on() {
 	if [ "$1" = b ]; then
 		command on "$@"

@@ -5,8 +5,13 @@ from pathlib import Path
 from places import TOP
 from plan import KEPT_JOBS, RAILS, Plan
 
-# Without a speed, the port would have the least that there is.
-NICS = {'virtio': 'virtio-net-pci,speed=10000,duplex=full', 'e1000e': 'e1000e', 'igb': 'igb'}
+NICS = {
+    # Without a speed, the port would have the least that there is. A socket has no offloads, and
+    # a guest that asks for one can change no other feature afterwards.
+    'virtio': 'virtio-net-pci,speed=10000,duplex=full,ctrl_guest_offloads=off',
+    'e1000e': 'e1000e',
+    'igb': 'igb',
+}
 
 
 def command(plan: Plan, number: int, initramfs: Path, log: int, port: int,

@@ -33,12 +33,13 @@ start() {
 logs() { tail -n 20 /run/[ab].log; }
 
 slow_ib_write_bw_runs_through_cuts_and_ends_during_one() {
-	local server
+	# It must outlast the cuts, and each look at another machine takes a second.
+	local server seconds=$((MACHINES ? 45 : 12))
 
 	add_backups 10.0.1.@ 10.0.2.@
-	start b ib_write_bw -R -F -D 12 -d xr_b
+	start b ib_write_bw -R -F -D "$seconds" -d xr_b
 	server=$!
-	start a ib_write_bw -R -F -D 12 -d xr_a 10.0.1.2
+	start a ib_write_bw -R -F -D "$seconds" -d xr_a 10.0.1.2
 	cut_in_turn link link port port link
 	wait $! || fail "$(logs)"
 	wait $server || fail "$(logs)"

@@ -24,7 +24,9 @@ slow_rc() { measures '' ib_{write,read,atomic,send}_{bw,lat}; }
 slow_uc() { measures '-c UC' ib_{write,send}_{bw,lat}; }
 
 # Each message is more than one run may send, so the rest could leave from another CPU.
+# It counts on veth, where a sender cannot outrun its receiver.
 slow_uc_does_not_reorder_its_own_packets() {
+	needs_one_kernel
 	measures '-c UC -s 1M -n 300' ib_write_bw
 	measures '-c UC -l 32 -n 3200' ib_write_bw
 	(($(counted xr_b 1 rx_accepted) >= 300 * 1024 + 3200 * 64))

@@ -24,7 +24,7 @@ clear_rail() {
 }
 
 meet_rxe() {
-	if [ -n "${OFFLOADS:-}" ]; then clear_rail; else lay_cable; fi
+	if ((MACHINES)); then clear_rail; else lay_cable; fi
 	on a ip address add 10.0.0.2/24 dev $own_link
 	on $RXE modprobe rdma_rxe
 	on $RXE rdma link add rxe0 type rxe netdev $rxe_link
