@@ -10,7 +10,6 @@ NICS = {
     # a guest that asks for one can change no other feature afterwards.
     'virtio': 'virtio-net-pci,speed=10000,duplex=full,ctrl_guest_offloads=off',
     'e1000e': 'e1000e',
-    'igb': 'igb',
 }
 
 
