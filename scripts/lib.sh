@@ -26,11 +26,9 @@ export TOP CACHE STOCK PATH=$PATH:/usr/sbin:/sbin
 
 say() { printf '==> %s\n' "$*" >&2; }
 
-DIE_STATUS=1
-
 die() {
 	printf '%s: %s\n' "${0##*/}" "$*" >&2
-	exit "$DIE_STATUS"
+	exit 1
 }
 
 as_root() {
