@@ -2,7 +2,6 @@
 #include "link.h"
 #include "object/names.h"
 
-#define MAX_DELAY	(40 * SIM_LATENCY)
 /* Far more than any test needs: the transport must be spinning. */
 #define MAX_STEPS	1000000
 
@@ -32,15 +31,36 @@ bool xroce_sim_chance(struct sim_link *link, u8 percent)
 	return percent && xroce_sim_below(link, 100) < percent;
 }
 
+/* Returns when the packet leaves the bottleneck, or 0 if there is no room for it. */
+static u64 enqueue(struct sim_bottleneck *bottleneck, const struct sk_buff *skb, u64 now)
+{
+	u32 full = SIM_MTU + XROCE_BTH_LEN + XROCE_ICRC_LEN + skb_transport_offset(skb) +
+		   sizeof(struct udphdr);
+	u64 start = max(now, bottleneck->busy_until);
+
+	if (start - now > (u64)bottleneck->limit * bottleneck->packet_ns) {
+		bottleneck->drops++;
+		return 0;
+	}
+	bottleneck->busy_until = start + div_u64((u64)bottleneck->packet_ns * skb->len, full);
+	return bottleneck->busy_until;
+}
+
 static void launch(struct sim_link *link, const struct sk_buff *framed, int to, u8 port)
 {
-	struct sk_buff *skb = skb_copy(framed, GFP_ATOMIC), *before;
-	u64 arrival = link->now + SIM_LATENCY;
+	u64 departure = link->towards[to] ? enqueue(link->towards[to], framed, link->now) :
+					    link->now;
+	struct sk_buff *skb = departure ? skb_copy(framed, GFP_ATOMIC) : NULL, *before;
+	u64 arrival = departure + link->latency;
 
 	if (!skb)
 		return;
+	if (link->jitter) {
+		arrival = max(arrival + xroce_sim_below(link, link->jitter), link->last_arrival[to]);
+		link->last_arrival[to] = arrival;
+	}
 	if (xroce_sim_chance(link, link->impair.reorder))
-		arrival += xroce_sim_below(link, MAX_DELAY);
+		arrival += xroce_sim_below(link, link->max_lateness);
 	/* Past the IP header, which the IP stack would have checked. */
 	if (xroce_sim_chance(link, link->impair.corrupt)) {
 		u32 bit = xroce_sim_below(link, 8 * (skb->len - skb_transport_offset(skb)));
@@ -109,6 +129,8 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 			transmit(link, host, &batch->flow, &batch->descs[i]);
 	}
 	xroce_batch_clear(batch);
+	if (batch->next_qp)
+		container_of(batch->next_qp, struct sim_host, qp)->needs_poll = true;
 }
 
 static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, u8 port,
@@ -169,22 +191,68 @@ static bool step(struct sim_link *link, u64 end)
 	return true;
 }
 
+static bool take_step(struct sim_link *link, u64 end)
+{
+	bool more;
+
+	local_bh_disable();
+	rcu_read_lock();
+	more = step(link, end);
+	rcu_read_unlock();
+	local_bh_enable();
+	if (link->observe)
+		link->observe(link);
+	cond_resched();
+	return more;
+}
+
+static u64 next_step_at(struct sim_link *link)
+{
+	struct sk_buff *skb = skb_peek(&link->in_flight);
+
+	if (link->a->needs_poll || link->b->needs_poll)
+		return link->now;
+	return min3(skb ? flight_of(skb)->arrival : XROCE_NEVER,
+		    xroce_transport_deadline(&link->a->qp), xroce_transport_deadline(&link->b->qp));
+}
+
+static void wake(struct sim_link *link, u64 now)
+{
+	link->now = now;
+	link->due = now;
+}
+
+void xroce_sim_run_together(struct sim_link **links, u32 count, u64 end)
+{
+	struct sim_link *first;
+	u32 i;
+
+	for (i = 0; i < count; i++)
+		links[i]->due = next_step_at(links[i]);
+	for (;;) {
+		for (first = links[0], i = 1; i < count; i++)
+			if (links[i]->due < first->due)
+				first = links[i];
+		if (first->due > end)
+			break;
+		take_step(first, end);
+		first->due = next_step_at(first);
+		for (i = 0; first->batch.next_qp && i < count; i++)
+			if (links[i]->a->needs_poll || links[i]->b->needs_poll)
+				wake(links[i], first->now);
+	}
+	for (i = 0; i < count; i++)
+		links[i]->now = end;
+}
+
 void xroce_sim_run(struct sim_link *link, u64 duration)
 {
 	u64 end = link->now + duration;
 	bool more = true;
 	int steps;
 
-	for (steps = 0; more && steps < MAX_STEPS; steps++) {
-		local_bh_disable();
-		rcu_read_lock();
-		more = step(link, end);
-		rcu_read_unlock();
-		local_bh_enable();
-		if (link->observe)
-			link->observe(link);
-		cond_resched();
-	}
+	for (steps = 0; more && steps < MAX_STEPS; steps++)
+		more = take_step(link, end);
 	KUNIT_ASSERT_FALSE_MSG(link->test, more, "the transport does not come to rest");
 }
 
@@ -205,6 +273,8 @@ struct sim_link *xroce_sim_link(struct kunit *test, enum ib_qp_type type, bool s
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_link, link), 0);
 	link->test = test;
 	link->now = NSEC_PER_SEC;
+	link->latency = SIM_LATENCY;
+	link->max_lateness = 40 * SIM_LATENCY;
 	prandom_seed_state(&link->random, 1);
 	link->a = xroce_sim_host(test, 0, type, false);
 	link->b = xroce_sim_host(test, 1, type == IB_QPT_XRC_INI ? IB_QPT_XRC_TGT : type, shared);

@@ -23,6 +23,14 @@ struct sim_impairments {
 	u8 refuse;		/* a full queue, which the sender learns of */
 };
 
+/* A switch port with a rate and a tail-drop queue. Several links may share one. */
+struct sim_bottleneck {
+	u32 packet_ns;	/* for a full packet */
+	u32 limit;	/* in full packets */
+	u64 busy_until;
+	u32 drops;
+};
+
 struct sim_record {
 	struct xroce_header hdr;
 	u64 time;
@@ -36,6 +44,10 @@ struct sim_link {
 	u64 now;
 	struct rnd_state random;
 	struct sim_impairments impair;
+	u64 latency;		/* each way */
+	u32 jitter;		/* adds to that, but keeps the order */
+	u64 max_lateness;	/* of a reordered packet */
+	struct sim_bottleneck *towards[2];	/* a and b; either may be NULL */
 	bool cut[3];		/* by port */
 	u32 drop_at;		/* loses the packet with this number; the first is 1 */
 	u32 cut_at;		/* cuts port 1 just before the packet with this number */
@@ -49,6 +61,8 @@ struct sim_link {
 	struct xroce_batch batch;
 	u8 received[XROCE_MAX_FRAMED_LEN];
 	struct sk_buff_head in_flight;	/* in order of arrival */
+	u64 last_arrival[2];
+	u64 due;		/* its next step, among several links */
 	u32 sent;
 	struct sim_record log[SIM_LOG];	/* the first packets that were sent */
 	u32 verdicts[XROCE_NUM_COUNTERS];
@@ -79,6 +93,9 @@ bool xroce_sim_chance(struct sim_link *link, u8 percent);
 
 /* Lets time pass, but no more than until nothing is left to happen. */
 void xroce_sim_run(struct sim_link *link, u64 duration);
+
+/* Runs @count links, which share a bottleneck, on one clock until the time @end. */
+void xroce_sim_run_together(struct sim_link **links, u32 count, u64 end);
 
 static inline void xroce_sim_settle(struct sim_link *link)
 {

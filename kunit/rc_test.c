@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The reliable transport, one mechanism at a time. */
 #include "link.h"
+#include "transport/window.h"
 
 #define TARGET		(SIM_MEMORY / 2)
 #define TIMEOUT		(4096ULL << 10)
@@ -201,7 +202,7 @@ static void the_window_bounds_what_is_unacknowledged(struct kunit *test)
 
 	post_write(link, 250 * SIM_MTU);
 	xroce_sim_run(link, 1);
-	KUNIT_EXPECT_EQ(test, link->sent, XROCE_MAX_WINDOW);
+	KUNIT_EXPECT_EQ(test, link->sent, XROCE_INITIAL_WINDOW);
 	KUNIT_EXPECT_FALSE(test, xroce_ring_wants_doorbell(&link->a->qp.sq.ring));
 	expect_done(link, 0);
 	expect_moved(link->a, link->b, 250 * SIM_MTU);

@@ -18,8 +18,8 @@ xroce-y += $(addprefix net/, address.o backup.o cpu.o dmac.o group.o routing.o r
 			     socket.o tx.o udp_gso.o vlan.o)
 xroce-y += $(addprefix device/, device.o)
 xroce-y += $(addprefix transport/, apm.o attr.o backup.o batch.o completer.o datagram.o failover.o \
-				   probe.o qp.o recv_target.o requester.o resp_res.o responder.o \
-				   retry.o stall.o transport.o)
+				   macroflow.o probe.o qp.o recv_target.o reorder.o requester.o \
+				   resp_res.o responder.o retry.o rtt.o stall.o transport.o window.o)
 xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o limits.o mr.o mw.o names.o report.o \
 				restrack.o ring.o rq.o sgl.o sq.o table.o)
 xroce-y += $(addprefix wire/, bulk.o frame.o header.o icrc.o opcode.o packet.o tx_pool.o)

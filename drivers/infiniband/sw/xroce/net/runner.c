@@ -73,6 +73,14 @@ static void leave_dead_port(struct xroce_runner *runner)
 		xroce_failover_ports_changed(qp, xroce_live_ports(runner->dev));
 }
 
+static void claim_unless_stopped(struct xroce_runner *runner, struct xroce_run *run)
+{
+	spin_lock(&runner->lock);
+	if (!runner->stopped)
+		xroce_runner_claim(runner, run);
+	spin_unlock(&runner->lock);
+}
+
 static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct xroce_batch *batch)
 {
 	u32 i;
@@ -99,6 +107,9 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 	else
 		release(runner);
 	spin_unlock(&runner->lock);
+
+	if (batch->next_qp)
+		claim_unless_stopped(container_of(batch->next_qp, struct xroce_runner, qp), run);
 }
 
 void xroce_run_begin(struct xroce_run *run)
@@ -238,7 +249,7 @@ static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 	u64 now = ktime_get_ns();
 
 	/* All three branches run the QP, so reading a stale value does no harm. */
-	if (data_race(runner->qp.req.rnr_until))
+	if (data_race(runner->qp.retry.rnr_until))
 		queue_work(rnr_workqueue, &runner->rnr_work);
 	else if (*paid_at > now + CREDIT)
 		queue_work(workqueue, &runner->work);

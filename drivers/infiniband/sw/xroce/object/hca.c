@@ -4,6 +4,7 @@
 int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_limits *limits)
 {
 	hca->name = name;
+	spin_lock_init(&hca->macroflow_lock);
 	hca->limits = *limits;
 	mutex_init(&hca->registry.lock);
 	xa_init_flags(&hca->registry.entries, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);

@@ -3,6 +3,8 @@
 #ifndef XROCE_OBJECT_HCA_H
 #define XROCE_OBJECT_HCA_H
 
+#include <linux/hashtable.h>
+
 #include "compat.h"
 #include "object/counter.h"
 #include "object/event.h"
@@ -24,6 +26,9 @@ struct xroce_hca {
 	struct xroce_table ahs;
 	atomic_t num_pds;
 	atomic_t num_cqs;
+	atomic_t reorder_bytes;		/* see transport/reorder.h */
+	spinlock_t macroflow_lock;	/* guards the table of transport/macroflow.c */
+	DECLARE_HASHTABLE(macroflows, 6);
 	struct xroce_registry registry;
 	struct xroce_event_queue events;
 	xroce_observer_fn observer;	/* may be NULL; READ_ONCE() */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 
 #include "object/sgl.h"
@@ -52,7 +51,7 @@ static u32 allowed_traits(enum ib_qp_type type)
 }
 
 int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
-		  const struct ib_qp_init_attr *attr)
+		  const struct ib_qp_init_attr *attr, struct mem_cgroup *memcg)
 {
 	const struct ib_qp_cap *cap = &attr->cap;
 	u32 room;
@@ -74,7 +73,7 @@ int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
 	err = xroce_ring_init(&sq->ring, cap->max_send_wr, sizeof(struct xroce_send_wqe) + room);
 	if (err)
 		return err;
-	sq->memcg = get_mem_cgroup_from_mm(current->mm);
+	sq->memcg = memcg;
 	sq->idle_cache = kmalloc(xroce_sq_cached_size(sq), GFP_KERNEL_ACCOUNT);
 	sq->cache = sq->idle_cache;
 	sq->cache_size = 1;
@@ -94,7 +93,6 @@ void xroce_sq_cleanup(struct xroce_sq *sq)
 {
 	use_cache(sq, NULL, 0);
 	kfree(sq->idle_cache);
-	mem_cgroup_put(sq->memcg);
 	xroce_ring_cleanup(&sq->ring);
 }
 

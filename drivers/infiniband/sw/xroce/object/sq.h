@@ -47,8 +47,9 @@ struct xroce_sq {
 	struct xroce_cq *cq;
 };
 
+/* The caller holds @memcg for as long as the queue lives. */
 int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
-		  const struct ib_qp_init_attr *attr);
+		  const struct ib_qp_init_attr *attr, struct mem_cgroup *memcg);
 /* This is safe for a zeroed queue. */
 void xroce_sq_cleanup(struct xroce_sq *sq);
 void xroce_sq_discard(struct xroce_sq *sq);

@@ -3,7 +3,6 @@
 #include "object/domain.h"
 #include "object/names.h"
 #include "observe/describe.h"
-#include "transport/retry.h"
 #include "transport/stall.h"
 
 #define MAX_OPENERS	256
@@ -92,9 +91,10 @@ static void put_progress(struct xroce_details *details, const struct xroce_qp *q
 	if (!xroce_qp_has_sq(qp) || !xroce_qp_is_reliable(qp) || qp->state < IB_QPS_RTS)
 		return;
 	xroce_put_number(details, "unacked-psn", req->unacked & XROCE_24_BITS);
-	xroce_put_number(details, "retries-left", qp->retry_cnt - min(req->retries, qp->retry_cnt));
+	xroce_put_number(details, "retries-left",
+			 qp->retry_cnt - min(qp->retry.retries, qp->retry_cnt));
 	xroce_put_number(details, "rnr-retries-left",
-			 qp->rnr_retry - min(req->rnr_retries, qp->rnr_retry));
+			 qp->rnr_retry - min(qp->retry.rnr_retries, qp->rnr_retry));
 	xroce_put_number(details, "timeout-us",
 			 div_u64(xroce_retry_timeout(qp), NSEC_PER_USEC));
 }
@@ -104,9 +104,9 @@ static void put_waits(struct xroce_details *details, const struct xroce_qp *qp)
 	const char *awaited = xroce_sq_waits_for(qp);
 
 	xroce_put_text(details, "sq-waits-for", awaited);
-	if (awaited && qp->req.waiting_since)
+	if (awaited && qp->retry.waiting_since)
 		xroce_put_number(details, "sq-waited-ms",
-				 div_u64(ktime_get_ns() - qp->req.waiting_since, NSEC_PER_MSEC));
+				 div_u64(ktime_get_ns() - qp->retry.waiting_since, NSEC_PER_MSEC));
 	xroce_put_text(details, "rq-waits-for", xroce_rq_waits_for(qp));
 }
 

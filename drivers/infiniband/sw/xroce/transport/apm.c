@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "transport/retry.h"
+#include "transport/qp.h"
 
 #define MAX_PROBE_INTERVAL	(128 * NSEC_PER_MSEC)
 #define MAX_HOLDOFF		(5 * NSEC_PER_MSEC)
@@ -43,7 +43,6 @@ void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	xroce_qp_report(qp, XROCE_REPORT_MIGRATION, qp->primary.flow.port, qp->alternate.flow.port,
 			cause);
 	swap(qp->primary, qp->alternate);
-	xroce_window_reset(&qp->primary.window);
 	qp->paused_until = 0;
 	/* The RDMA core does not follow a migration, and its dumps read this field. */
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);

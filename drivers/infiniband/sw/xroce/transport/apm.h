@@ -21,7 +21,6 @@
 
 #include "object/cause.h"
 #include "transport/probe.h"
-#include "transport/window.h"
 
 struct xroce_path {
 	struct xroce_flow flow;
@@ -31,7 +30,6 @@ struct xroce_path {
 	u8 sgid_index;
 	u8 static_rate;
 	u8 dmac[ETH_ALEN];	/* as the RDMA core has resolved it, or zeros */
-	struct xroce_window window;
 };
 
 /* What the software that has loaded the alternate path wants of APM. For a program, all is zero. */

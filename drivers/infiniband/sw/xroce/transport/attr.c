@@ -72,7 +72,6 @@ static void load_path(struct xroce_qp *qp, struct xroce_path *path, const struct
 	path->sgid_index = av->grh.sgid_index;
 	path->static_rate = av->static_rate;
 	memcpy(path->dmac, av->roce.dmac, ETH_ALEN);
-	xroce_window_reset(&path->window);
 	path->loaded = true;
 }
 
@@ -121,8 +120,10 @@ static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int ma
 		return false;
 	xroce_backup_stop(qp);
 	qp->primary.is_backup = false;
-	if (mask & IB_QP_AV)
+	if (mask & IB_QP_AV) {
+		xroce_retry_afresh(qp);
 		load_path(qp, &qp->primary, primary, &attr->ah_attr);
+	}
 	if (!(mask & IB_QP_ALT_PATH))
 		return false;
 

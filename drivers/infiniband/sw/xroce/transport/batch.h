@@ -14,6 +14,7 @@
 struct xroce_batch {
 	struct xroce_flow flow;
 	bool standby;	/* on a backup path that may be dead, so never refused */
+	struct xroce_qp *next_qp;	/* another QP that needs a poll after this one, or NULL */
 	u32 count;
 	u32 used;	/* bytes of @buffer */
 	struct xroce_tx_desc descs[XROCE_BATCH];

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/completer.h"
-#include "transport/retry.h"
+#include "transport/qp.h"
 
 /*
  * Any response acknowledges the sends and writes before it. It does not complete a read, an atomic
  * or a flush: if one of those comes before it, that request's own response was lost.
  */
-static bool acknowledge_before(struct xroce_qp *qp, u32 psn)
+static bool acknowledge_before(struct xroce_qp *qp, u32 psn, u64 now)
 {
 	while (qp->req.unacked != psn && xroce_qp_can_send(qp)) {
 		const struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);
 
 		if (xroce_send_has_response(send)) {
-			xroce_retry_gap(qp);
+			xroce_retry_gap(qp, now);
 			return false;
 		}
-		xroce_retry_progress(qp,
-				     xroce_psn_before(psn, send->end_psn) ? psn : send->end_psn);
+		xroce_retry_progress(qp, xroce_psn_before(psn, send->end_psn) ? psn : send->end_psn,
+				     now);
 	}
 	return xroce_qp_can_send(qp);
 }
@@ -40,7 +40,7 @@ static enum xroce_counter receive_nak(struct xroce_qp *qp, const struct xroce_he
 
 	switch (syndrome) {
 	case XROCE_NAK_SEQUENCE:
-		xroce_retry_gap(qp);
+		xroce_retry_gap(qp, now);
 		return XROCE_RX_ACCEPTED;
 	case XROCE_NAK_INVALID_REQUEST:
 	case XROCE_NAK_INVALID_RD_REQUEST:
@@ -58,7 +58,7 @@ static enum xroce_counter receive_nak(struct xroce_qp *qp, const struct xroce_he
  * Places a read response or an atomic's result. After a retry, a FIRST packet can belong to the
  * middle of a read, so only lengths are checked, and not opcodes.
  */
-static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_packet *pkt)
+static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now)
 {
 	const struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
@@ -79,12 +79,11 @@ static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_p
 	if (err)
 		return fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 
-	xroce_retry_progress(qp, qp->req.unacked + 1);
+	xroce_retry_progress(qp, qp->req.unacked + 1, now);
 	return XROCE_RX_ACCEPTED;
 }
 
-enum xroce_counter xroce_completer_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
-					   u64 now)
+static enum xroce_counter receive(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
 	struct xroce_requester *req = &qp->req;
@@ -92,14 +91,46 @@ enum xroce_counter xroce_completer_receive(struct xroce_qp *qp, const struct xro
 	bool nak = (hdr->syndrome & XROCE_SYNDROME_KIND) != XROCE_KIND_ACK;
 	bool ack = hdr->traits & XROCE_ACK;
 
-	if (xroce_psn_before(psn, req->unacked))
+	if (xroce_psn_before(psn, req->unacked)) {
+		if (!nak)
+			xroce_retry_duplicate(qp, psn);
 		return XROCE_RX_DUPLICATE;
+	}
 	if (!xroce_psn_before(psn, req->sent) || (nak && !ack))
 		return XROCE_RX_BAD_RESPONSE;
 
-	if (!acknowledge_before(qp, psn + (ack && !nak)))
+	if (!acknowledge_before(qp, psn + (ack && !nak), now))
 		return XROCE_RX_OUT_OF_SEQUENCE;
 	if (nak)
 		return receive_nak(qp, hdr, now);
-	return ack ? XROCE_RX_ACCEPTED : receive_data(qp, pkt);
+	return ack ? XROCE_RX_ACCEPTED : receive_data(qp, pkt, now);
+}
+
+enum xroce_counter xroce_completer_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					   u64 now)
+{
+	enum xroce_counter verdict = receive(qp, pkt, now);
+
+	if (verdict == XROCE_RX_OUT_OF_SEQUENCE)
+		xroce_reorder_add(qp, &qp->early_responses, pkt, now);
+	return verdict;
+}
+
+bool xroce_completer_catch_up(struct xroce_qp *qp, u64 now)
+{
+	struct xroce_reorder *early = &qp->early_responses;
+	const struct xroce_packet *pkt;
+	int budget = XROCE_BATCH;
+
+	while ((pkt = xroce_reorder_first(early))) {
+		if (!budget--)
+			return true;
+		if (!xroce_qp_can_send(qp) || now >= early->expires_at)
+			xroce_reorder_clear(qp, early);
+		else if (receive(qp, pkt, now) != XROCE_RX_OUT_OF_SEQUENCE)
+			xroce_reorder_drop_first(qp, early);
+		else
+			break;
+	}
+	return false;
 }

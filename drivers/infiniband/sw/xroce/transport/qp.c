@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
 #include <rdma/ib_mad.h>
 
 #include "transport/qp.h"
@@ -21,7 +23,7 @@ static int init_queues(struct xroce_qp *qp, const struct ib_qp_init_attr *attr)
 	if (qp->type == IB_QPT_XRC_TGT)
 		return alloc_recv(qp, limits->max_sge);
 
-	err = xroce_sq_init(&qp->sq, limits, attr);
+	err = xroce_sq_init(&qp->sq, limits, attr, qp->memcg);
 	if (err || qp->type == IB_QPT_XRC_INI)
 		return err;
 
@@ -38,6 +40,14 @@ static void free_queues(struct xroce_qp *qp)
 	kfree(qp->recv);
 	xroce_ring_cleanup(&qp->rq.ring);
 	xroce_sq_cleanup(&qp->sq);
+	mem_cgroup_put(qp->memcg);
+}
+
+static void forget_connection(struct xroce_qp *qp)
+{
+	xroce_macroflow_leave(qp);
+	xroce_reorder_clear(qp, &qp->early_requests);
+	xroce_reorder_clear(qp, &qp->early_responses);
 }
 
 int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp,
@@ -72,6 +82,9 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 	xroce_restrack_init(&qp->restrack, XROCE_RES_QP, &ibqp->res);
 	xroce_event_source_init(&qp->events, &hca->events, &qp->restrack);
 	qp->events.qp = ibqp;
+	xroce_reorder_init(&qp->early_requests);
+	xroce_reorder_init(&qp->early_responses);
+	qp->memcg = get_mem_cgroup_from_mm(current->mm);
 
 	err = init_queues(qp, attr);
 	if (err) {
@@ -97,6 +110,7 @@ void xroce_qp_cleanup(struct xroce_qp *qp)
 	xroce_cq_remove(qp->sq.cq, &qp->sq.ring, qp->ibqp);
 	xroce_cq_remove(qp->recv_cq, qp->srq ? &qp->srq->rq.ring : &qp->rq.ring, qp->ibqp);
 	xroce_event_source_cleanup(&qp->events);
+	forget_connection(qp);
 	free_queues(qp);
 	kfree(qp->resp_res);
 }
@@ -108,6 +122,15 @@ void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
 	cap->max_inline_data = qp->sq.max_inline;
 	cap->max_recv_wr = qp->rq.ring.entries;
 	cap->max_recv_sge = qp->rq.max_sge;
+}
+
+void *xroce_qp_alloc(const struct xroce_qp *qp, size_t size)
+{
+	struct mem_cgroup *outer = set_active_memcg(qp->memcg);
+	void *memory = kmalloc(size, GFP_NOWAIT | __GFP_ACCOUNT | __GFP_NOWARN);
+
+	set_active_memcg(outer);
+	return memory;
 }
 
 void xroce_qp_report(struct xroce_qp *qp, enum xroce_report_type what, u32 from, u32 to,
@@ -136,6 +159,7 @@ void xroce_qp_set_error(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 	}
 	if (state == IB_QPS_RESET) {
 		return_borrowed_buffer(qp);
+		forget_connection(qp);
 		xroce_sq_discard(&qp->sq);
 		xroce_cq_reset_queue(qp->recv_cq, &qp->rq.ring);
 		xroce_ring_discard(&qp->rq.ring);
@@ -144,6 +168,8 @@ void xroce_qp_set_error(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_
 			       qp->resp_res->size * sizeof(*qp->resp_res->slot));
 		memset_startat(qp, 0, state);
 	}
+	if (state == IB_QPS_ERR)
+		xroce_macroflow_release(qp);
 	qp->state = state;
 	xroce_ring_set_flag(&qp->sq.ring, XROCE_RING_OPEN, state >= IB_QPS_RTS);
 	xroce_ring_set_flag(&qp->rq.ring, XROCE_RING_OPEN, state >= IB_QPS_INIT);

@@ -10,9 +10,12 @@
 #include "object/sq.h"
 #include "transport/apm.h"
 #include "transport/backup.h"
+#include "transport/macroflow.h"
+#include "transport/reorder.h"
 #include "transport/requester.h"
 #include "transport/resp_res.h"
 #include "transport/responder.h"
+#include "transport/retry.h"
 
 struct xroce_qp {
 	struct ib_qp *ibqp;
@@ -30,6 +33,9 @@ struct xroce_qp {
 	const struct ib_xrcd *xrcd;
 	struct xroce_resp_res_table *resp_res;	/* NULL until max_dest_rd_atomic is first set */
 	struct xroce_counter_set __rcu *counter_set;	/* NULL unless it is bound to one */
+	struct xroce_reorder early_requests;
+	struct xroce_reorder early_responses;
+	struct mem_cgroup *memcg;		/* its creator's, for what the data path allocates */
 
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;
@@ -55,6 +61,8 @@ struct xroce_qp {
 	struct xroce_apm apm;
 	struct xroce_backup backup;
 	struct xroce_requester req;
+	struct xroce_retry retry;
+	struct xroce_share share;
 	struct xroce_responder resp;
 	struct xroce_responses responses;
 
@@ -70,6 +78,8 @@ int xroce_qp_init(struct xroce_qp *qp, struct xroce_hca *hca, struct ib_qp *ibqp
 		  struct ib_qp_init_attr *attr, struct xroce_srq *srq);
 void xroce_qp_cleanup(struct xroce_qp *qp);
 void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap);
+/* Allocates memory in the data path, and charges the QP's creator. Free it with kfree(). */
+void *xroce_qp_alloc(const struct xroce_qp *qp, size_t size);
 
 /* Enters @state. It does not flush the queues: the next poll does that. */
 void xroce_qp_set_state(struct xroce_qp *qp, enum ib_qp_state state, enum xroce_cause cause);

@@ -2,16 +2,11 @@
 #include "object/frwr.h"
 #include "object/mw.h"
 #include "transport/qp.h"
+#include "transport/window.h"
 
-/*
- * No send window slows down the responses to a read, so a long read is requested in chunks of this
- * many packets. Chunks begin at fixed offsets, since a retry must fit within its original request.
- */
-#define READ_CHUNK	64
+#define MAX_ACK_DISTANCE	32U
 
-static_assert(XROCE_MAX_WINDOW + READ_CHUNK <= XROCE_PSN_SPAN);
-/* A whole window may consist of requests that have one packet each. */
-static_assert(XROCE_MAX_WINDOW <= XROCE_MAX_CACHED_WQES);
+static_assert(2 * XROCE_MAX_WINDOW <= S16_MAX);
 
 void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 {
@@ -65,8 +60,21 @@ static void request_header(const struct xroce_qp *qp, const struct xroce_cached_
 	hdr->ackreq = true;
 }
 
+static void time_packet(struct xroce_requester *req, u64 now)
+{
+	if (req->next == req->sent)
+		xroce_stopwatch_start(&req->stopwatch, req->next, now);
+}
+
+/* The last packet of a turn does. So do several in each window, lest one lost ACK stall it. */
+static bool wants_ack(const struct xroce_qp *qp)
+{
+	return qp->req.resending || !qp->share.credit ||
+	       qp->req.next - qp->req.ackreq_psn >= min(qp->share.window / 4, MAX_ACK_DISTANCE);
+}
+
 static int send_data_packet(struct xroce_qp *qp, const struct xroce_cached_swqe *send,
-			    struct xroce_batch *batch)
+			    struct xroce_batch *batch, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 	u32 offset = (req->next - send->psn) * qp->mtu;
@@ -78,38 +86,59 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_cached_swqe 
 							    (offset ? 0 : XROCE_FIRST) |
 							    (last ? XROCE_LAST : 0)));
 	hdr.payload_len = min(send->length - offset, qp->mtu);
-	hdr.ackreq = xroce_qp_is_reliable(qp) &&
-		     (last ||
-		      xroce_window_wants_ack(&qp->primary.window, req->next - req->ackreq_psn));
+	hdr.ackreq = xroce_qp_is_reliable(qp) && (last || wants_ack(qp));
 
 	err = xroce_send_data(qp, batch, send, &hdr, offset);
 	if (err)
 		return err;
-	if (hdr.ackreq)
+	if (hdr.ackreq) {
 		req->ackreq_psn = req->next;
+		time_packet(req, now);
+	}
 	req->next++;
 	return 0;
 }
 
-static void forget_read(struct xroce_requester *req, u32 end)
+static u16 *read_end(struct xroce_requester *req, u32 nth)
 {
-	if (req->num_reads && __test_and_clear_bit(end % XROCE_PSN_SPAN, req->read_ends))
-		req->num_reads--;
+	return &req->read_ends[(req->first_read + nth) % ARRAY_SIZE(req->read_ends)];
+}
+
+/* A retry must lie within its original request. */
+static u32 rest_of_request(struct xroce_requester *req)
+{
+	s32 left = 0;
+	u32 i;
+
+	for (i = 0; i < req->num_reads && left <= 0; i++)
+		left = (s16)(*read_end(req, i) - req->next);
+	return left;
+}
+
+/*
+ * Returns how many PSNs the next packet of @send takes. Nothing else would slow a read's responses
+ * down, so it is asked for in chunks that the window has room for.
+ */
+static u32 next_length(struct xroce_qp *qp, const struct xroce_cached_swqe *send)
+{
+	struct xroce_requester *req = &qp->req;
+
+	if (!(send->traits & XROCE_READ))
+		return 1;
+	return min(req->next == req->sent ? send->end_psn - req->next : rest_of_request(req),
+		   req->resending ? req->resend_end - req->next : qp->share.credit);
 }
 
 static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe *send,
-			    struct xroce_batch *batch)
+			    u32 packets, struct xroce_batch *batch, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 	struct xroce_header hdr;
-	u32 packets = 1;
 	int err = 0;
 
 	if (send->traits & XROCE_READ) {
-		u32 done = req->next - send->psn;
-		u32 offset = done * qp->mtu;
+		u32 offset = (req->next - send->psn) * qp->mtu;
 
-		packets = min(send->end_psn - req->next, READ_CHUNK - done % READ_CHUNK);
 		request_header(qp, send, &hdr, IB_OPCODE_RDMA_READ_REQUEST);
 		hdr.va += offset;
 		hdr.dma_len = min(send->length - offset, packets * qp->mtu);
@@ -136,9 +165,10 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe 
 		xroce_batch_add(batch, &hdr, NULL);
 	if (err)
 		return err;
+	time_packet(req, now);
+	if (req->next == req->sent)
+		*read_end(req, req->num_reads++) = req->next + packets;
 	req->next += packets;
-	__set_bit(req->next % XROCE_PSN_SPAN, req->read_ends);
-	req->num_reads++;
 	return 0;
 }
 
@@ -235,29 +265,80 @@ static bool must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe 
 	 */
 	if (send->traits & XROCE_LOCAL && send->wqe.opcode != IB_WR_REG_MR)
 		return send != xroce_sq_oldest(&qp->sq);
-	if (xroce_window_is_full(&qp->primary.window, req->next - req->unacked))
-		return true;
+	if (req->next != req->sent)
+		return false;
 	if (xroce_send_has_response(send) && req->num_reads >= qp->max_rd_atomic)
 		return true;
 	/* A fence waits for all earlier reads and atomics (IBA 10.8.3.3). */
 	return send->wqe.flags & XROCE_SEND_FENCE && req->next == send->psn && req->num_reads;
 }
 
-static void send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send,
-			     struct xroce_batch *batch)
+static void seek(struct xroce_qp *qp, u32 psn)
 {
 	struct xroce_requester *req = &qp->req;
+
+	req->next = psn;
+	/* The next packet asks for an ACK, since it may be the only one to get through. */
+	req->ackreq_psn = psn - XROCE_MAX_WINDOW;
+	req->cursor = qp->sq.ring.index;
+	while (req->cursor != qp->sq.fetched &&
+	       !xroce_psn_before(psn, xroce_sq_at(&qp->sq, req->cursor)->end_psn))
+		req->cursor++;
+}
+
+static void end_resend(struct xroce_qp *qp)
+{
+	struct xroce_requester *req = &qp->req;
+
+	if (!req->resending || xroce_psn_before(req->next, req->resend_end))
+		return;
+	req->resending = false;
+	if (xroce_psn_before(req->next, req->resume))
+		seek(qp, req->resume);
+}
+
+static bool has_credit(struct xroce_qp *qp, const struct xroce_cached_swqe *send, u64 now)
+{
+	const struct xroce_requester *req = &qp->req;
+	u32 most = XROCE_BATCH;
+
+	if (qp->share.credit)
+		return true;
+	if (req->next - req->unacked >= XROCE_MAX_WINDOW || qp->retry.recovering)
+		return false;
+	/* Each chunk of a read counts against max_rd_atomic. */
+	if (send->traits & XROCE_READ)
+		most = max(most, qp->share.window / max_t(u32, qp->max_rd_atomic, 1));
+	return xroce_macroflow_ask(qp, most, now);
+}
+
+static bool send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send,
+			     struct xroce_batch *batch, u64 now)
+{
+	struct xroce_requester *req = &qp->req;
+	bool reliable = xroce_qp_is_reliable(qp);
+	bool needs_credit = reliable && !req->resending;
+	u32 packets;
 	int err;
 
-	err = xroce_send_has_response(send) ? ask_for_response(qp, send, batch) :
-					      send_data_packet(qp, send, batch);
+	if (needs_credit && !has_credit(qp, send, now))
+		return false;
+	packets = next_length(qp, send);
+	if (needs_credit)
+		qp->share.credit -= packets;
+	req->stopwatch.ambiguous |= req->next != req->sent;
+
+	err = xroce_send_has_response(send) ? ask_for_response(qp, send, packets, batch, now) :
+					      send_data_packet(qp, send, batch, now);
 	note_key_error(send, IB_WC_LOC_PROT_ERR, err);
 	if (req->next == send->end_psn)
 		req->cursor++;
 	if (xroce_psn_before(req->sent, req->next))
 		req->sent = req->next;
-	if (!xroce_qp_is_reliable(qp))
+	if (!reliable)
 		xroce_requester_advance(qp, req->next);
+	end_resend(qp);
+	return true;
 }
 
 bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
@@ -265,9 +346,8 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	struct xroce_cached_swqe *send;
 	int budget;
 
-	if (now < qp->req.rnr_until)
+	if (qp->retry.rnr_until)
 		return false;
-	qp->req.rnr_until = 0;
 
 	for (budget = XROCE_BATCH; budget; budget--) {
 		if (!xroce_batch_has_room(batch) || !xroce_qp_can_send(qp))
@@ -286,30 +366,34 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 
 		if (send->traits & XROCE_LOCAL)
 			execute_locally(qp, send);
-		else
-			send_next_packet(qp, send, batch);
+		else if (!send_next_packet(qp, send, batch, now))
+			return false;
 	}
 	return true;
 }
 
-static void seek(struct xroce_qp *qp, u32 psn)
+void xroce_requester_resend(struct xroce_qp *qp, u32 count)
 {
 	struct xroce_requester *req = &qp->req;
 
-	while (req->num_reads && xroce_psn_before(psn, req->next))
-		forget_read(req, req->next--);
-	req->next = psn;
-	/* The next packet asks for an ACK, since it may be the only one to get through. */
-	req->ackreq_psn = psn - XROCE_MAX_WINDOW;
-	req->cursor = qp->sq.ring.index;
-	while (req->cursor != qp->sq.fetched &&
-	       !xroce_psn_before(psn, xroce_sq_at(&qp->sq, req->cursor)->end_psn))
-		req->cursor++;
+	if (!req->resending)
+		req->resume = req->next;
+	req->resend_end = req->unacked + min(count, xroce_in_flight(req));
+	if (xroce_psn_before(req->resume, req->resend_end))
+		req->resume = req->resend_end;
+	req->resending = true;
+	seek(qp, req->unacked);
 }
 
 void xroce_requester_rewind(struct xroce_qp *qp, u32 psn)
 {
-	if (psn - qp->req.unacked < qp->req.next - qp->req.unacked)
+	struct xroce_requester *req = &qp->req;
+
+	if (psn - req->unacked > req->next - req->unacked)
+		return;
+	req->resending = false;
+	xroce_macroflow_release(qp);
+	if (psn != req->next)
 		seek(qp, psn);
 }
 
@@ -318,7 +402,10 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 	struct xroce_requester *req = &qp->req;
 
 	req->unacked = psn;
-	forget_read(req, psn);
+	if (req->num_reads && *read_end(req, 0) == (u16)psn) {
+		req->first_read++;
+		req->num_reads--;
+	}
 	if (psn == xroce_sq_oldest(&qp->sq)->end_psn) {
 		xroce_qp_complete_send(qp, IB_WC_SUCCESS);
 		complete_done(qp);
@@ -326,6 +413,7 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 	/* An answer to an earlier attempt can overtake a retry. */
 	if (xroce_psn_before(req->next, psn))
 		seek(qp, psn);
+	end_resend(qp);
 }
 
 void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status, enum xroce_reason reason)

@@ -10,9 +10,7 @@
 #include "object/sgl.h"
 #include "object/sq.h"
 #include "transport/batch.h"
-
-/* No two PSNs in flight are this far apart. */
-#define XROCE_PSN_SPAN	256
+#include "transport/rtt.h"
 
 struct xroce_qp;
 
@@ -23,23 +21,28 @@ struct xroce_requester {
 	u32 cursor;	/* the index of the WQE that @next belongs to */
 	u32 ackreq_psn;	/* the last PSN that had AckReq set */
 
-	/* Each outstanding read, atomic or flush before @next has a bit here, at its end PSN. */
-	DECLARE_BITMAP(read_ends, XROCE_PSN_SPAN);
-	u8 num_reads;
+	/* While @resending, @next jumps from @resend_end to @resume. */
+	u32 resend_end;
+	u32 resume;
+	bool resending;
 
-	u8 retries;		/* retries used since the last progress */
-	u8 rnr_retries;
-	bool recovering;	/* @unacked is being sent again, because of a gap */
-	bool peer_not_ready;	/* the last answer was an RNR NAK, and no timeout has followed */
-	u64 waiting_since;	/* when the wait for @unacked began, or 0 */
-	u64 timeout_at;		/* when the ACK timer expires, or 0 */
-	u64 rnr_until;		/* when the wait after an RNR NAK ends, or 0 */
+	/* A ring with the low bits of the end PSN of each outstanding read, atomic and flush. */
+	u8 first_read;
+	u8 num_reads;
+	u16 read_ends[XROCE_RD_ATOMIC_CEILING];
+
+	struct xroce_stopwatch stopwatch;
 	enum ib_wc_status error;	/* unless it is success, the status for the oldest WQE */
 };
 
 static inline bool xroce_psn_before(u32 a, u32 b)
 {
 	return (s32)(a - b) < 0;
+}
+
+static inline u32 xroce_in_flight(const struct xroce_requester *req)
+{
+	return req->sent - req->unacked;
 }
 
 static inline bool xroce_send_has_response(const struct xroce_cached_swqe *send)
@@ -51,6 +54,8 @@ void xroce_requester_start(struct xroce_qp *qp, u32 psn);
 /* Returns true if another poll may have more to do. */
 bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
+/* Sends the oldest @count PSNs again, whatever the window says, and then goes on where it was. */
+void xroce_requester_resend(struct xroce_qp *qp, u32 count);
 /* Sends again from @psn on, if that is in flight. */
 void xroce_requester_rewind(struct xroce_qp *qp, u32 psn);
 /* Records that all before @psn is acknowledged. @psn lies in the oldest WQE, or at its end. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/mw.h"
 #include "transport/recv_target.h"
+#include "transport/window.h"
 
 enum responder_error {
 	NO_ERROR,
@@ -315,23 +316,11 @@ static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct x
 	return error == RECV_TOO_SHORT ? XROCE_RX_TOO_LONG : verdict(error);
 }
 
-static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
+static enum xroce_counter execute_reliable(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	struct xroce_responder *resp = &qp->resp;
-	s32 ahead = xroce_psn_diff(pkt->hdr.psn, resp->psn);
-	enum responder_error error;
+	enum responder_error error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 
-	if (ahead < 0) {
-		xroce_answer_duplicate(qp, &pkt->hdr);
-		return XROCE_RX_DUPLICATE;
-	}
-	if (ahead > 0) {
-		if (!resp->nak_sent)
-			xroce_queue_nak(qp, XROCE_NAK_SEQUENCE, XROCE_REASON_NONE);
-		return XROCE_RX_OUT_OF_SEQUENCE;
-	}
-
-	error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 	if (error == NOT_READY) {
 		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer, resp->reason);
 	} else if (error) {
@@ -341,13 +330,82 @@ static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xro
 	return verdict(error);
 }
 
+/*
+ * A stray packet of an earlier connection must not be kept until its PSN falls due. It would come
+ * before this connection's first packet, or from another QP, and so from another UDP port.
+ */
+static bool is_worth_keeping(const struct xroce_qp *qp, const struct xroce_packet *pkt, s32 ahead)
+{
+	return qp->resp.sport && pkt->flow->sport == qp->resp.sport && ahead < XROCE_MAX_WINDOW &&
+	       !xroce_is_rnr_nak(qp->responses.nak);
+}
+
+static enum xroce_counter receive_reliable(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					   u64 now)
+{
+	struct xroce_responder *resp = &qp->resp;
+	s32 ahead = xroce_psn_diff(pkt->hdr.psn, resp->psn);
+
+	if (ahead < 0) {
+		xroce_answer_duplicate(qp, &pkt->hdr);
+		return XROCE_RX_DUPLICATE;
+	}
+	if (ahead > 0) {
+		if (!resp->nak_sent)
+			xroce_queue_nak(qp, XROCE_NAK_SEQUENCE, XROCE_REASON_NONE);
+		if (is_worth_keeping(qp, pkt, ahead))
+			xroce_reorder_add(qp, &qp->early_requests, pkt, now);
+		return XROCE_RX_OUT_OF_SEQUENCE;
+	}
+
+	resp->sport = pkt->flow->sport;
+	if (unlikely(resp->nak_sent) && xroce_reorder_first(&qp->early_requests)) {
+		/* The requester should hear at once that the gap has closed. */
+		qp->responses.ack_pending = true;
+		resp->resent = pkt->hdr.ackreq;
+	}
+	return execute_reliable(qp, pkt);
+}
+
+bool xroce_responder_catch_up(struct xroce_qp *qp, u64 now)
+{
+	struct xroce_reorder *early = &qp->early_requests;
+	struct xroce_responder *resp = &qp->resp;
+	const struct xroce_packet *pkt;
+	int budget = XROCE_BATCH;
+
+	while ((pkt = xroce_reorder_first(early))) {
+		s32 ahead = xroce_psn_diff(pkt->hdr.psn, resp->psn);
+
+		if (!xroce_qp_can_receive(qp) || xroce_is_rnr_nak(qp->responses.nak) ||
+		    now >= early->expires_at) {
+			xroce_reorder_clear(qp, early);
+			break;
+		}
+		if (ahead > 0) {
+			/* Otherwise the missing packets may be on their way, behind an early one. */
+			if (resp->resent)
+				xroce_queue_nak(qp, XROCE_NAK_SEQUENCE, XROCE_REASON_NONE);
+			break;
+		}
+		if (!budget--)
+			return true;
+		if (!ahead)
+			execute_reliable(qp, pkt);
+		xroce_reorder_drop_first(qp, early);
+	}
+	resp->resent = false;
+	return false;
+}
+
 bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr)
 {
 	return xroce_qp_is_reliable(qp) && xroce_qp_can_receive(qp) && !qp->resp.holds_recv &&
 	       hdr->traits & (XROCE_SEND | XROCE_IMMDT) && !xroce_psn_diff(hdr->psn, qp->resp.psn);
 }
 
-enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
+enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					   u64 now)
 {
 	bool reliable = xroce_qp_is_reliable(qp);
 
@@ -358,5 +416,5 @@ enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xro
 			xroce_event_raise(&qp->events, IB_EVENT_COMM_EST,
 					  XROCE_CAUSE_FIRST_REQUEST);
 	}
-	return reliable ? receive_reliable(qp, pkt) : receive_unreliable(qp, pkt);
+	return reliable ? receive_reliable(qp, pkt, now) : receive_unreliable(qp, pkt);
 }

@@ -17,7 +17,9 @@ struct xroce_srq_id {
 struct xroce_responder {
 	u32 psn;	/* the expected PSN; only its low 24 bits count */
 	u32 msn;
-	bool nak_sent;	/* @psn has had a NAK, so later packets are dropped in silence */
+	bool nak_sent;	/* @psn has had a NAK, so later packets get none */
+	bool resent;	/* the last packet has filled a gap, and seems to answer the NAK */
+	u16 sport;	/* the UDP source port of the last packet that came in its turn */
 	enum xroce_reason reason;	/* why the request in hand is refused */
 
 	/* These describe the message in progress. */
@@ -29,7 +31,15 @@ struct xroce_responder {
 	bool force_rnr;			/* set by an injection rule, for one packet */
 };
 
-enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);
+enum xroce_counter xroce_responder_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
+					   u64 now);
+/* Carries out the early requests whose turn has come. Returns true if there may be more. */
+bool xroce_responder_catch_up(struct xroce_qp *qp, u64 now);
+
+static inline bool xroce_is_rnr_nak(u8 syndrome)
+{
+	return (syndrome & XROCE_SYNDROME_KIND) == XROCE_KIND_RNR;
+}
 
 /* Whether @hdr is the next request of a reliable connection, and needs a receive WQE. */
 bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/hash.h>
+
 #include "transport/failover.h"
-#include "transport/retry.h"
 
 #define TIMEOUT_UNIT		4096ULL
 #define RNR_RETRY_FOREVER	7
@@ -9,92 +10,293 @@
 #define MIN_TIMEOUT		(1ULL * NSEC_PER_MSEC)
 #define MIN_RNR_DELAY		(100 * NSEC_PER_USEC)
 
-static void go_back(struct xroce_qp *qp)
-{
-	qp->req.timeout_at = 0;
-	qp->req.recovering = false;
-	xroce_requester_rewind(qp, qp->req.unacked);
-}
-
-static void recover_loss(struct xroce_qp *qp)
-{
-	xroce_window_on_loss(&qp->primary.window);
-	go_back(qp);
-}
+#define MAX_EARLY_RETRIES	8
+/* These two are from RFC 8985, 6.2. */
+#define MAX_REORDER_QUARTERS	4
+#define REORDER_LOSSES		16
 
 u64 xroce_retry_timeout(const struct xroce_qp *qp)
 {
 	return qp->primary.timeout ? max(TIMEOUT_UNIT << qp->primary.timeout, MIN_TIMEOUT) : 0;
 }
 
-void xroce_retry_start_timer(struct xroce_qp *qp, u64 now)
+u64 xroce_retry_patience(const struct xroce_qp *qp)
 {
-	struct xroce_requester *req = &qp->req;
-
-	if (req->unacked == req->sent)
-		return;
-	req->waiting_since = req->waiting_since ?: now;
-	if (!req->timeout_at && !req->rnr_until && qp->primary.timeout)
-		req->timeout_at = now + xroce_retry_timeout(qp);
+	return (qp->retry_cnt + 1) * xroce_retry_timeout(qp);
 }
 
-void xroce_retry_check_timeout(struct xroce_qp *qp, u64 now)
+static void resend(struct xroce_qp *qp, enum xroce_resend_cause cause, u32 count)
 {
-	if (!qp->req.timeout_at || now < qp->req.timeout_at)
-		return;
+	struct xroce_retry *retry = &qp->retry;
+
+	if (!retry->copies || retry->copied_psn != qp->req.unacked) {
+		retry->copies = 0;
+		retry->copied_psn = qp->req.unacked;
+		retry->copies_for_gap = cause == XROCE_RESEND_GAP;
+		retry->ticket = 0;
+	}
+	/* In a longer burst, some packets are duplicates even after a loss. */
+	retry->copies = count == 1 || cause != XROCE_RESEND_GAP ||
+			xroce_reorder_first(&qp->early_responses) ? retry->copies + 1 : 0;
+	if (cause != XROCE_RESEND_GAP)
+		xroce_macroflow_release(qp);
+
+	retry->cause = cause;
+	retry->of_read = xroce_send_has_response(xroce_sq_oldest(&qp->sq));
+	retry->burst = cause == XROCE_RESEND_GAP ? count : retry->burst;
+	retry->recovering = true;
+	retry->gap_at = 0;
+	retry->early_at = 0;
+	if (cause != XROCE_RESEND_EARLY)
+		retry->timeout_at = 0;
+	xroce_requester_resend(qp, count);
+}
+
+static void end_recovery(struct xroce_retry *retry)
+{
+	retry->recovering = false;
+	retry->burst = 0;
+}
+
+static void go_back_n(struct xroce_qp *qp)
+{
+	qp->retry.cause = XROCE_RESEND_NONE;
+	end_recovery(&qp->retry);
+	xroce_requester_rewind(qp, qp->req.unacked);
+}
+
+static u32 gap_length(const struct xroce_qp *qp)
+{
+	const struct xroce_packet *after = xroce_reorder_first(&qp->early_responses);
+	const struct xroce_requester *req = &qp->req;
+
+	if (after)
+		return max(xroce_psn_diff(after->hdr.psn, req->unacked), 1);
+	/* A NAK names only the beginning of its gap. */
+	return 2 * qp->retry.burst ?: 1;
+}
+
+static void note_ticket(struct xroce_retry *retry, u32 ticket)
+{
+	retry->ticket = ticket ?: retry->ticket;
+}
+
+static void fill_gap(struct xroce_qp *qp)
+{
+	struct xroce_retry *retry = &qp->retry;
+	u32 ticket = xroce_macroflow_congested(qp);
+
+	xroce_qp_count(qp, XROCE_SEQUENCE_RETRIES);
+	resend(qp, XROCE_RESEND_GAP, min(gap_length(qp), max(qp->share.window / 2, 1U)));
+	note_ticket(retry, ticket);
+	if (retry->reorder_losses && !--retry->reorder_losses)
+		retry->reorder_quarters = 0;
+}
+
+static void time_out(struct xroce_qp *qp, u64 now)
+{
+	const struct xroce_rtt *rtt = &qp->share.rtt;
+	struct xroce_retry *retry = &qp->retry;
+	u32 ticket;
+
 	xroce_qp_count(qp, XROCE_ACK_TIMEOUTS);
-	qp->req.peer_not_ready = false;
-	if (qp->req.retries++ < qp->retry_cnt)
-		recover_loss(qp);
-	else if (!xroce_failover_retries_exceeded(qp))
-		xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR, XROCE_REASON_NONE);
+	retry->peer_not_ready = false;
+	retry->timeout_at = 0;
+	if (retry->retries++ >= qp->retry_cnt) {
+		if (!xroce_failover_retries_exceeded(qp))
+			xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR, XROCE_REASON_NONE);
+		return;
+	}
+	/* On a path that is longer than the timeout, the first retries would only add to its load. */
+	if (retry->retries <= qp->retry_cnt / 2 &&
+	    now - retry->waiting_since < max(rtt->smoothed, rtt->latest) * 3ULL / 2)
+		return;
+
+	ticket = xroce_macroflow_timed_out(qp);
+	resend(qp, XROCE_RESEND_TIMEOUT, 1);
+	note_ticket(retry, ticket);
 }
 
-void xroce_retry_progress(struct xroce_qp *qp, u32 psn)
+/* The last resend has been acknowledged. */
+static void judge_answer(struct xroce_qp *qp)
 {
 	struct xroce_requester *req = &qp->req;
+	struct xroce_retry *retry = &qp->retry;
+	bool nothing_more = req->unacked == req->resend_end;
 
-	req->retries = 0;
-	req->rnr_retries = 0;
-	req->recovering = false;
-	req->peer_not_ready = false;
-	req->waiting_since = 0;
-	req->timeout_at = 0;
-	req->rnr_until = 0;
-	xroce_window_on_ack(&qp->primary.window);
+	if (nothing_more && !retry->ticket &&
+	    (retry->cause == XROCE_RESEND_EARLY || retry->cause == XROCE_RESEND_TIMEOUT))
+		retry->ticket = xroce_macroflow_congested(qp);
+	retry->cause = XROCE_RESEND_NONE;
+	/* A responder that is asked for a part of a read again gives up the rest of it. */
+	if ((nothing_more || retry->of_read) && !retry->gap_at &&
+	    xroce_psn_before(req->unacked, req->resume))
+		go_back_n(qp);
+}
+
+static bool is_due(u64 time, u64 now)
+{
+	return time && now >= time;
+}
+
+void xroce_retry_poll(struct xroce_qp *qp, u64 now)
+{
+	const struct xroce_requester *req = &qp->req;
+	struct xroce_retry *retry = &qp->retry;
+
+	if (retry->cause && !xroce_psn_before(req->unacked, req->resend_end))
+		judge_answer(qp);
+	if (retry->recovering && !xroce_psn_before(req->unacked, req->resume))
+		end_recovery(retry);
+	if (is_due(retry->rnr_until, now))
+		retry->rnr_until = 0;
+
+	if (is_due(retry->gap_at, now)) {
+		fill_gap(qp);
+	} else if (is_due(retry->timeout_at, now)) {
+		time_out(qp, now);
+	} else if (is_due(retry->early_at, now)) {
+		retry->early_retries++;
+		resend(qp, XROCE_RESEND_EARLY, 1);
+	}
+}
+
+static bool may_retry_early(const struct xroce_qp *qp, u64 now)
+{
+	const struct xroce_retry *retry = &qp->retry;
+
+	return now < qp->share.lossy_until && qp->retry_cnt && qp->share.rtt.smoothed &&
+	       retry->early_retries < MAX_EARLY_RETRIES;
+}
+
+/* The wait varies, or QPs whose packets have met in a full queue would meet there again. */
+static u64 early_wait(const struct xroce_qp *qp, u64 now)
+{
+	u64 overdue = xroce_rtt_overdue(&qp->share.rtt);
+	u64 wait = min(overdue << qp->retry.early_retries, xroce_retry_timeout(qp) / 2);
+
+	wait = max(wait, overdue);
+	return wait + (wait * hash_64(now + qp->dest_qpn, 8) >> 9);
+}
+
+void xroce_retry_start_timers(struct xroce_qp *qp, u64 now)
+{
+	struct xroce_retry *retry = &qp->retry;
+
+	/* What waits for its turn, after going back N, cannot be answered. */
+	if (qp->req.next == qp->req.unacked && qp->share.queued) {
+		retry->timeout_at = 0;
+		retry->early_at = 0;
+		return;
+	}
+	if (!xroce_in_flight(&qp->req))
+		return;
+	retry->waiting_since = retry->waiting_since ?: now;
+	if (retry->rnr_until || !qp->primary.timeout)
+		return;
+	if (!retry->timeout_at) {
+		/* A wait for a turn on a silent path counts, so that a dead one is reported in time. */
+		u64 missed = div64_u64(qp->share.silent_for, xroce_retry_timeout(qp));
+
+		retry->retries = max_t(u8, retry->retries, min_t(u64, missed, qp->retry_cnt / 2));
+		retry->timeout_at = now + xroce_retry_timeout(qp);
+	}
+	qp->share.silent_for = 0;
+	if (!retry->early_at && may_retry_early(qp, now))
+		retry->early_at = now + early_wait(qp, now);
+}
+
+u64 xroce_retry_deadline(const struct xroce_qp *qp)
+{
+	const struct xroce_retry *retry = &qp->retry;
+
+	return min_not_zero(min_not_zero(retry->timeout_at, retry->early_at),
+			    min_not_zero(retry->gap_at, retry->rnr_until)) ?: U64_MAX;
+}
+
+static void give_back_retries(struct xroce_retry *retry)
+{
+	retry->retries = 0;
+	retry->early_retries = 0;
+	retry->timeout_at = 0;
+	retry->early_at = 0;
+	retry->gap_at = 0;
+}
+
+void xroce_retry_progress(struct xroce_qp *qp, u32 psn, u64 now)
+{
+	struct xroce_requester *req = &qp->req;
+	struct xroce_retry *retry = &qp->retry;
+	struct xroce_share *share = &qp->share;
+	u32 wait = xroce_stopwatch_stop(&req->stopwatch, psn, now);
+
+	give_back_retries(retry);
+	retry->rnr_retries = 0;
+	retry->peer_not_ready = false;
+	retry->waiting_since = 0;
+	retry->rnr_until = 0;
+	share->acked += psn - req->unacked;
+	share->wait = wait ?: share->wait;
+	if (wait && !req->stopwatch.ambiguous)
+		share->sample = wait;
 	xroce_requester_advance(qp, psn);
 }
 
-void xroce_retry_gap(struct xroce_qp *qp)
+void xroce_retry_gap(struct xroce_qp *qp, u64 now)
 {
-	/* Every answer that was already on its way reports the same gap. */
-	if (qp->req.recovering || qp->req.rnr_until)
+	struct xroce_retry *retry = &qp->retry;
+
+	if (retry->gap_at || retry->rnr_until)
 		return;
-	xroce_qp_count(qp, XROCE_SEQUENCE_RETRIES);
-	recover_loss(qp);
-	qp->req.recovering = true;
+	/* Every answer that was already on its way reports the same gap. */
+	if (retry->cause && xroce_psn_before(qp->req.unacked, qp->req.resend_end))
+		return;
+	retry->gap_at = now + (retry->recovering ? 0 :
+			       (u64)qp->share.rtt.smoothed * retry->reorder_quarters / 4);
+}
+
+void xroce_retry_duplicate(struct xroce_qp *qp, u32 psn)
+{
+	struct xroce_retry *retry = &qp->retry;
+
+	if (!retry->copies || xroce_psn_before(psn, retry->copied_psn) ||
+	    (retry->of_read && psn != retry->copied_psn) || --retry->copies)
+		return;
+	xroce_macroflow_undo(qp, retry->ticket);
+	if (!retry->copies_for_gap) {
+		/* The ACK timer does not back off, so a long round trip yields no other samples. */
+		qp->share.sample = qp->req.stopwatch.doubtful ?: qp->share.sample;
+		return;
+	}
+	retry->reorder_quarters = min(retry->reorder_quarters + 1, MAX_REORDER_QUARTERS);
+	retry->reorder_losses = REORDER_LOSSES;
 }
 
 void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u64 now)
 {
-	struct xroce_requester *req = &qp->req;
+	struct xroce_retry *retry = &qp->retry;
 
-	if (req->rnr_until)
+	if (retry->rnr_until)
 		return;
-	if (qp->rnr_retry != RNR_RETRY_FOREVER && req->rnr_retries++ >= qp->rnr_retry) {
+	if (qp->rnr_retry != RNR_RETRY_FOREVER && retry->rnr_retries++ >= qp->rnr_retry) {
 		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR, reason);
 		return;
 	}
 	xroce_qp_count(qp, XROCE_RNR_RETRIES);
 	/* The path works, so timeouts from before this NAK no longer count. */
-	req->retries = 0;
-	req->peer_not_ready = true;
-	req->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
-	go_back(qp);
+	give_back_retries(retry);
+	retry->peer_not_ready = true;
+	retry->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
+	qp->req.stopwatch.since = 0;
+	resend(qp, XROCE_RESEND_RNR, 1);
 }
 
 void xroce_retry_afresh(struct xroce_qp *qp)
 {
-	qp->req.retries = 0;
-	go_back(qp);
+	give_back_retries(&qp->retry);
+	qp->retry.copies = 0;
+	qp->retry.ticket = 0;
+	qp->req.stopwatch.since = 0;
+	xroce_macroflow_leave(qp);
+	go_back_n(qp);
 }

@@ -8,7 +8,7 @@ const char *xroce_sq_waits_for(const struct xroce_qp *qp)
 
 	if (!xroce_qp_can_send(qp) || !xroce_ring_ready(&sq->ring, sq->ring.index))
 		return NULL;
-	if (req->peer_not_ready)
+	if (qp->retry.peer_not_ready)
 		return "peer-receive";
 	if (qp->paused)
 		return "link-queue";
@@ -24,7 +24,6 @@ const char *xroce_rq_waits_for(const struct xroce_qp *qp)
 	if (!xroce_qp_can_receive(qp))
 		return NULL;
 	if (qp->resp.nak_sent)
-		return (qp->responses.nak & XROCE_SYNDROME_KIND) == XROCE_KIND_RNR ?
-		       "receive" : "lost-packet";
+		return xroce_is_rnr_nak(qp->responses.nak) ? "receive" : "lost-packet";
 	return qp->resp.kind ? "rest-of-message" : NULL;
 }

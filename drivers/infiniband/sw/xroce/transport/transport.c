@@ -3,7 +3,6 @@
 #include "transport/datagram.h"
 #include "transport/failover.h"
 #include "transport/recv_target.h"
-#include "transport/retry.h"
 #include "transport/transport.h"
 
 #define MIN_PAUSE	(50 * NSEC_PER_USEC)
@@ -27,7 +26,8 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 	verdict = xroce_failover_admit(qp, pkt, now);
 	if (verdict != XROCE_RX_ACCEPTED)
 		return verdict;
-	return request ? xroce_responder_receive(qp, pkt) : xroce_completer_receive(qp, pkt, now);
+	return request ? xroce_responder_receive(qp, pkt, now) :
+			 xroce_completer_receive(qp, pkt, now);
 }
 
 /* The pause doubles each time that the same packet is refused. */
@@ -70,19 +70,25 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 {
 	bool more = false;
 
+	batch->next_qp = NULL;
 	if (qp->state < IB_QPS_RTR)
 		return false;
 
+	/* Nothing is sent halfway through, since an ACK says that nothing more has been kept. */
+	if (xroce_responder_catch_up(qp, now) || xroce_completer_catch_up(qp, now))
+		return true;
+	xroce_macroflow_begin_poll(qp, now);
 	if (xroce_qp_can_send(qp))
-		xroce_retry_check_timeout(qp, now);
+		xroce_retry_poll(qp, now);
 
 	qp->paused = now < qp->paused_until;
 	if (!qp->paused)
 		more = xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
 						  send_connected(qp, batch, now);
+	batch->next_qp = xroce_macroflow_end_poll(qp, more);
 
 	if (xroce_qp_can_send(qp))
-		xroce_retry_start_timer(qp, now);
+		xroce_retry_start_timers(qp, now);
 	if (qp->notify_drained && qp->state == IB_QPS_SQD && !xroce_sq_oldest(&qp->sq)) {
 		qp->notify_drained = false;
 		xroce_event_raise(&qp->events, IB_EVENT_SQ_DRAINED, XROCE_CAUSE_DRAINED);
@@ -93,6 +99,12 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	if (qp->state >= IB_QPS_SQE)
 		more |= batch->count || flush(qp);
 	return more;
+}
+
+static void request_refused(struct xroce_qp *qp, u32 psn)
+{
+	xroce_macroflow_congested(qp);
+	xroce_requester_rewind(qp, psn);
 }
 
 void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now)
@@ -107,17 +119,18 @@ void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *de
 	if (!(xroce_opcode_traits(desc->opcode) & XROCE_REQUEST))
 		xroce_response_refused(qp, desc);
 	else if (xroce_qp_can_send(qp))
-		xroce_requester_rewind(qp, desc->psn);
+		request_refused(qp, desc->psn);
 }
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)
 {
 	u64 resume = min(xroce_apm_deadline(qp), xroce_backup_deadline(qp));
-	u64 deadline = XROCE_NEVER;
+	u64 deadline = min(xroce_reorder_deadline(&qp->early_requests),
+			   xroce_reorder_deadline(&qp->early_responses));
 
 	if (xroce_qp_can_send(qp)) {
-		deadline = qp->req.timeout_at ?: XROCE_NEVER;
-		resume = min(resume, qp->req.rnr_until ?: XROCE_NEVER);
+		deadline = min(deadline, xroce_retry_deadline(qp));
+		resume = min(resume, qp->share.retry_at ?: XROCE_NEVER);
 	}
 	return min(deadline, qp->paused ? qp->paused_until : resume);
 }
