@@ -35,7 +35,7 @@ COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Iuapi $(CPPFLAGS) $(CFLA
 HEADER := $(BUILD)/include/infiniband/xrocedv.h
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(filter-out examples/common.c,$(wildcard examples/*.c)))
 AGENT := $(addprefix $(BUILD)/agent/,init attach on power)
-MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy
+MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy $(BUILD)/tests/flood
 
 .PHONY: all module user provider programs FORCE install install-module install-user \
 	install-provider uninstall uninstall-module uninstall-user uninstall-provider deb load \
@@ -176,7 +176,7 @@ test:
 	@set -f; scripts/test $(T)
 
 test-full:
-	@scripts/test lint kunit guest interop stock kasan
+	@scripts/test lint kunit guest interop stock kasan congestion
 
 kunit:
 	@set -f; scripts/test $(addprefix kunit/,$(or $(T),*))

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Busy QPs on links that are slow, long, shared or lossy. None may fail, starve or idle. */
+/*
+ * Busy QPs on links that are slow, long, shared or lossy. None may fail, starve or idle. This takes
+ * a million packets, so it is built only for User-Mode Linux.
+ */
 #include "link.h"
 
 #define MAX_QPS		64
@@ -7,6 +10,8 @@
 #define DEPTH		32
 /* perftest's and rdma_cm's ACK timeout is about 67 ms. */
 #define TIMEOUT		14
+#define PUSH		IB_WR_RDMA_WRITE
+#define PULL		IB_WR_RDMA_READ
 #define MS		NSEC_PER_MSEC
 
 /* Rates are given as if a full packet had the 1,082 bytes that an MTU of 1024 takes on Ethernet. */
@@ -25,23 +30,36 @@ static const struct network {
 	u32 goal;		/* in percent of the rate */
 	struct sim_impairments impair;
 	bool forgetful;		/* the peer keeps no early packets, like rxe */
+	bool lock_out;		/* two packets of queue for each sender favour the larger windows */
+	u32 threshold;		/* for ECN marks, in packets */
 } networks[] = {
-#define BOTH(name, ...) \
-	{ name ", writes", IB_WR_RDMA_WRITE, __VA_ARGS__ }, \
-	{ name ", reads", IB_WR_RDMA_READ, __VA_ARGS__ }
-	BOTH("small queue, 1 QP", 1, 1, 100, 60, 50, 200, 1000, 90),
-	BOTH("small queue, 64 QPs", 1, 64, 100, 60, 50, 500, 1500, 90),
-	BOTH("incast", 8, 64, 20, 60, 50, 2000, 10000, 85),
-	BOTH("incast, tiny queue", 8, 64, 20, 16, 50, 2000, 10000, 80),
-	BOTH("deep queue, 1 QP", 1, 1, 2, 1000, 50, 1000, 30000, 90),
-	BOTH("deep queue, 64 QPs", 1, 64, 2, 1000, 50, 1000, 30000, 90),
-	BOTH("deep queue, incast", 8, 64, 10, 1000, 50, 2000, 20000, 90),
-	BOTH("long path", 1, 1, 300, 700, 10000, 400, 1000, 90),
-	BOTH("longer than the timeout", 1, 1, 20, 200, 50000, 4000, 4000, 80),
-	BOTH("loss", 1, 1, 500, 1000, 50, 50, 500, 70, { .loss = 1 }),
-	BOTH("reordering", 1, 1, 500, 1000, 50, 50, 500, 90, { .reorder = 1 }),
-	{ "go-back-N", IB_WR_RDMA_WRITE, 1, 16, 100, 60, 50, 500, 2000, 70, {}, true },
-#undef BOTH
+	{ "small queue, 1 QP, writes", PUSH, 1, 1, 100, 60, 50, 200, 1000, 90 },
+	{ "small queue, 1 QP, reads", PULL, 1, 1, 100, 60, 50, 200, 1000, 90 },
+	{ "small queue, 64 QPs, writes", PUSH, 1, 64, 100, 60, 50, 500, 1500, 90 },
+	{ "small queue, 64 QPs, reads", PULL, 1, 64, 100, 60, 50, 500, 1500, 90 },
+	{ "incast, writes", PUSH, 8, 64, 20, 60, 50, 2000, 10000, 85 },
+	{ "incast, reads", PULL, 8, 64, 20, 60, 50, 2000, 10000, 85 },
+	{ "incast, tiny queue, writes", PUSH, 8, 64, 20, 16, 50, 2000, 10000, 80,
+	  .lock_out = true },
+	{ "incast, tiny queue, reads", PULL, 8, 64, 20, 16, 50, 2000, 10000, 80,
+	  .lock_out = true },
+	{ "deep queue, 1 QP, writes", PUSH, 1, 1, 2, 1000, 50, 1000, 30000, 90 },
+	{ "deep queue, 1 QP, reads", PULL, 1, 1, 2, 1000, 50, 1000, 30000, 90 },
+	{ "deep queue, 64 QPs, writes", PUSH, 1, 64, 2, 1000, 50, 1000, 30000, 90 },
+	{ "deep queue, 64 QPs, reads", PULL, 1, 64, 2, 1000, 50, 1000, 30000, 90 },
+	{ "deep queue, incast, writes", PUSH, 8, 64, 10, 1000, 50, 2000, 20000, 90 },
+	{ "deep queue, incast, reads", PULL, 8, 64, 10, 1000, 50, 2000, 20000, 90 },
+	{ "long path, writes", PUSH, 1, 1, 300, 700, 10000, 1000, 2000, 90 },
+	{ "long path, reads", PULL, 1, 1, 300, 700, 10000, 1000, 2000, 90 },
+	{ "longer than the timeout, writes", PUSH, 1, 1, 20, 200, 50000, 4000, 4000, 80 },
+	{ "longer than the timeout, reads", PULL, 1, 1, 20, 200, 50000, 4000, 4000, 80 },
+	{ "loss, writes", PUSH, 1, 1, 500, 1000, 50, 50, 500, 70, { .loss = 1 } },
+	{ "loss, reads", PULL, 1, 1, 500, 1000, 50, 50, 500, 70, { .loss = 1 } },
+	{ "reordering, writes", PUSH, 1, 1, 500, 1000, 50, 50, 500, 90, { .reorder = 1 } },
+	{ "reordering, reads", PULL, 1, 1, 500, 1000, 50, 50, 500, 90, { .reorder = 1 } },
+	{ "ECN, writes", PUSH, 4, 16, 100, 200, 500, 500, 2000, 90, .threshold = 30 },
+	{ "ECN, reads", PULL, 4, 16, 100, 200, 500, 500, 2000, 90, .threshold = 30 },
+	{ "go-back-N", PUSH, 1, 16, 100, 60, 50, 500, 2000, 70, .forgetful = true },
 };
 
 KUNIT_ARRAY_PARAM_DESC(network, networks, name);
@@ -70,6 +88,8 @@ static void keep_busy(struct sim_link *link)
 		KUNIT_ASSERT_EQ_MSG(link->test, wc.status, IB_WC_SUCCESS, "after %llu ms",
 				    div_u64(link->now - NSEC_PER_SEC, MS));
 		post(link);
+		/* KASAN empties its quarantine only in an allocation that may sleep. */
+		kfree(kmalloc(1, GFP_KERNEL));
 	}
 }
 
@@ -112,7 +132,9 @@ static void the_qps_fill_the_link_and_share_it(struct kunit *test)
 	struct rig *rig = kunit_kzalloc(test, sizeof(*rig), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, rig);
-	rig->bottleneck = (struct sim_bottleneck){ PACKET_NS(network->mbit), network->queue };
+	rig->bottleneck = (struct sim_bottleneck){
+		PACKET_NS(network->mbit), network->queue, network->threshold,
+	};
 	for (i = 0; i < network->qps; i++)
 		rig->links[i] = start_qp(test, rig, i);
 	xroce_sim_run_together(rig->links, network->qps, start);
@@ -129,10 +151,13 @@ static void the_qps_fill_the_link_and_share_it(struct kunit *test)
 		timeouts += xroce_counter_read(&rig->links[i]->a->hca, 1, XROCE_ACK_TIMEOUTS);
 	}
 	used = div64_u64(100ULL * total * rig->bottleneck.packet_ns, duration);
-	kunit_info(test, "%u%% of the rate, slowest %u of %u packets, %u drops, %u timeouts\n", used,
-		   slowest, total / network->qps, rig->bottleneck.drops, timeouts);
+	kunit_info(test,
+		   "%s: %u%% of the rate, slowest %u of %u packets, %u drops, %u timeouts\n",
+		   network->name, used, slowest, total / network->qps, rig->bottleneck.drops, timeouts);
+	if (network->threshold)
+		KUNIT_EXPECT_EQ(test, rig->bottleneck.drops, 0);
 	KUNIT_EXPECT_GE(test, used, network->goal);
-	KUNIT_EXPECT_GE(test, 2 * slowest * network->qps, total);
+	KUNIT_EXPECT_GE(test, (network->lock_out ? 4 : 2) * slowest * network->qps, total);
 }
 
 static struct kunit_case cases[] = {

@@ -4,7 +4,8 @@
 #include <net/gso.h>
 
 #include "host.h"
-#include "wire/bulk.h"
+#include "wire/copy.h"
+#include "wire/crc.h"
 
 /* A congestion notification from a ConnectX-4 Lx, as published in Scapy's RoCE tests. */
 static const u8 captured[] = {
@@ -125,11 +126,21 @@ static void icrc_matches_a_captured_packet(struct kunit *test)
 	struct xroce_packet pkt;
 	struct xroce_bytes bytes;
 
-	KUNIT_EXPECT_EQ(test, xroce_icrc(skb, 0, captured + 28, 28), 0x2a00fd82);
+	KUNIT_EXPECT_EQ(test, xroce_icrc(skb, ntohs(ip_hdr(skb)->id), captured + 28, 28),
+			0x2a00fd82);
 	KUNIT_ASSERT_EQ(test, xroce_unframe(skb, 0, &bytes, fix->received), 0);
-	KUNIT_EXPECT_EQ(test, xroce_packet_parse(&pkt, &bytes), -EOPNOTSUPP);
+	KUNIT_EXPECT_EQ(test, xroce_packet_parse(&pkt, &bytes), 0);
 	KUNIT_EXPECT_EQ(test, pkt.hdr.opcode, XROCE_OPCODE_CNP);
 	KUNIT_EXPECT_EQ(test, pkt.hdr.dest_qpn, 0x118);
+}
+
+static void a_cnp_is_as_an_adapter_makes_it(struct kunit *test)
+{
+	struct xroce_header hdr = { .opcode = XROCE_OPCODE_CNP, .pkey = 0xffff, .dest_qpn = 0x118 };
+	struct fixture *fix = test->priv;
+
+	KUNIT_ASSERT_EQ(test, xroce_header_write(fix->received, &hdr), 28);
+	KUNIT_EXPECT_MEMEQ(test, &fix->received[0], captured + 28, 28);
 }
 
 /* Byte 0 is left out: it holds the version, which decides what the others mean. */
@@ -203,7 +214,7 @@ static void a_payload_in_many_pieces_is_copied(struct kunit *test)
 	expect_loan(test, 0, 3, 1);
 }
 
-static void a_gso_packet_ends_where_the_length_changes_or_the_room_does(struct kunit *test)
+static void a_gso_packet_ends_where_the_length_the_psns_or_the_room_do(struct kunit *test)
 {
 	static const u32 lengths[] = { 256, 256, 253, 100, 100, 256, 256, 256 };
 	struct fixture *fix = test->priv;
@@ -218,6 +229,8 @@ static void a_gso_packet_ends_where_the_length_changes_or_the_room_does(struct k
 	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, SZ_64K), 3);
 	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, 3 * 272 - 1), 2);
 	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, 0), 1);
+	descs[7].psn++;
+	KUNIT_EXPECT_EQ(test, xroce_gso_count(descs + 5, 3, SZ_64K), 2);
 }
 
 static void expect_packet(struct kunit *test, const struct sk_buff *skb, u32 segment, u32 desc)
@@ -256,6 +269,20 @@ static void a_gso_packet_holds_what_segmentation_makes_of_it(struct kunit *test)
 	}
 }
 
+/* GRO hides all but the first ID, and a card may give that to each segment. */
+static void a_packet_whose_ipv4_id_was_changed_is_still_taken(struct kunit *test)
+{
+	struct sk_buff *gso;
+	int i;
+
+	for (i = 0; i < 3; i++)
+		add_send(test->priv, 1024);
+	gso = frame(test, 0, 3, 1);
+	ip_hdr(gso)->id = htons(77);
+	for (i = 0; i < 3; i++)
+		expect_packet(test, gso, i, i);
+}
+
 static void damage_to_a_gso_packet_costs_one_segment(struct kunit *test)
 {
 	struct fixture *fix = test->priv;
@@ -276,7 +303,7 @@ static void the_stock_reuses_only_what_the_network_has_let_go(struct kunit *test
 {
 	struct fixture *fix = test->priv;
 	struct sk_buff *held[2 * XROCE_TX_POOL_BLOCKS];
-	int i;
+	int i, j;
 
 	for (i = 0; i < 7; i++)
 		add_send(fix, XROCE_MAX_PAYLOAD);
@@ -285,7 +312,8 @@ static void the_stock_reuses_only_what_the_network_has_let_go(struct kunit *test
 	KUNIT_EXPECT_NULL(test, fix->pool.blocks[1]);
 
 	for (i = 0; i < ARRAY_SIZE(held); i++) {
-		fix->batch.descs[0].psn = i;
+		for (j = 0; j < 7; j++)
+			fix->batch.descs[j].psn = i + j;
 		held[i] = frame(test, 0, 7, 1);
 	}
 	/* A block that was filled again would have the ICRC for another identification. */
@@ -297,11 +325,13 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(the_own_crc_is_the_kernels),
 	KUNIT_CASE(the_own_copy_writes_its_range_and_no_more),
 	KUNIT_CASE(icrc_matches_a_captured_packet),
+	KUNIT_CASE(a_cnp_is_as_an_adapter_makes_it),
 	KUNIT_CASE(icrc_ignores_only_what_routers_change),
 	KUNIT_CASE(a_lent_payload_makes_the_same_packet_as_a_copied_one),
 	KUNIT_CASE(a_payload_in_many_pieces_is_copied),
-	KUNIT_CASE(a_gso_packet_ends_where_the_length_changes_or_the_room_does),
+	KUNIT_CASE(a_gso_packet_ends_where_the_length_the_psns_or_the_room_do),
 	KUNIT_CASE(a_gso_packet_holds_what_segmentation_makes_of_it),
+	KUNIT_CASE(a_packet_whose_ipv4_id_was_changed_is_still_taken),
 	KUNIT_CASE(damage_to_a_gso_packet_costs_one_segment),
 	KUNIT_CASE(the_stock_reuses_only_what_the_network_has_let_go),
 	{}

@@ -48,15 +48,20 @@ static u64 enqueue(struct sim_bottleneck *bottleneck, const struct sk_buff *skb,
 
 static void launch(struct sim_link *link, const struct sk_buff *framed, int to, u8 port)
 {
-	u64 departure = link->towards[to] ? enqueue(link->towards[to], framed, link->now) :
-					    link->now;
+	struct sim_bottleneck *bottleneck = link->towards[to];
+	u64 departure = bottleneck ? enqueue(bottleneck, framed, link->now) : link->now;
 	struct sk_buff *skb = departure ? skb_copy(framed, GFP_ATOMIC) : NULL, *before;
 	u64 arrival = departure + link->latency;
 
 	if (!skb)
 		return;
+	if (xroce_sim_chance(link, link->impair.mark) ||
+	    (bottleneck && bottleneck->threshold &&
+	     departure - link->now > (u64)bottleneck->threshold * bottleneck->packet_ns))
+		INET_ECN_set_ce(skb);
 	if (link->jitter) {
-		arrival = max(arrival + xroce_sim_below(link, link->jitter), link->last_arrival[to]);
+		arrival += xroce_sim_below(link, link->jitter);
+		arrival = max(arrival, link->last_arrival[to]);
 		link->last_arrival[to] = arrival;
 	}
 	if (xroce_sim_chance(link, link->impair.reorder))
@@ -106,6 +111,7 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 	skb = lost ? NULL : xroce_frame(desc, 1, flow, NULL);
 	if (!skb)
 		return;
+	skb->protocol = htons(xroce_flow_is_ipv4(flow) ? ETH_P_IP : ETH_P_IPV6);
 	if (link->tap)
 		link->tap(link, skb);
 	launch(link, skb, !host->id, flow->port);
@@ -117,17 +123,15 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 static void poll_host(struct sim_link *link, struct sim_host *host)
 {
 	struct xroce_batch *batch = &link->batch;
-	bool refusing = false;
-	u32 i;
+	u32 taken = 0;
 
+	batch->limit = XROCE_BATCH;
 	host->needs_poll = xroce_transport_poll(&host->qp, batch, link->now);
-	for (i = 0; i < batch->count; i++) {
-		refusing |= xroce_sim_chance(link, link->impair.refuse);
-		if (refusing)
-			xroce_transport_refused(&host->qp, &batch->descs[i], link->now);
-		else
-			transmit(link, host, &batch->flow, &batch->descs[i]);
-	}
+	while (taken < batch->count && !xroce_sim_chance(link, link->impair.refuse))
+		transmit(link, host, &batch->flow, &batch->descs[taken++]);
+	if (batch->count)
+		xroce_transport_sent(&host->qp, batch, batch->standby ? batch->count : taken,
+				     link->now);
 	xroce_batch_clear(batch);
 	if (batch->next_qp)
 		container_of(batch->next_qp, struct sim_host, qp)->needs_poll = true;
@@ -357,6 +361,20 @@ void xroce_sim_post(struct sim_link *link, struct sim_send send)
 	if (!send.srqn && link->b->srq)
 		send.srqn = link->b->srq->srq->number;
 	xroce_sim_post_send(link->a, &send);
+}
+
+void xroce_sim_warm_up(struct sim_link *link)
+{
+	while (link->a->qp.share.window <= SIM_DEPTH) {
+		xroce_sim_post(link, (struct sim_send){
+			.opcode = IB_WR_RDMA_WRITE, .length = SIM_MEMORY / 4,
+			.offset = SIM_MEMORY / 4 * 3, .remote = SIM_MEMORY / 4 * 3,
+		});
+		xroce_sim_settle(link);
+		xroce_sim_expect(link->a, &link->a->send_cq, 0, IB_WC_SUCCESS);
+	}
+	link->sent = 0;
+	memset(link->verdicts, 0, sizeof(link->verdicts));
 }
 
 enum xroce_counter xroce_sim_inject_bytes(struct sim_link *link, struct sim_host *to,

@@ -20,6 +20,7 @@ struct sim_impairments {
 	u8 duplicate;
 	u8 reorder;
 	u8 corrupt;
+	u8 mark;		/* as ECN does */
 	u8 refuse;		/* a full queue, which the sender learns of */
 };
 
@@ -27,6 +28,7 @@ struct sim_impairments {
 struct sim_bottleneck {
 	u32 packet_ns;	/* for a full packet */
 	u32 limit;	/* in full packets */
+	u32 threshold;	/* unless it is 0, a packet that finds more than so many is marked */
 	u64 busy_until;
 	u32 drops;
 };
@@ -101,6 +103,9 @@ static inline void xroce_sim_settle(struct sim_link *link)
 {
 	xroce_sim_run(link, 60ULL * NSEC_PER_SEC);
 }
+
+/* Writes until a's window has grown past SIM_DEPTH packets, and forgets those that it took. */
+void xroce_sim_warm_up(struct sim_link *link);
 
 /* Posts on a, with b's key and SRQ unless @send names others. */
 void xroce_sim_post(struct sim_link *link, struct sim_send send);

@@ -127,7 +127,7 @@ static void a_repeated_atomic_gets_its_saved_result(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, *(u64 *)(link->a->memory + TARGET), 40);
 }
 
-static void a_read_goes_on_from_its_lost_response(struct kunit *test)
+static void only_a_reads_lost_response_is_asked_for_again(struct kunit *test)
 {
 	struct sim_link *link = test->priv;
 	const struct xroce_header *again = &link->log[6].hdr;
@@ -139,7 +139,50 @@ static void a_read_goes_on_from_its_lost_response(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, again->opcode, IB_OPCODE_RC_RDMA_READ_REQUEST);
 	KUNIT_EXPECT_EQ(test, again->psn, 0);
 	KUNIT_EXPECT_EQ(test, again->va, SIM_IOVA + 2 * SIM_MTU);
-	KUNIT_EXPECT_EQ(test, again->dma_len, 3 * SIM_MTU - 1);
+	KUNIT_EXPECT_EQ(test, again->dma_len, SIM_MTU);
+	KUNIT_EXPECT_EQ(test, link->sent, 8);
+}
+
+static void a_lost_read_request_is_repeated_in_two_parts(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+
+	link->drop_at = 1;
+	post_read(link, 0, 5 * SIM_MTU);
+	expect_done(link, 0);
+	expect_moved(link->b, link->a, 5 * SIM_MTU);
+	KUNIT_EXPECT_EQ(test, link->log[1].hdr.dma_len, SIM_MTU);
+	KUNIT_EXPECT_EQ(test, link->log[3].hdr.dma_len, 4 * SIM_MTU);
+	KUNIT_EXPECT_EQ(test, link->sent, 8);
+}
+
+/* Returns how many packets it takes to write ten, if the third is lost. */
+static int packets_for_ten(struct sim_link *link)
+{
+	link->drop_at = 3;
+	post_write(link, 10 * SIM_MTU);
+	expect_done(link, 0);
+	expect_moved(link->a, link->b, 10 * SIM_MTU);
+	KUNIT_EXPECT_EQ(link->test, xroce_counter_read(&link->a->hca, 1, XROCE_ACK_TIMEOUTS), 0);
+	return xroce_sim_count(link, IB_OPCODE_RDMA_WRITE_FIRST, 0) +
+	       xroce_sim_count(link, IB_OPCODE_RDMA_WRITE_MIDDLE, 0) +
+	       xroce_sim_count(link, IB_OPCODE_RDMA_WRITE_LAST, 0);
+}
+
+static void only_a_lost_packet_is_sent_again(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+
+	KUNIT_EXPECT_EQ(test, packets_for_ten(link), 11);
+	KUNIT_EXPECT_EQ(test, atomic_read(&link->b->hca.reorder_bytes), 0);
+}
+
+static void a_peer_that_keeps_nothing_after_a_gap_gets_it_all_again(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+
+	atomic_set(&link->b->hca.reorder_bytes, INT_MAX);
+	KUNIT_EXPECT_EQ(test, packets_for_ten(link), 18);
 }
 
 static void an_ack_does_not_complete_a_read_before_it(struct kunit *test)
@@ -302,7 +345,10 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_gap_draws_one_nak_and_needs_no_timeout_or_retry),
 	KUNIT_CASE(a_lost_ack_repeats_the_send_but_not_the_receive),
 	KUNIT_CASE(a_repeated_atomic_gets_its_saved_result),
-	KUNIT_CASE(a_read_goes_on_from_its_lost_response),
+	KUNIT_CASE(only_a_reads_lost_response_is_asked_for_again),
+	KUNIT_CASE(a_lost_read_request_is_repeated_in_two_parts),
+	KUNIT_CASE(only_a_lost_packet_is_sent_again),
+	KUNIT_CASE(a_peer_that_keeps_nothing_after_a_gap_gets_it_all_again),
 	KUNIT_CASE(an_ack_does_not_complete_a_read_before_it),
 	KUNIT_CASE(a_peers_long_read_is_answered_in_full),
 	KUNIT_CASE(no_more_reads_are_out_than_max_rd_atomic),

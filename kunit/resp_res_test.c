@@ -160,6 +160,12 @@ static void expect_additions(struct sim_link *link, u64 first, u64 count)
 	}
 }
 
+/* The requester then asks again for all that followed a lost response. */
+static void forget_early_responses(struct sim_link *link)
+{
+	atomic_set(&link->a->hca.reorder_bytes, INT_MAX);
+}
+
 static void a_whole_queue_of_atomics_can_be_repeated(struct kunit *test)
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
@@ -167,19 +173,24 @@ static void a_whole_queue_of_atomics_can_be_repeated(struct kunit *test)
 
 	set_depth(link->a, xroce_default_limits.max_rd_atomic);
 	set_depth(link->b, xroce_default_limits.max_rd_atomic);
+	forget_early_responses(link);
 	/* Far enough for every ring to come round. The first answer is lost each time. */
 	for (round = 0; round < 5; round++) {
+		/* A loss has left the window too small for them all. */
+		xroce_macroflow_leave(&link->a->qp);
+		xroce_sim_warm_up(link);
 		link->drop_at = link->sent + SIM_DEPTH + 1;
 		post_additions(link, round * SIM_DEPTH, SIM_DEPTH);
 		expect_additions(link, round * SIM_DEPTH, SIM_DEPTH);
+		KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_DUPLICATE], SIM_DEPTH);
 	}
-	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_DUPLICATE], 5 * SIM_DEPTH);
 }
 
 static void a_responder_that_grows_keeps_its_answers(struct kunit *test)
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
 
+	forget_early_responses(link);
 	post_additions(link, 0, 30);
 	expect_additions(link, 0, 30);
 	link->drop_at = link->sent + 5;
@@ -200,7 +211,7 @@ static void a_peer_may_round_its_depth_up_to_a_power_of_two(struct kunit *test)
 		set_depth(link->a, depth);
 		set_depth(link->b, 5);
 		/* So that all of the requests arrive before the first is answered. */
-		link->b->qp.paused_until = link->now + 2 * SIM_LATENCY;
+		link->b->qp.pause.until = link->now + 2 * SIM_LATENCY;
 		post_additions(link, 0, depth);
 		expect_additions(link, 0, 8);
 		if (depth > 8)

@@ -149,12 +149,33 @@ static void leave_orphan(struct sim_link *link, u32 psn, u64 seed)
 	progress.restarts++;
 }
 
+/*
+ * A path that keeps delivering must not fail, however deep its queue is. At the slowest rate, a few
+ * packets take as long as the shortest ACK timeout.
+ */
+static void slow_down(struct sim_link *link, struct sim_bottleneck *bottlenecks)
+{
+	int i;
+
+	/* APM takes a packet to be stale after half an ACK timeout, which such a queue outlasts. */
+	if (!link->may_fail)
+		link->meddle = NULL;
+	for (i = 0; i < ARRAY_SIZE(link->towards); i++) {
+		bottlenecks[i] = (struct sim_bottleneck){
+			.packet_ns = xroce_sim_below(link, 200 * NSEC_PER_USEC),
+			.limit = 4 << xroce_sim_below(link, 9),
+		};
+		link->towards[i] = &bottlenecks[i];
+	}
+}
+
 static void run_schedule(struct kunit *test, u32 seed)
 {
 	struct sim_link *link = xroce_sim_link(test, seed % 3 ? IB_QPT_RC : IB_QPT_XRC_INI,
 					       seed % 3 == 1);
 	/* The generator's first numbers are small if its seed is. */
 	u64 spread = seed * GOLDEN_RATIO_64;
+	struct sim_bottleneck bottlenecks[ARRAY_SIZE(link->towards)];
 	u32 psn;
 
 	progress.seed = seed;
@@ -172,6 +193,9 @@ static void run_schedule(struct kunit *test, u32 seed)
 	link->impair.reorder = sometimes(link, 20);
 	link->impair.corrupt = sometimes(link, 2);
 	link->impair.refuse = sometimes(link, 5);
+	link->impair.mark = sometimes(link, 20);
+	if (xroce_sim_chance(link, 30))
+		slow_down(link, bottlenecks);
 	xroce_sim_workload(link, spread, 1 + xroce_sim_below(link, 32));
 
 	progress.schedules++;

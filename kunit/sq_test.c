@@ -26,6 +26,7 @@ static void requests_are_repeated_from_copies_that_have_moved(struct kunit *test
 {
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
 
+	xroce_sim_warm_up(link);
 	/* This keeps the cached WQEs from beginning at the start of the cache. */
 	post_writes(link, 3);
 	expect_writes(link, 3);

@@ -69,6 +69,35 @@ static void a_lost_packet_costs_its_message_but_no_receive(struct kunit *test)
 	}
 }
 
+static void a_full_queue_loses_nothing(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+	int i;
+
+	link->impair.refuse = 40;
+	for (i = 0; i < 20; i++) {
+		xroce_sim_post_recv(link->b, i, TARGET, LENGTH);
+		xroce_sim_post(link, (struct sim_send){ i, IB_WR_SEND, .length = LENGTH });
+	}
+	xroce_sim_settle(link);
+	for (i = 0; i < 20; i++) {
+		xroce_sim_expect(link->a, &link->a->send_cq, i, IB_WC_SUCCESS);
+		xroce_sim_expect(link->b, &link->b->recv_cq, i, IB_WC_SUCCESS);
+	}
+	KUNIT_EXPECT_EQ(test, link->sent, 60);
+}
+
+static void an_interface_that_drops_everything_does_not_hold_sends_for_ever(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+	u64 start = link->now;
+
+	link->impair.refuse = 100;
+	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND, .length = 200 * SIM_MTU });
+	transfer(link, (struct sim_send){ .opcode = IB_WR_SEND });
+	KUNIT_EXPECT_LT(test, link->now - start, NSEC_PER_SEC);
+}
+
 static void a_message_that_cannot_land_is_dropped_in_silence(struct kunit *test)
 {
 	struct sim_link *link = test->priv;
@@ -150,6 +179,8 @@ static void arming_takes_traffic_both_ways_and_the_peer_follows(struct kunit *te
 static struct kunit_case cases[] = {
 	KUNIT_CASE(sends_and_writes_arrive_and_nothing_answers),
 	KUNIT_CASE(a_lost_packet_costs_its_message_but_no_receive),
+	KUNIT_CASE(a_full_queue_loses_nothing),
+	KUNIT_CASE(an_interface_that_drops_everything_does_not_hold_sends_for_ever),
 	KUNIT_CASE(a_message_that_cannot_land_is_dropped_in_silence),
 	KUNIT_CASE(a_message_that_is_too_long_costs_no_receive),
 	KUNIT_CASE(a_receive_with_a_wrong_key_fails_the_receiver),

@@ -76,8 +76,8 @@ static void a_truncated_header_is_refused_for_every_opcode(struct kunit *test)
 		for (len = 0; len < full; len++)
 			KUNIT_EXPECT_EQ(test, xroce_header_parse(&hdr, buf, len), -EBADMSG);
 	}
-	/* 25 each for RC and XRC, 12 for UC and two for UD. */
-	KUNIT_EXPECT_EQ(test, known, 64);
+	/* 25 each for RC and XRC, 12 for UC, two for UD, and the CNP. */
+	KUNIT_EXPECT_EQ(test, known, 65);
 }
 
 static void impossible_lengths_and_versions_are_refused(struct kunit *test)

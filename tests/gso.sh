@@ -39,6 +39,21 @@ slow_a_capture_at_the_far_end_gets_single_packets() {
 	wait
 }
 
+received_frames() { on b nstat -asz IpInReceives | awk '/^Ip/ { print $2 }'; }
+
+# veth does GRO only for a peer that has no TSO.
+slow_gro_joins_the_segments_again() {
+	local frames
+
+	untidy
+	on a ethtool -K a1 tso off tx-udp-segmentation off
+	on b ethtool -K b1 gro on
+	frames=$(received_frames)
+	flood write 65536 1 1 xr_b 10.0.1.2 xr_a 10.0.1.1
+	(($(counted xr_b 1 rx_accepted) > 3 * ($(received_frames) - frames)))
+	(($(counted xr_b 1 rx_bad_icrc) == 0))
+}
+
 # The bridge's other port has no GSO, so the stack takes them apart on the way.
 slow_a_gso_packet_that_is_split_on_its_way_has_the_right_icrcs() {
 	untidy

@@ -25,7 +25,7 @@ _xroce_interfaces() { sed -n 's/^ *\([^ :]*\):.*/\1/p' /proc/net/dev; }
 
 # _xroce_choices PROGRAM WORD...: what may follow those words.
 _xroce_choices() {
-	local xroce=$1 actions='drop duplicate delay corrupt rnr cut'
+	local xroce=$1 actions='drop duplicate delay corrupt mark rnr cut'
 
 	shift
 	case "$*" in
@@ -52,7 +52,8 @@ _xroce_choices() {
 	'inject '*' cq '* | 'inject '*' srq '*) echo fail ;;
 	'inject '*' cut'*) echo in out after ;;
 	'inject '*' rnr'*) echo after count share seed ;;
-	'inject '*' drop'* | 'inject '*' duplicate'* | 'inject '*' delay'* | 'inject '*' corrupt'*)
+	'inject '*' drop'* | 'inject '*' duplicate'* | 'inject '*' delay'* | 'inject '*' corrupt'* | \
+		'inject '*' mark'*)
 		echo in out after count share seed
 		;;
 	'inject show '* | 'inject clear '*) ;;

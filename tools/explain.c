@@ -11,6 +11,7 @@ static const struct {
 	{ "response", "the peer has not answered a read, atomic or flush" },
 	{ "peer-receive", "the peer has no receive posted, and answers with RNR" },
 	{ "link-queue", "the interface's queue is full" },
+	{ "window", "other QPs to the same address fill the send window" },
 	{ "rts", "the QP is in SQD" },
 	{ "rtr", "packets have come, and the QP is not in RTR yet" },
 	{ "receive", "a message has come, and no receive was posted" },

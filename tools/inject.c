@@ -43,12 +43,13 @@ static enum xroce_action read_action(void)
 		[XROCE_ACTION_DROP] = "drop", [XROCE_ACTION_DUPLICATE] = "duplicate",
 		[XROCE_ACTION_DELAY] = "delay", [XROCE_ACTION_CORRUPT] = "corrupt",
 		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
+		[XROCE_ACTION_MARK] = "mark",
 	};
 
 	for (size_t action = XROCE_ACTION_DROP; action < MNL_ARRAY_SIZE(words); action++)
 		if (args_match(words[action]))
 			return action;
-	args_fail("next comes drop, duplicate, delay, corrupt, rnr, cut, fail or clear");
+	args_fail("next comes drop, duplicate, delay, corrupt, mark, rnr, cut, fail or clear");
 }
 
 static void read_rule(struct values *values)

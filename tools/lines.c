@@ -62,7 +62,8 @@ static void show_trouble(const struct record *record, const char *name, const ch
 static bool is_loss(const char *counter)
 {
 	static const char * const harmless[] = {
-		"rx_accepted", "rx_duplicate", "rx_probe", "rx_backup_probe", "tx_sent",
+		"rx_accepted", "rx_congestion", "rx_duplicate", "rx_probe", "rx_backup_probe",
+		"tx_sent",
 	};
 
 	for (size_t i = 0; i < MNL_ARRAY_SIZE(harmless); i++)
@@ -134,6 +135,13 @@ static void print_queues(const struct record *qp, int depth)
 			if (!number_of(qp, "timeout-us"))
 				fputs("  no timeout", stdout);
 		}
+	}
+	if (field_of(qp, "window") || field_of(qp, "limited-by")) {
+		next_line(depth);
+		fputs("rate     ", stdout);
+		show(qp, "  window {window} packets");
+		show(qp, "  round trip {rtt-us} us");
+		show(qp, "  limited by {limited-by}");
 	}
 	if (field_of(qp, "recv-cqn") || field_of(qp, "expected-psn")) {
 		next_line(depth);

@@ -26,7 +26,7 @@ static const struct command {
 	  "xroce watch [DEVICE[/PORT] [qp QPN]]\n",
 	  "prints events, changes of state and migrations as they happen.\n" },
 	{ "inject", command_inject,
-	  "xroce inject DEVICE[/PORT] [qp QPN] { drop | duplicate | corrupt | delay TIME }\n"
+	  "xroce inject DEVICE[/PORT] [qp QPN] { drop | duplicate | corrupt | mark | delay TIME }\n"
 	  "             [in | out] [after N] [count N] [share PERCENT% [seed N]]\n"
 	  "xroce inject DEVICE[/PORT] [qp QPN] rnr [after N] [count N] [share ...]\n"
 	  "xroce inject DEVICE[/PORT] [qp QPN] cut [in | out] [after N]\n"

@@ -76,6 +76,37 @@ test_rxe_understands_xroce_and_the_other_way_round() {
 	(($(counter xr0 1 rx_accepted) > 700 && $(counter xr0 1 rx_bad_icrc) == 0))
 }
 
+# Nothing but back-pressure slows the responses down, since rxe asks for all of them at once.
+slow_rxe_reads_16_mib_through_fq_codel() {
+	local read='ib_read_bw -d DEVICE -x GID -F -s 16M -n 5 -o 1 -N --report_gbits'
+
+	meet_rxe
+	on a tc -batch - <<-EOF
+		qdisc add dev $own_link root handle 1: tbf rate 100mbit burst 20k limit 1m
+		qdisc add dev $own_link parent 1:1 fq_codel
+	EOF
+	matches "$(pair a "$(as_xroce "$read" 2)" "$RXE" "$(as_rxe "$read SERVER" 2)")" \
+		'^ 16777216 +5 +[0-9.]+ +0\.0[89]'
+}
+
+slow_each_crc_routine_is_right() {
+	local crc
+
+	needs_one_kernel
+	meet_rxe
+	for crc in library fold crypto; do
+		rmmod xroce
+		insmod "$MODULE" crc=$crc copy=memcpy
+		untidy
+		[ "$(</sys/module/xroce/parameters/crc)" = $crc ]
+		on a xroce add xr0 $own_link
+		until_true 20 has_gid xr0 1 10.0.0.2
+		rping_both_ways 2
+	done
+	rmmod xroce
+	refuses 'Invalid' insmod "$MODULE" crc=abacus
+}
+
 slow_every_transport() {
 	local transport
 

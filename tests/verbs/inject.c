@@ -43,9 +43,11 @@ static void hit_in_every_way(struct host *a, struct host *b)
 	hit_once(a, b, b, "drop in", b, "hw_counters/rx_injected_drop");
 	hit_once(a, b, a, "corrupt", b, "hw_counters/rx_bad_icrc");
 	hit_once(a, b, b, "corrupt in", b, "counters/port_rcv_errors");
+	hit_once(a, b, a, "mark", a, "hw_counters/rx_congestion");
+	hit_once(a, b, b, "mark in", b, "hw_counters/cnps_sent");
 	hit_once(a, b, b, "rnr", a, "hw_counters/rnr_retries");
 	EQUAL(COUNTED(a, "injected_faults") + COUNTED(b, "injected_faults") - before,
-	      local ? 14 : 7);
+	      local ? 18 : 9);
 }
 
 static void delay_both_ways(struct host *a, struct host *b)

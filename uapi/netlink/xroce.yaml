@@ -22,7 +22,7 @@ definitions:
   - type: enum
     name: action
     name-prefix: xroce-action-
-    entries: [none, drop, duplicate, delay, corrupt, rnr, cut]
+    entries: [none, drop, duplicate, delay, corrupt, rnr, cut, mark]
 
 attribute-sets:
   - name: xroce

@@ -10,7 +10,8 @@
 #include "netlink/watch.h"
 #include "port/port.h"
 #include "verbs/device.h"
-#include "wire/bulk.h"
+#include "wire/copy.h"
+#include "wire/crc.h"
 
 /* `rdma link add` can pass on only an errno, so the cause goes to the log. */
 static int newlink(const char *name, struct net_device *netdev)
@@ -34,10 +35,12 @@ static int __init xroce_init(void)
 {
 	int err;
 
-	xroce_bulk_init();
-	err = xroce_cpus_init();
+	err = xroce_copy_init() ?: xroce_crc_init();
 	if (err)
 		return err;
+	err = xroce_cpus_init();
+	if (err)
+		goto err_crc;
 	err = xroce_runners_init();
 	if (err)
 		goto err_cpus;
@@ -61,6 +64,8 @@ err_runners:
 	xroce_runners_exit();
 err_cpus:
 	xroce_cpus_exit();
+err_crc:
+	xroce_crc_exit();
 	return err;
 }
 
@@ -73,6 +78,7 @@ static void __exit xroce_exit(void)
 	xroce_ports_exit();
 	xroce_runners_exit();
 	xroce_cpus_exit();
+	xroce_crc_exit();
 }
 
 /* If the driver is built in, it must start after the RDMA core and IPv6. */

@@ -5,6 +5,18 @@
 #include "net/rx.h"
 #include "net/tx.h"
 
+static noinline_for_stack enum xroce_counter send_marked(const struct xroce_tx *tx,
+							 const struct xroce_tx_desc *desc)
+{
+	struct xroce_flow flow = *tx->flow;
+	struct xroce_tx marked = *tx;
+
+	marked.flow = &flow;
+	xroce_ecn_set(&flow, INET_ECN_CE);
+	xroce_ecn_set(&marked.peer_flow, INET_ECN_CE);
+	return xroce_tx_packet(&marked, desc, false);
+}
+
 static enum xroce_counter inject_tx(const struct xroce_tx *tx, const struct xroce_tx_desc *desc)
 {
 	struct xroce_delayed_packet packet = { *tx->flow, tx->qpn, false, *desc };
@@ -21,6 +33,8 @@ static enum xroce_counter inject_tx(const struct xroce_tx *tx, const struct xroc
 		return xroce_tx_packet(tx, desc, false);
 	case XROCE_ACTION_CORRUPT:
 		return xroce_tx_packet(tx, desc, true);
+	case XROCE_ACTION_MARK:
+		return send_marked(tx, desc);
 	case XROCE_ACTION_DUPLICATE:
 		xroce_tx_packet(tx, desc, false);
 		return xroce_tx_packet(tx, desc, false);
@@ -52,6 +66,14 @@ static enum xroce_counter receive_or_rnr(struct xroce_qp *qp, const struct xroce
 	return verdict;
 }
 
+static void deliver_marked(const struct xroce_rx *rx, struct xroce_packet pkt,
+			   struct xroce_flow *flow)
+{
+	xroce_ecn_set(flow, INET_ECN_CE);
+	pkt.flow = flow;
+	xroce_rx_deliver(rx, &pkt, receive_or_rnr);
+}
+
 /* Returns true if the packet is still to be delivered. */
 static noinline_for_stack bool apply_rx_rules(const struct xroce_rx *rx,
 					      const struct xroce_packet *pkt)
@@ -74,6 +96,10 @@ static noinline_for_stack bool apply_rx_rules(const struct xroce_rx *rx,
 	if (action == XROCE_ACTION_DUPLICATE) {
 		xroce_rx_deliver(rx, pkt, receive_or_rnr);
 		return true;
+	}
+	if (action == XROCE_ACTION_MARK) {
+		deliver_marked(rx, *pkt, &packet.flow);
+		return false;
 	}
 	if (action == XROCE_ACTION_DELAY && xroce_delay_add(&injector->delayed, &packet, delay))
 		return false;

@@ -4,13 +4,28 @@
 
 #include "net/dmac.h"
 
+/* Under IPsec, this is the neighbour of the tunnel's far end, if there is a tunnel. */
+static struct neighbour *next_hop(struct dst_entry *dst, const struct xroce_flow *flow)
+{
+	return dst_neigh_lookup(dst, &flow->daddr.s6_addr32[xroce_flow_is_ipv4(flow) ? 3 : 0]);
+}
+
+bool xroce_dmac_is_known(struct dst_entry *dst, const struct xroce_flow *flow)
+{
+	struct neighbour *neighbour = next_hop(dst, flow);
+	bool known;
+
+	if (!neighbour)
+		return false;
+	known = READ_ONCE(neighbour->nud_state) & NUD_VALID;
+	neigh_release(neighbour);
+	return known;
+}
+
 void xroce_restore_dmac(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac)
 {
-	const void *daddr = &flow->daddr.s6_addr32[xroce_flow_is_ipv4(flow) ? 3 : 0];
-	struct neighbour *neighbour;
+	struct neighbour *neighbour = next_hop(dst, flow);
 
-	/* Under IPsec, this is the neighbour of the tunnel's far end, if there is a tunnel. */
-	neighbour = dst_neigh_lookup(dst, daddr);
 	if (!neighbour)
 		return;
 

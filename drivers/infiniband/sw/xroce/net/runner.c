@@ -13,7 +13,7 @@
  */
 #define CREDIT		(2 * NSEC_PER_MSEC)
 
-/* A runner takes about a KiB, which kmalloc() would round up to two. */
+/* A runner takes under 1.5 KiB, which kmalloc() would round up to two. */
 static struct kmem_cache *cache __read_mostly;
 static struct workqueue_struct *workqueue __read_mostly;
 static struct workqueue_struct *rnr_workqueue __read_mostly;
@@ -73,6 +73,16 @@ static void leave_dead_port(struct xroce_runner *runner)
 		xroce_failover_ports_changed(qp, xroce_live_ports(runner->dev));
 }
 
+static void excuse_queued_packets(struct xroce_runner *runner, u64 now)
+{
+	struct xroce_qp *qp = &runner->qp;
+	struct net_device *netdev;
+
+	netdev = xroce_port_live_netdev(xroce_dev_port(runner->dev, qp->primary.flow.port));
+	if (netdev && xroce_backlog_is_moving(&runner->backlog, qp, netdev))
+		xroce_retry_postpone(qp, now);
+}
+
 static void claim_unless_stopped(struct xroce_runner *runner, struct xroce_run *run)
 {
 	spin_lock(&runner->lock);
@@ -83,11 +93,14 @@ static void claim_unless_stopped(struct xroce_runner *runner, struct xroce_run *
 
 static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct xroce_batch *batch)
 {
-	u32 i;
+	u32 taken;
 
 	spin_lock(&runner->lock);
 	runner->turns++;
 	leave_dead_port(runner);
+	if (unlikely(xroce_retry_timer_expired(&runner->qp.retry, run->now)))
+		excuse_queued_packets(runner, run->now);
+	batch->limit = xroce_backlog_room(&runner->backlog, &runner->qp, run->now);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
 	xroce_sq_trim(&runner->qp.sq, run->now);
 	run->budget -= batch->count ?: 1;
@@ -95,10 +108,9 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 	if (batch->count) {
 		spin_unlock(&runner->lock);
 		runner->sent_on = smp_processor_id();
-		i = xroce_tx_batch(run, runner, batch);
+		taken = xroce_tx_batch(run, runner, batch);
 		spin_lock(&runner->lock);
-		for (; i < batch->count; i++)
-			xroce_transport_refused(&runner->qp, &batch->descs[i], run->now);
+		xroce_transport_sent(&runner->qp, batch, taken, run->now);
 		xroce_batch_clear(batch);
 	}
 
@@ -281,6 +293,13 @@ static void continue_on_same_cpu(struct work_struct *work)
 	run_now(container_of(work, struct xroce_runner, same_cpu_work), true);
 }
 
+static int backlog_drained(struct wait_queue_entry *wait, unsigned int mode, int flags, void *key)
+{
+	queue_work(workqueue, &container_of(wait, struct xroce_runner, backlog.wait)->work);
+	list_del_init_careful(&wait->entry);
+	return 1;
+}
+
 static bool visit_one(struct xroce_runner *runner, xroce_visit_fn visit, void *arg)
 {
 	bool running, changed;
@@ -375,9 +394,12 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 	INIT_WORK(&runner->rnr_work, retry_after_rnr);
 	INIT_WORK(&runner->same_cpu_work, continue_on_same_cpu);
 
-	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);
+	err = xroce_backlog_init(&runner->backlog, backlog_drained);
 	if (err)
 		goto err_free;
+	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);
+	if (err)
+		goto err_backlog;
 	err = publish(runner, ibqp);
 	if (err)
 		goto err_qp;
@@ -385,6 +407,8 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 
 err_qp:
 	xroce_qp_cleanup(&runner->qp);
+err_backlog:
+	xroce_backlog_cleanup(&runner->backlog);
 err_free:
 	kmem_cache_free(cache, runner);
 	return ERR_PTR(err);
@@ -399,6 +423,7 @@ void xroce_runner_destroy(struct xroce_runner *runner)
 {
 	xroce_table_remove(&runner->dev->hca.qps, runner->number);
 	xroce_runner_stop(runner);
+	xroce_backlog_cleanup(&runner->backlog);
 	hrtimer_cancel(&runner->timer);
 	cancel_work_sync(&runner->work);
 	cancel_work_sync(&runner->rnr_work);

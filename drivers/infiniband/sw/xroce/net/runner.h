@@ -16,6 +16,7 @@
 #include <linux/hrtimer.h>
 
 #include "device/device.h"
+#include "net/backlog.h"
 #include "transport/transport.h"
 
 #define XROCE_GSI_QPN		1
@@ -26,6 +27,7 @@
 struct xroce_runner {
 	spinlock_t lock;	/* guards the fields from @qp to @timer_at */
 	struct xroce_qp qp;
+	struct xroce_backlog backlog;
 	bool claimed;
 	bool again;		/* the QP has had work since its claimant last polled it */
 	bool stopped;

@@ -62,8 +62,7 @@ static enum xroce_counter parse(struct xroce_packet *pkt, const struct xroce_byt
 	int err = xroce_packet_parse(pkt, bytes);
 
 	if (err == -EOPNOTSUPP)
-		return pkt->hdr.opcode == XROCE_OPCODE_CNP ? XROCE_RX_CONGESTION :
-							     XROCE_RX_BAD_OPCODE;
+		return XROCE_RX_BAD_OPCODE;
 	if (err)
 		return XROCE_RX_MALFORMED;
 	return (pkt->hdr.pkey & PKEY_BASE) == PKEY_BASE ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_PKEY;

@@ -51,8 +51,8 @@ static bool is_roce(struct sk_buff *skb, u8 family)
 
 /*
  * Takes packets after the firewall and just before UDP. UDP would give the socket nothing from a
- * VRF, and would segment a GSO packet, which costs more than all that the driver does. The socket
- * gets what this hook leaves, such as packets with IPv6 extension headers.
+ * VRF, and would segment a GSO or GRO packet, which costs more than all that the driver does. The
+ * socket gets what this hook leaves, such as packets with IPv6 extension headers.
  */
 static unsigned int take_packet(void *sk, struct sk_buff *skb, const struct nf_hook_state *state)
 {
@@ -81,6 +81,8 @@ static int open_socket(struct net *net, u8 family, struct xroce_socket *socket)
 	if (err)
 		return err;
 	setup_udp_tunnel_sock(net, socket->sock->sk, &tunnel);
+	/* GRO then joins packets that have a UDP checksum, as a GSO packet's segments do. */
+	udp_set_bit(GRO_ENABLED, socket->sock->sk);
 	socket->hook = (struct nf_hook_ops){
 		.hook = take_packet,
 		.priv = socket->sock->sk,

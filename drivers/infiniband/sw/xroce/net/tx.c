@@ -65,6 +65,14 @@ void xroce_tx_account(const struct xroce_tx *tx, const struct xroce_tx_desc *des
 		xroce_tx_count(tx, XROCE_MULTICAST_SENT);
 }
 
+/* XPS picks a transmit queue by the sending CPU, and packets in two queues overtake each other. */
+static void keep_to_one_queue(struct sk_buff *skb, u32 qpn)
+{
+#ifdef CONFIG_XPS
+	skb->sender_cpu = qpn % nr_cpu_ids + 1;
+#endif
+}
+
 static enum xroce_counter send_by_ip(const struct xroce_tx *tx, const struct xroce_tx_desc *descs,
 				     u32 n, bool bad_icrc)
 {
@@ -87,6 +95,9 @@ static enum xroce_counter send_by_ip(const struct xroce_tx *tx, const struct xro
 	if (bad_icrc)
 		skb->data[skb->len - XROCE_ICRC_LEN - 1] ^= 1;
 
+	if (tx->owner)
+		skb_set_owner_w(skb, tx->owner);
+	keep_to_one_queue(skb, tx->qpn);
 	skb_dst_set_noref(skb, dst);
 	skb->priority = xroce_skb_priority(flow, dst->dev != tx->netdev);
 	if (IS_ENABLED(CONFIG_IPV6) && !xroce_flow_is_ipv4(flow))
@@ -119,8 +130,8 @@ static u32 gso_count(const struct xroce_tx *tx, const struct xroce_tx_desc *desc
 	struct net_device *netdev = tx->dst ? tx->dst->dev : NULL;
 	u32 size;
 
-	if (left == 1 || !netdev || !xroce_gso_allowed(netdev) ||
-	    (netdev != tx->netdev && !xroce_gso_allowed(tx->netdev)))
+	if (left == 1 || !netdev || !xroce_gso_allowed(netdev, tx->flow) ||
+	    (netdev != tx->netdev && !xroce_gso_allowed(tx->netdev, tx->flow)))
 		return 1;
 	size = min3(READ_ONCE(netdev->gso_max_size), READ_ONCE(netdev->gso_ipv4_max_size),
 		    GSO_LEGACY_MAX_SIZE);
@@ -167,6 +178,9 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 	u32 done, n;
 
 	xroce_tx_route(&tx);
+	/* Packets that wait for a neighbour are as good as lost, and must not hold others up. */
+	if (!standby && tx.dst && xroce_dmac_is_known(tx.dst, flow))
+		tx.owner = runner->backlog.owner->sk;
 	if (standby && tx.dst && xroce_backup_known_mac(tx.dev, &flow->daddr, mac))
 		xroce_restore_dmac(tx.dst, flow, mac);
 	for (done = 0; done < batch->count; done += n) {

@@ -24,6 +24,7 @@ struct xroce_tx {
 	struct xroce_runner *sender;	/* NULL if a delayed packet has outlived its QP */
 	u32 qpn;
 	const struct xroce_flow *flow;
+	struct sock *owner;		/* counts the packets into a backlog, or is NULL */
 
 	/* xroce_tx_route() sets these. Packets go to @peer, or by @dst, or else nowhere. */
 	struct net_device *netdev;	/* the sending port's interface */

@@ -21,7 +21,18 @@ static bool is_shaped(struct net_device *netdev)
 	       !(rcu_dereference_bh(queue->qdisc)->flags & TCQ_F_CAN_BYPASS);
 }
 
-bool xroce_gso_allowed(struct net_device *netdev)
+/*
+ * The ICRC covers the IPv4 ID. The kernel adds one to that for each segment, but a card that does
+ * the segmenting need not.
+ */
+static bool segments_as_expected(const struct net_device *netdev, const struct xroce_flow *flow)
 {
-	return netdev->features & NETIF_F_GSO_UDP_L4 && !is_shaped(netdev) && !is_captured(netdev);
+	if (!(netdev->features & NETIF_F_GSO_UDP_L4))
+		return netdev->features & NETIF_F_GSO;
+	return !netdev->dev.parent || !xroce_flow_is_ipv4(flow);
+}
+
+bool xroce_gso_allowed(struct net_device *netdev, const struct xroce_flow *flow)
+{
+	return segments_as_expected(netdev, flow) && !is_shaped(netdev) && !is_captured(netdev);
 }

@@ -5,10 +5,12 @@
 
 #include <linux/netdevice.h>
 
+#include "wire/frame.h"
+
 /*
- * Whether @netdev supports UDP GSO, and has no capture or shaping qdisc that needs to see each
- * packet. Needs bottom halves off.
+ * Whether a GSO packet that leaves by @netdev is segmented right, and no capture or shaping qdisc
+ * needs to see each packet. Needs bottom halves off.
  */
-bool xroce_gso_allowed(struct net_device *netdev);
+bool xroce_gso_allowed(struct net_device *netdev, const struct xroce_flow *flow);
 
 #endif

@@ -15,7 +15,7 @@ static const struct nla_policy policy[XROCE_A_MAX + 1] = {
 	[XROCE_A_FROM]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
 	[XROCE_A_CQN]		= { .type = NLA_U32 },
 	[XROCE_A_SRQN]		= { .type = NLA_U32 },
-	[XROCE_A_ACTION]	= NLA_POLICY_RANGE(NLA_U32, XROCE_ACTION_DROP, XROCE_ACTION_CUT),
+	[XROCE_A_ACTION]	= NLA_POLICY_RANGE(NLA_U32, XROCE_ACTION_DROP, XROCE_ACTION_MARK),
 	[XROCE_A_INBOUND]	= { .type = NLA_FLAG },
 	[XROCE_A_AFTER]		= { .type = NLA_U32 },
 	[XROCE_A_COUNT]		= { .type = NLA_U32 },

@@ -64,6 +64,7 @@ static int dump_rules(struct dump *dump)
 		[XROCE_ACTION_DROP] = "drop", [XROCE_ACTION_DUPLICATE] = "duplicate",
 		[XROCE_ACTION_DELAY] = "delay", [XROCE_ACTION_CORRUPT] = "corrupt",
 		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
+		[XROCE_ACTION_MARK] = "mark",
 	};
 	struct xroce_inject_rules *rules = &dump->dev->injector->rules;
 	struct xroce_details *details = &dump->details;

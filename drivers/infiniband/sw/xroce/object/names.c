@@ -40,6 +40,8 @@ const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS] = {
 	[XROCE_BYTES_SENT].name		= "bytes_sent",
 	[XROCE_MULTICAST_RECEIVED].name	= "multicast_received",
 	[XROCE_MULTICAST_SENT].name	= "multicast_sent",
+	[XROCE_ECN_MARKS].name		= "ecn_marks",
+	[XROCE_CNPS_SENT].name		= "cnps_sent",
 };
 
 const char * const xroce_cause_names[XROCE_NUM_CAUSES] = {

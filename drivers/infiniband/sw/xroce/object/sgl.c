@@ -3,7 +3,7 @@
 #include <linux/net.h>
 
 #include "object/sgl.h"
-#include "wire/bulk.h"
+#include "wire/copy.h"
 
 #define WRITING		(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
 

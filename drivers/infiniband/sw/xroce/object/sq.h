@@ -9,7 +9,7 @@
 
 #include "object/cq.h"
 
-#define XROCE_MAX_CACHED_WQES	128U
+#define XROCE_MAX_CACHED_WQES	1024U
 
 /* These extend the traits of wire/opcode.h. A local WQE makes no packet. */
 #define XROCE_LOCAL	BIT(31)

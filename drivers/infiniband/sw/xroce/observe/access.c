@@ -3,7 +3,7 @@
 #include <linux/sched/signal.h>
 
 #include "observe/access.h"
-#include "wire/bulk.h"
+#include "wire/crc.h"
 
 #define CHUNK_PAGES	16
 

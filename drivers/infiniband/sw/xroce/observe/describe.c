@@ -97,6 +97,11 @@ static void put_progress(struct xroce_details *details, const struct xroce_qp *q
 			 qp->rnr_retry - min(qp->retry.rnr_retries, qp->rnr_retry));
 	xroce_put_number(details, "timeout-us",
 			 div_u64(xroce_retry_timeout(qp), NSEC_PER_USEC));
+	if (qp->share.window)
+		xroce_put_number(details, "window", qp->share.window);
+	if (qp->share.rtt.smoothed)
+		xroce_put_number(details, "rtt-us",
+				 DIV_ROUND_UP(qp->share.rtt.smoothed, NSEC_PER_USEC));
 }
 
 static void put_waits(struct xroce_details *details, const struct xroce_qp *qp)
@@ -107,6 +112,7 @@ static void put_waits(struct xroce_details *details, const struct xroce_qp *qp)
 	if (awaited && qp->retry.waiting_since)
 		xroce_put_number(details, "sq-waited-ms",
 				 div_u64(ktime_get_ns() - qp->retry.waiting_since, NSEC_PER_MSEC));
+	xroce_put_text(details, "limited-by", xroce_sq_limited_by(qp));
 	xroce_put_text(details, "rq-waits-for", xroce_rq_waits_for(qp));
 }
 

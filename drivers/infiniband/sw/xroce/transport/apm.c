@@ -43,7 +43,7 @@ void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 	xroce_qp_report(qp, XROCE_REPORT_MIGRATION, qp->primary.flow.port, qp->alternate.flow.port,
 			cause);
 	swap(qp->primary, qp->alternate);
-	qp->paused_until = 0;
+	qp->pause = (struct xroce_pause){};
 	/* The RDMA core does not follow a migration, and its dumps read this field. */
 	WRITE_ONCE(qp->ibqp->port, qp->primary.flow.port);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/batch.h"
-#include "wire/bulk.h"
+#include "wire/copy.h"
 
 /* A payload up to this length is cheaper to copy than to take page references for. */
 #define COPY_BREAK	256

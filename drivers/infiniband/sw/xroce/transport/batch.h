@@ -15,6 +15,7 @@ struct xroce_batch {
 	struct xroce_flow flow;
 	bool standby;	/* on a backup path that may be dead, so never refused */
 	struct xroce_qp *next_qp;	/* another QP that needs a poll after this one, or NULL */
+	u32 limit;	/* the packets that the interface has room for, up to XROCE_BATCH */
 	u32 count;
 	u32 used;	/* bytes of @buffer */
 	struct xroce_tx_desc descs[XROCE_BATCH];
@@ -23,7 +24,7 @@ struct xroce_batch {
 
 static inline bool xroce_batch_has_room(const struct xroce_batch *batch)
 {
-	return batch->count < XROCE_BATCH &&
+	return batch->count < batch->limit &&
 	       batch->used + XROCE_MAX_PACKET_LEN <= XROCE_BATCH_BYTES;
 }
 

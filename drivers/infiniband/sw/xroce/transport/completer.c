@@ -79,6 +79,7 @@ static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_p
 	if (err)
 		return fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 
+	qp->retry.more_to_come = !(hdr->traits & XROCE_LAST);
 	xroce_retry_progress(qp, qp->req.unacked + 1, now);
 	return XROCE_RX_ACCEPTED;
 }

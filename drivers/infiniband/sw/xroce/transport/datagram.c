@@ -16,6 +16,9 @@ static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce
 	if (send->length > READ_ONCE(qp->hca->mtu[ah->flow.port - 1]))
 		return IB_WC_LOC_LEN_ERR;
 	*flow = ah->flow;
+	/* The receiver sees the traffic class, so it stays as it is, but a mark is not echoed. */
+	if (INET_ECN_is_ce(flow->traffic_class))
+		xroce_ecn_set(flow, INET_ECN_ECT_0);
 	flow->sport = rdma_get_udp_sport(flow->flow_label, qp->ibqp->qp_num, send->wqe.ud.qpn);
 	return IB_WC_SUCCESS;
 }
@@ -39,7 +42,7 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 		return true;
 	}
 
-	xroce_qp_header(qp, &hdr, xroce_data_operation(send->traits | XROCE_ONLY), req->sent);
+	xroce_qp_header(qp, &hdr, xroce_data_operation(send->traits | XROCE_ONLY), req->next);
 	hdr.dest_qpn = send->wqe.ud.qpn;
 	hdr.qkey = send->wqe.ud.qkey & QKEY_OWN ? qp->qkey : send->wqe.ud.qkey;
 	hdr.src_qpn = qp->ibqp->qp_num;
@@ -50,8 +53,9 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 		xroce_requester_fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 		return true;
 	}
-	req->unacked = ++req->sent;
-	xroce_qp_complete_send(qp, IB_WC_SUCCESS);
+	send->psn = req->next++;
+	send->end_psn = req->next;
+	req->sent = req->next;
 	return true;
 }
 
@@ -77,6 +81,13 @@ static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_recv_targ
 	return IB_WC_LOC_PROT_ERR;
 }
 
+enum xroce_counter xroce_datagram_admit(const struct xroce_qp *qp, const struct xroce_packet *pkt)
+{
+	if (pkt->flow->port != qp->primary.flow.port)
+		return XROCE_RX_WRONG_PATH;
+	return pkt->hdr.qkey == qp->qkey ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_QKEY;
+}
+
 enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroce_packet *pkt)
 {
 	const struct xroce_header *hdr = &pkt->hdr;
@@ -96,10 +107,6 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 	};
 	int err;
 
-	if (flow->port != qp->primary.flow.port)
-		return XROCE_RX_WRONG_PATH;
-	if (hdr->qkey != qp->qkey)
-		return XROCE_RX_BAD_QKEY;
 	xroce_recv_target_get(qp, &qp->resp.srq, &target);
 	/* Anyone may send a datagram, so one that is too long must not harm the QP. */
 	err = xroce_hold_recv(qp, &target, wc.byte_len);

@@ -21,6 +21,7 @@ struct xroce_macroflow {
 	u32 era;
 	u64 era_began;
 	u64 lossy_until;
+	u64 unanswered_since;	/* the first turn after the last ACK, or 0 */
 };
 
 /* QPs that cannot get memory for a macroflow of their own still have to make progress. */
@@ -65,6 +66,7 @@ void xroce_macroflow_join(struct xroce_qp *qp, struct xroce_hca *hca)
 }
 
 static struct xroce_macroflow *lock(struct xroce_share *share)
+	__acquires(&share->macroflow->lock)
 {
 	struct xroce_macroflow *macroflow = share->macroflow;
 
@@ -77,6 +79,7 @@ static struct xroce_macroflow *lock(struct xroce_share *share)
 }
 
 static void unlock(struct xroce_share *share)
+	__releases(&share->macroflow->lock)
 {
 	struct xroce_macroflow *macroflow = share->macroflow;
 	bool active = share->queued || share->packets;
@@ -146,9 +149,10 @@ void xroce_macroflow_begin_poll(struct xroce_qp *qp, u64 now)
 		return;
 	macroflow = lock(share);
 	give_back(share, share->acked);
+	macroflow->unanswered_since = macroflow->in_flight ? now : 0;
 	xroce_window_on_ack(&macroflow->window, share->acked, macroflow->active, now);
 	if (share->sample)
-		xroce_window_on_rtt(&macroflow->window, share->sample);
+		xroce_rtt_add(&macroflow->window.rtt, share->sample);
 	if (share->wait && macroflow->window.rtt.smoothed)
 		xroce_window_on_wait(&macroflow->window, share->wait, xroce_retry_patience(qp),
 				     macroflow->in_flight);
@@ -209,16 +213,18 @@ static u64 end_silent_era(struct xroce_share *share, u64 silent_since, u64 now)
 
 static void grant(struct xroce_share *share, u32 credit, u64 now)
 {
+	struct xroce_macroflow *macroflow = share->macroflow;
+
 	share->credit = credit;
 	share->packets += credit;
-	share->macroflow->in_flight += credit;
-	xroce_window_on_send(&share->macroflow->window, credit, now);
+	macroflow->in_flight += credit;
+	macroflow->unanswered_since = macroflow->unanswered_since ?: now;
 	dequeue(share);
 }
 
 bool xroce_macroflow_ask(struct xroce_qp *qp, u32 most, u64 now)
 {
-	u64 patience = xroce_retry_patience(qp), silent_since, give_up_at, retry_at;
+	u64 patience = xroce_retry_patience(qp), silent_since, retry_at;
 	struct xroce_share *share = &qp->share;
 	struct xroce_macroflow *macroflow;
 	struct xroce_window *window;
@@ -242,14 +248,16 @@ bool xroce_macroflow_ask(struct xroce_qp *qp, u32 most, u64 now)
 		retry_at = xroce_window_resume_at(window);
 	}
 	/* If the path is dead, each QP has to find that out in its own time. */
-	if (!credit && patience && qp->req.next == qp->req.unacked) {
-		give_up_at = max(share->asking_since, window->acked_at) + patience / 2;
-		credit = now >= give_up_at;
-		retry_at = min(retry_at, give_up_at);
+	silent_since = max(share->asking_since, macroflow->unanswered_since ?: now);
+	if (credit) {
+		xroce_window_on_send(window, min(credit, most), now);
+	} else if (patience && qp->req.next == qp->req.unacked) {
+		credit = now >= silent_since + patience / 2;
+		retry_at = min(retry_at, silent_since + patience / 2);
 	}
 
 	if (credit) {
-		share->silent_for = now - min(now, max(share->asking_since, window->acked_at));
+		share->silent_for = now - min(now, silent_since);
 		share->woken = false;
 		grant(share, min(credit, most), now);
 	} else {
@@ -287,6 +295,17 @@ struct xroce_qp *xroce_macroflow_end_poll(struct xroce_qp *qp, bool more)
 	share->changed = false;
 	unlock(share);
 	return next ? container_of(next, struct xroce_qp, share) : NULL;
+}
+
+void xroce_macroflow_marked(struct xroce_qp *qp)
+{
+	struct xroce_macroflow *macroflow;
+
+	if (!qp->share.macroflow)
+		return;
+	macroflow = lock(&qp->share);
+	xroce_window_on_congestion(&macroflow->window, macroflow->in_flight, 1);
+	unlock(&qp->share);
 }
 
 u32 xroce_macroflow_congested(struct xroce_qp *qp)

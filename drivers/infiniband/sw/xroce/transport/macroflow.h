@@ -60,7 +60,9 @@ struct xroce_qp *xroce_macroflow_end_poll(struct xroce_qp *qp, bool more);
 
 /* The QP's packets have left the network, one way or another. */
 void xroce_macroflow_release(struct xroce_qp *qp);
-/* These two return a ticket for xroce_macroflow_undo(), or 0 if the window is as it was. */
+/* A switch has marked one of the packets in flight. */
+void xroce_macroflow_marked(struct xroce_qp *qp);
+/* These two are for a loss. They return a ticket for xroce_macroflow_undo(), or 0. */
 u32 xroce_macroflow_congested(struct xroce_qp *qp);
 u32 xroce_macroflow_timed_out(struct xroce_qp *qp);
 void xroce_macroflow_undo(struct xroce_qp *qp, u32 ticket);

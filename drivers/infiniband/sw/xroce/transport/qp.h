@@ -10,7 +10,9 @@
 #include "object/sq.h"
 #include "transport/apm.h"
 #include "transport/backup.h"
+#include "transport/ecn.h"
 #include "transport/macroflow.h"
+#include "transport/pause.h"
 #include "transport/reorder.h"
 #include "transport/requester.h"
 #include "transport/resp_res.h"
@@ -35,7 +37,7 @@ struct xroce_qp {
 	struct xroce_counter_set __rcu *counter_set;	/* NULL unless it is bound to one */
 	struct xroce_reorder early_requests;
 	struct xroce_reorder early_responses;
-	struct mem_cgroup *memcg;		/* its creator's, for what the data path allocates */
+	struct mem_cgroup *memcg;		/* its creator's, for xroce_qp_alloc() */
 
 	/* A reset clears everything from here on. */
 	enum ib_qp_state state;
@@ -65,12 +67,8 @@ struct xroce_qp {
 	struct xroce_share share;
 	struct xroce_responder resp;
 	struct xroce_responses responses;
-
-	/* After a full queue below has refused a packet, nothing is sent until @paused_until. */
-	u64 paused_until;
-	u32 pause_ns;
-	u32 pause_psn;
-	bool paused;
+	struct xroce_cnp cnp;
+	struct xroce_pause pause;
 };
 
 /* @qp must be zeroed. The PD comes from @ibqp. @attr->cap is updated to what was granted. */
@@ -166,10 +164,10 @@ static inline void xroce_qp_count_packet(struct xroce_qp *qp, enum xroce_counter
 		xroce_qp_count_own(qp, XROCE_BYTES_SENT, len);
 	else if (fate <= XROCE_LAST_RX_COUNTER)
 		xroce_qp_count_own(qp, XROCE_BYTES_RECEIVED, len);
-	/* Probes and duplicates are no drops, and a PSN gap would hide the drop that caused it. */
+	/* Probes, CNPs and duplicates are no drops. A PSN gap would hide the drop before it. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
 	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE && fate != XROCE_RX_BACKUP_PROBE &&
-	    fate != XROCE_RX_OUT_OF_SEQUENCE)
+	    fate != XROCE_RX_CONGESTION && fate != XROCE_RX_OUT_OF_SEQUENCE)
 		WRITE_ONCE(qp->last_drop, fate);
 }
 

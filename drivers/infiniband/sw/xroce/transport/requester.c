@@ -43,9 +43,6 @@ int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
 		xroce_batch_add(batch, hdr, (const u8 *)send->sge + offset);
 		return 0;
 	}
-	/* An unreliable WQE completes at once, so its buffer may change while the packet waits. */
-	if (!xroce_qp_is_reliable(qp))
-		return xroce_batch_add_copy(batch, hdr, &sgl, offset);
 	return xroce_batch_add_zerocopy(batch, hdr, &sgl, offset);
 }
 
@@ -67,9 +64,9 @@ static void time_packet(struct xroce_requester *req, u64 now)
 }
 
 /* The last packet of a turn does. So do several in each window, lest one lost ACK stall it. */
-static bool wants_ack(const struct xroce_qp *qp)
+static bool wants_ack(const struct xroce_qp *qp, const struct xroce_batch *batch)
 {
-	return qp->req.resending || !qp->share.credit ||
+	return qp->req.resending || !qp->share.credit || batch->count + 1 == batch->limit ||
 	       qp->req.next - qp->req.ackreq_psn >= min(qp->share.window / 4, MAX_ACK_DISTANCE);
 }
 
@@ -86,7 +83,7 @@ static int send_data_packet(struct xroce_qp *qp, const struct xroce_cached_swqe 
 							    (offset ? 0 : XROCE_FIRST) |
 							    (last ? XROCE_LAST : 0)));
 	hdr.payload_len = min(send->length - offset, qp->mtu);
-	hdr.ackreq = xroce_qp_is_reliable(qp) && (last || wants_ack(qp));
+	hdr.ackreq = xroce_qp_is_reliable(qp) && (last || wants_ack(qp, batch));
 
 	err = xroce_send_data(qp, batch, send, &hdr, offset);
 	if (err)
@@ -125,8 +122,13 @@ static u32 next_length(struct xroce_qp *qp, const struct xroce_cached_swqe *send
 
 	if (!(send->traits & XROCE_READ))
 		return 1;
-	return min(req->next == req->sent ? send->end_psn - req->next : rest_of_request(req),
-		   req->resending ? req->resend_end - req->next : qp->share.credit);
+	if (req->next == req->sent)
+		return min(send->end_psn - req->next, qp->share.credit);
+	/*
+	 * A responder that has missed a request takes a part of it for a read of its own, which
+	 * counts against max_rd_atomic. So only one is cut short, and the rest awaits its answer.
+	 */
+	return min(rest_of_request(req), req->resending ? req->resend_end - req->next : U32_MAX);
 }
 
 static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe *send,
@@ -255,7 +257,7 @@ static struct xroce_cached_swqe *next_send(struct xroce_qp *qp)
 	return send;
 }
 
-static bool must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
+bool xroce_requester_must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
 {
 	const struct xroce_requester *req = &qp->req;
 
@@ -316,8 +318,7 @@ static bool send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send
 			     struct xroce_batch *batch, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
-	bool reliable = xroce_qp_is_reliable(qp);
-	bool needs_credit = reliable && !req->resending;
+	bool needs_credit = xroce_qp_is_reliable(qp) && !req->resending;
 	u32 packets;
 	int err;
 
@@ -325,7 +326,7 @@ static bool send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send
 		return false;
 	packets = next_length(qp, send);
 	if (needs_credit)
-		qp->share.credit -= packets;
+		qp->share.credit -= min(packets, qp->share.credit);
 	req->stopwatch.ambiguous |= req->next != req->sent;
 
 	err = xroce_send_has_response(send) ? ask_for_response(qp, send, packets, batch, now) :
@@ -335,8 +336,6 @@ static bool send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send
 		req->cursor++;
 	if (xroce_psn_before(req->sent, req->next))
 		req->sent = req->next;
-	if (!reliable)
-		xroce_requester_advance(qp, req->next);
 	end_resend(qp);
 	return true;
 }
@@ -361,7 +360,7 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 				xroce_requester_fail(qp, send->status, send->reason);
 			return false;
 		}
-		if (must_wait(qp, send))
+		if (xroce_requester_must_wait(qp, send))
 			return false;
 
 		if (send->traits & XROCE_LOCAL)
@@ -370,6 +369,20 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 			return false;
 	}
 	return true;
+}
+
+void xroce_requester_sent(struct xroce_qp *qp, u32 refused)
+{
+	struct xroce_requester *req = &qp->req;
+
+	if (refused) {
+		seek(qp, req->next - refused);
+		req->sent = req->next;
+	}
+	while (req->unacked != req->sent)
+		xroce_requester_advance(qp, req->unacked +
+					min(xroce_in_flight(req),
+					    xroce_sq_oldest(&qp->sq)->end_psn - req->unacked));
 }
 
 void xroce_requester_resend(struct xroce_qp *qp, u32 count)

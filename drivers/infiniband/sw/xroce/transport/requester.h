@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * The requester: turns send WQEs into packets. Its PSNs use all 32 bits, and are cut to 24 on the
- * wire. It always holds that @unacked <= @next <= @sent. On UC, a packet counts as acknowledged as
- * soon as it is made.
+ * wire. It always holds that @unacked <= @next <= @sent. On UC and UD, a packet counts as
+ * acknowledged once the interface has taken it.
  */
 #ifndef XROCE_TRANSPORT_REQUESTER_H
 #define XROCE_TRANSPORT_REQUESTER_H
@@ -54,6 +54,11 @@ void xroce_requester_start(struct xroce_qp *qp, u32 psn);
 /* Returns true if another poll may have more to do. */
 bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
+/* Whether the next WQE, @send, has to wait for earlier ones to complete. */
+bool xroce_requester_must_wait(const struct xroce_qp *qp, const struct xroce_cached_swqe *send);
+
+/* On UC and UD, completes what the last batch has sent. Its last @refused are made again. */
+void xroce_requester_sent(struct xroce_qp *qp, u32 refused);
 /* Sends the oldest @count PSNs again, whatever the window says, and then goes on where it was. */
 void xroce_requester_resend(struct xroce_qp *qp, u32 count);
 /* Sends again from @psn on, if that is in flight. */

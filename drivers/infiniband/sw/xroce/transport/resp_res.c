@@ -45,11 +45,6 @@ static void set_pending(struct xroce_qp *qp, struct xroce_resp_res *res, bool pe
 	__assign_bit(res - qp->resp_res->slot, qp->responses.pending, pending);
 }
 
-static bool any_pending(const struct xroce_responses *responses)
-{
-	return !bitmap_empty(responses->pending, XROCE_RD_ATOMIC_CEILING);
-}
-
 bool xroce_resp_res_available(const struct xroce_qp *qp)
 {
 	unsigned int i, unanswered = 0;
@@ -149,7 +144,7 @@ void xroce_responses_cancel(struct xroce_qp *qp)
 	/*
 	 * An ACK must not overtake the dropped responses. Without any, it stays, and is still true.
 	 */
-	if (any_pending(&qp->responses))
+	if (xroce_responses_pending(&qp->responses))
 		qp->responses.ack_pending = false;
 	bitmap_zero(qp->responses.pending, XROCE_RD_ATOMIC_CEILING);
 }
@@ -236,7 +231,7 @@ void xroce_responses_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	struct xroce_responses *responses = &qp->responses;
 	struct xroce_header hdr;
 
-	while (any_pending(responses) && xroce_batch_has_room(batch)) {
+	while (xroce_responses_pending(responses) && xroce_batch_has_room(batch)) {
 		u32 oldest = find_next_bit_wrap(responses->pending, qp->resp_res->size,
 						index_of(qp, qp->resp_res, 0));
 

@@ -45,6 +45,11 @@ struct xroce_responses {
 	u8 nak_reason;
 };
 
+static inline bool xroce_responses_pending(const struct xroce_responses *responses)
+{
+	return !bitmap_empty(responses->pending, XROCE_RD_ATOMIC_CEILING);
+}
+
 /* Allocates a table for a max_dest_rd_atomic of @depth. Free it with kfree(). May sleep. */
 struct xroce_resp_res_table *xroce_resp_res_alloc(u32 depth);
 

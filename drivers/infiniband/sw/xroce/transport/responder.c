@@ -383,7 +383,7 @@ bool xroce_responder_catch_up(struct xroce_qp *qp, u64 now)
 			break;
 		}
 		if (ahead > 0) {
-			/* Otherwise the missing packets may be on their way, behind an early one. */
+			/* Otherwise the missing packets may just have been overtaken. */
 			if (resp->resent)
 				xroce_queue_nak(qp, XROCE_NAK_SEQUENCE, XROCE_REASON_NONE);
 			break;

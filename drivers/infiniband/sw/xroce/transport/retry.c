@@ -10,9 +10,13 @@
 #define MIN_TIMEOUT		(1ULL * NSEC_PER_MSEC)
 #define MIN_RNR_DELAY		(100 * NSEC_PER_USEC)
 
+/* A queue that keeps a packet for longer than this counts as a dead path. */
+#define MAX_QUEUE_TIME		(10ULL * NSEC_PER_SEC)
+
 #define MAX_EARLY_RETRIES	8
-/* These two are from RFC 8985, 6.2. */
-#define MAX_REORDER_QUARTERS	4
+/* Each gap among read responses takes a round trip, so with more it is quicker to go back N. */
+#define MAX_READ_GAPS		3
+/* This is from RFC 8985, 6.2. */
 #define REORDER_LOSSES		16
 
 u64 xroce_retry_timeout(const struct xroce_qp *qp)
@@ -25,7 +29,7 @@ u64 xroce_retry_patience(const struct xroce_qp *qp)
 	return (qp->retry_cnt + 1) * xroce_retry_timeout(qp);
 }
 
-static void resend(struct xroce_qp *qp, enum xroce_resend_cause cause, u32 count)
+static void resend(struct xroce_qp *qp, enum xroce_resend_cause cause, u32 count, u64 now)
 {
 	struct xroce_retry *retry = &qp->retry;
 
@@ -42,6 +46,7 @@ static void resend(struct xroce_qp *qp, enum xroce_resend_cause cause, u32 count
 		xroce_macroflow_release(qp);
 
 	retry->cause = cause;
+	retry->resent_at = now;
 	retry->of_read = xroce_send_has_response(xroce_sq_oldest(&qp->sq));
 	retry->burst = cause == XROCE_RESEND_GAP ? count : retry->burst;
 	retry->recovering = true;
@@ -56,6 +61,7 @@ static void end_recovery(struct xroce_retry *retry)
 {
 	retry->recovering = false;
 	retry->burst = 0;
+	retry->read_gaps = 0;
 }
 
 static void go_back_n(struct xroce_qp *qp)
@@ -68,12 +74,11 @@ static void go_back_n(struct xroce_qp *qp)
 static u32 gap_length(const struct xroce_qp *qp)
 {
 	const struct xroce_packet *after = xroce_reorder_first(&qp->early_responses);
-	const struct xroce_requester *req = &qp->req;
 
 	if (after)
-		return max(xroce_psn_diff(after->hdr.psn, req->unacked), 1);
+		return max(xroce_psn_diff(after->hdr.psn, qp->req.unacked), 1);
 	/* A NAK names only the beginning of its gap. */
-	return 2 * qp->retry.burst ?: 1;
+	return max(2 * qp->retry.burst, 1U);
 }
 
 static void note_ticket(struct xroce_retry *retry, u32 ticket)
@@ -81,13 +86,19 @@ static void note_ticket(struct xroce_retry *retry, u32 ticket)
 	retry->ticket = ticket ?: retry->ticket;
 }
 
-static void fill_gap(struct xroce_qp *qp)
+static void fill_gap(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_retry *retry = &qp->retry;
 	u32 ticket = xroce_macroflow_congested(qp);
 
 	xroce_qp_count(qp, XROCE_SEQUENCE_RETRIES);
-	resend(qp, XROCE_RESEND_GAP, min(gap_length(qp), max(qp->share.window / 2, 1U)));
+	if (xroce_reorder_first(&qp->early_responses) && ++retry->read_gaps > MAX_READ_GAPS) {
+		xroce_reorder_clear(qp, &qp->early_responses);
+		retry->gap_at = 0;
+		go_back_n(qp);
+		return;
+	}
+	resend(qp, XROCE_RESEND_GAP, min(gap_length(qp), max(qp->share.window / 2, 1U)), now);
 	note_ticket(retry, ticket);
 	if (retry->reorder_losses && !--retry->reorder_losses)
 		retry->reorder_quarters = 0;
@@ -107,23 +118,51 @@ static void time_out(struct xroce_qp *qp, u64 now)
 			xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR, XROCE_REASON_NONE);
 		return;
 	}
-	/* On a path that is longer than the timeout, the first retries would only add to its load. */
+	/* On a path longer than the timeout, the first retries would only add to its load. */
 	if (retry->retries <= qp->retry_cnt / 2 &&
 	    now - retry->waiting_since < max(rtt->smoothed, rtt->latest) * 3ULL / 2)
 		return;
 
 	ticket = xroce_macroflow_timed_out(qp);
-	resend(qp, XROCE_RESEND_TIMEOUT, 1);
+	resend(qp, XROCE_RESEND_TIMEOUT, 1, now);
 	note_ticket(retry, ticket);
 }
 
+/* Nothing was lost after all. */
+static void undo(struct xroce_qp *qp)
+{
+	struct xroce_retry *retry = &qp->retry;
+
+	retry->copies = 0;
+	xroce_macroflow_undo(qp, retry->ticket);
+	if (!retry->copies_for_gap) {
+		/* The ACK timer does not back off, so a long round trip yields no other samples. */
+		qp->share.sample = qp->req.stopwatch.doubtful ?: qp->share.sample;
+		return;
+	}
+	retry->reorder_quarters = min(retry->reorder_quarters + 1, U8_MAX);
+	retry->reorder_losses = REORDER_LOSSES;
+}
+
 /* The last resend has been acknowledged. */
-static void judge_answer(struct xroce_qp *qp)
+static void judge_answer(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 	struct xroce_retry *retry = &qp->retry;
 	bool nothing_more = req->unacked == req->resend_end;
 
+	/* So early an answer is for the original, which was only late (RFC 8985, 6.2). */
+	if (retry->copies == 1 && now < retry->resent_at + qp->share.rtt.least / 2) {
+		retry->cause = XROCE_RESEND_NONE;
+		end_recovery(retry);
+		undo(qp);
+		return;
+	}
+	/* So is a response that goes on beyond what the retry has asked for. */
+	if (retry->of_read && retry->more_to_come) {
+		retry->cause = XROCE_RESEND_NONE;
+		return;
+	}
 	if (nothing_more && !retry->ticket &&
 	    (retry->cause == XROCE_RESEND_EARLY || retry->cause == XROCE_RESEND_TIMEOUT))
 		retry->ticket = xroce_macroflow_congested(qp);
@@ -145,20 +184,26 @@ void xroce_retry_poll(struct xroce_qp *qp, u64 now)
 	struct xroce_retry *retry = &qp->retry;
 
 	if (retry->cause && !xroce_psn_before(req->unacked, req->resend_end))
-		judge_answer(qp);
+		judge_answer(qp, now);
 	if (retry->recovering && !xroce_psn_before(req->unacked, req->resume))
 		end_recovery(retry);
 	if (is_due(retry->rnr_until, now))
 		retry->rnr_until = 0;
 
 	if (is_due(retry->gap_at, now)) {
-		fill_gap(qp);
+		fill_gap(qp, now);
 	} else if (is_due(retry->timeout_at, now)) {
 		time_out(qp, now);
 	} else if (is_due(retry->early_at, now)) {
 		retry->early_retries++;
-		resend(qp, XROCE_RESEND_EARLY, 1);
+		resend(qp, XROCE_RESEND_EARLY, 1, now);
 	}
+}
+
+void xroce_retry_postpone(struct xroce_qp *qp, u64 now)
+{
+	if (now < qp->retry.waiting_since + MAX_QUEUE_TIME)
+		qp->retry.timeout_at = now + xroce_retry_timeout(qp);
 }
 
 static bool may_retry_early(const struct xroce_qp *qp, u64 now)
@@ -195,7 +240,7 @@ void xroce_retry_start_timers(struct xroce_qp *qp, u64 now)
 	if (retry->rnr_until || !qp->primary.timeout)
 		return;
 	if (!retry->timeout_at) {
-		/* A wait for a turn on a silent path counts, so that a dead one is reported in time. */
+		/* The wait for a turn on a silent path counts, or a dead one would show late. */
 		u64 missed = div64_u64(qp->share.silent_for, xroce_retry_timeout(qp));
 
 		retry->retries = max_t(u8, retry->retries, min_t(u64, missed, qp->retry_cnt / 2));
@@ -242,6 +287,14 @@ void xroce_retry_progress(struct xroce_qp *qp, u32 psn, u64 now)
 	xroce_requester_advance(qp, psn);
 }
 
+/* This is RFC 8985's reordering window. */
+static u64 reorder_time(const struct xroce_qp *qp)
+{
+	const struct xroce_rtt *rtt = &qp->share.rtt;
+
+	return min_t(u64, (u64)rtt->least * qp->retry.reorder_quarters / 4, rtt->smoothed);
+}
+
 void xroce_retry_gap(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_retry *retry = &qp->retry;
@@ -251,25 +304,19 @@ void xroce_retry_gap(struct xroce_qp *qp, u64 now)
 	/* Every answer that was already on its way reports the same gap. */
 	if (retry->cause && xroce_psn_before(qp->req.unacked, qp->req.resend_end))
 		return;
-	retry->gap_at = now + (retry->recovering ? 0 :
-			       (u64)qp->share.rtt.smoothed * retry->reorder_quarters / 4);
+	retry->gap_at = now + (retry->recovering ? 0 : reorder_time(qp));
 }
 
 void xroce_retry_duplicate(struct xroce_qp *qp, u32 psn)
 {
 	struct xroce_retry *retry = &qp->retry;
 
+	retry->read_gaps = 0;
 	if (!retry->copies || xroce_psn_before(psn, retry->copied_psn) ||
-	    (retry->of_read && psn != retry->copied_psn) || --retry->copies)
+	    (retry->of_read && psn != retry->copied_psn))
 		return;
-	xroce_macroflow_undo(qp, retry->ticket);
-	if (!retry->copies_for_gap) {
-		/* The ACK timer does not back off, so a long round trip yields no other samples. */
-		qp->share.sample = qp->req.stopwatch.doubtful ?: qp->share.sample;
-		return;
-	}
-	retry->reorder_quarters = min(retry->reorder_quarters + 1, MAX_REORDER_QUARTERS);
-	retry->reorder_losses = REORDER_LOSSES;
+	if (!--retry->copies)
+		undo(qp);
 }
 
 void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u64 now)
@@ -288,7 +335,7 @@ void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u6
 	retry->peer_not_ready = true;
 	retry->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
 	qp->req.stopwatch.since = 0;
-	resend(qp, XROCE_RESEND_RNR, 1);
+	resend(qp, XROCE_RESEND_RNR, 1, now);
 }
 
 void xroce_retry_afresh(struct xroce_qp *qp)

@@ -44,8 +44,11 @@ struct xroce_retry {
 
 	/* The last resend. @cause is XROCE_RESEND_NONE once that has been answered. */
 	enum xroce_resend_cause cause;
+	u64 resent_at;
 	bool of_read;
-	bool recovering;	/* no new packet is sent until all before the resend is acknowledged */
+	bool more_to_come;	/* the last read response was a FIRST or a MIDDLE */
+	bool recovering;	/* nothing new is sent while anything older is in flight */
+	u8 read_gaps;		/* in this recovery, since the last duplicate */
 	u32 burst;		/* the number of PSNs for this recovery's last gap */
 	/* If the peer sees all of so many copies as duplicates, nothing was lost. */
 	u8 copies;
@@ -53,7 +56,7 @@ struct xroce_retry {
 	u32 copied_psn;
 	u32 ticket;		/* for the reduction of the window that they have caused */
 
-	/* A gap is given so many quarters of a round trip to close, for so many more losses. */
+	/* A gap is given so many quarters of the least RTT to close, for so many more losses. */
 	u8 reorder_quarters;
 	u8 reorder_losses;
 };
@@ -66,6 +69,14 @@ u64 xroce_retry_patience(const struct xroce_qp *qp);
 void xroce_retry_poll(struct xroce_qp *qp, u64 now);
 void xroce_retry_start_timers(struct xroce_qp *qp, u64 now);
 u64 xroce_retry_deadline(const struct xroce_qp *qp);
+
+static inline bool xroce_retry_timer_expired(const struct xroce_retry *retry, u64 now)
+{
+	return retry->timeout_at && now >= retry->timeout_at;
+}
+
+/* Starts an expired timer again at no cost, since the packet has yet to leave this host. */
+void xroce_retry_postpone(struct xroce_qp *qp, u64 now);
 
 /* Everything before @psn, which lies within the oldest WQE, has been acknowledged. */
 void xroce_retry_progress(struct xroce_qp *qp, u32 psn, u64 now);

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/stall.h"
+#include "transport/window.h"
+
+static bool link_is_full(const struct xroce_qp *qp)
+{
+	return qp->pause.link_full || (qp->pause.on && qp->pause.refused_since);
+}
 
 const char *xroce_sq_waits_for(const struct xroce_qp *qp)
 {
@@ -10,11 +16,45 @@ const char *xroce_sq_waits_for(const struct xroce_qp *qp)
 		return NULL;
 	if (qp->retry.peer_not_ready)
 		return "peer-receive";
-	if (qp->paused)
+	if (link_is_full(qp))
 		return "link-queue";
 	if (req->unacked != req->sent)
 		return xroce_send_has_response(xroce_sq_oldest(sq)) ? "response" : "ack";
+	if (qp->share.queued)
+		return "window";
 	return qp->state == IB_QPS_SQD ? "rts" : NULL;
+}
+
+const char *xroce_sq_limited_by(const struct xroce_qp *qp)
+{
+	const struct xroce_requester *req = &qp->req;
+	const struct xroce_sq *sq = &qp->sq;
+
+	if (!xroce_qp_can_send(qp) || !xroce_ring_ready(&sq->ring, sq->ring.index))
+		return NULL;
+	if (qp->retry.peer_not_ready)
+		return "peer-receive";
+	if (link_is_full(qp))
+		return "link-queue";
+	if (qp->pause.on)
+		return "cnp";
+	if (qp->retry.recovering)
+		return "recovery";
+	if (qp->share.queued || xroce_in_flight(req) >= XROCE_MAX_WINDOW)
+		return "window";
+	if (!xroce_qp_is_reliable(qp))
+		return "cpu";
+	if (req->cursor != sq->fetched) {
+		const struct xroce_cached_swqe *send = xroce_sq_at(sq, req->cursor);
+
+		if (!xroce_requester_must_wait(qp, send))
+			return "cpu";
+		return xroce_send_has_response(send) && req->num_reads >= qp->max_rd_atomic ?
+		       "read-depth" : "fence";
+	}
+	if (qp->state == IB_QPS_SQD || !xroce_ring_ready(&sq->ring, sq->fetched))
+		return "program";
+	return sq->fetched - sq->ring.index == sq->cache_size ? "wqe-cache" : "cpu";
 }
 
 const char *xroce_rq_waits_for(const struct xroce_qp *qp)

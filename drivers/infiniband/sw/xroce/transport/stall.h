@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Names what a QP's SQ or RQ is waiting for, for dumps. Both return NULL if it is not waiting. */
+/* What holds a QP up, in the words that dumps use. Each returns NULL if nothing does. */
 #ifndef XROCE_TRANSPORT_STALL_H
 #define XROCE_TRANSPORT_STALL_H
 
@@ -7,5 +7,7 @@
 
 const char *xroce_sq_waits_for(const struct xroce_qp *qp);
 const char *xroce_rq_waits_for(const struct xroce_qp *qp);
+/* Says why a QP that has WQEs in its send queue does not send more packets now. */
+const char *xroce_sq_limited_by(const struct xroce_qp *qp);
 
 #endif

@@ -5,8 +5,8 @@
 #include "transport/recv_target.h"
 #include "transport/transport.h"
 
-#define MIN_PAUSE	(50 * NSEC_PER_USEC)
-#define MAX_PAUSE	(4 * NSEC_PER_MSEC)
+/* An interface that has taken nothing for so long is dropping packets, and UC and UD lose them. */
+#define MAX_REFUSAL_TIME	(500 * NSEC_PER_MSEC)
 
 enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
 					   u64 now)
@@ -16,30 +16,23 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 
 	if (unlikely(pkt->hdr.probe))
 		return xroce_failover_receive_probe(qp, pkt, now);
+	if (unlikely(pkt->hdr.traits & XROCE_CNP))
+		return xroce_cnp_receive(qp, pkt, now);
 	if ((pkt->hdr.opcode & XROCE_TRANSPORT_MASK) != qp->transport ||
 	    qp->type == (request ? IB_QPT_XRC_INI : IB_QPT_XRC_TGT))
 		return XROCE_RX_BAD_OPCODE;
 	if (!(request ? xroce_qp_can_receive(qp) : xroce_qp_can_send(qp)))
 		return XROCE_RX_BAD_STATE;
-	if (xroce_qp_is_datagram(qp))
-		return xroce_datagram_receive(qp, pkt);
-	verdict = xroce_failover_admit(qp, pkt, now);
+	verdict = xroce_qp_is_datagram(qp) ? xroce_datagram_admit(qp, pkt) :
+					     xroce_failover_admit(qp, pkt, now);
 	if (verdict != XROCE_RX_ACCEPTED)
 		return verdict;
+	if (unlikely(INET_ECN_is_ce(pkt->flow->traffic_class)))
+		xroce_ecn_marked(qp, pkt, now);
+	if (xroce_qp_is_datagram(qp))
+		return xroce_datagram_receive(qp, pkt);
 	return request ? xroce_responder_receive(qp, pkt, now) :
 			 xroce_completer_receive(qp, pkt, now);
-}
-
-/* The pause doubles each time that the same packet is refused. */
-static void pause_sending(struct xroce_qp *qp, u32 psn, u64 now)
-{
-	if (now < qp->paused_until)
-		return;
-	qp->pause_ns = psn == qp->pause_psn ?
-		       clamp_t(u32, 2 * qp->pause_ns, MIN_PAUSE, MAX_PAUSE) : MIN_PAUSE;
-	qp->pause_psn = psn;
-	qp->paused_until = now + qp->pause_ns;
-	qp->paused = true;
 }
 
 static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
@@ -49,10 +42,28 @@ static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 n
 	if (xroce_backup_poll(qp, batch, now))
 		return true;
 	batch->flow = qp->primary.flow;
+	xroce_ecn_set(&batch->flow, INET_ECN_ECT_0);
 	xroce_responses_poll(qp, batch);
 	more = xroce_requester_poll(qp, batch, now);
 	xroce_apm_poll(qp, batch, now);
-	return more || !xroce_batch_has_room(batch);
+	/* On UC, the WQEs that this batch completes may have held others up. */
+	return more || !xroce_batch_has_room(batch) || (batch->count && !xroce_qp_is_reliable(qp));
+}
+
+static bool send(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+{
+	struct xroce_pause *pause = &qp->pause;
+
+	pause->on = now < pause->until;
+	pause->link_full = !batch->limit;
+	if (pause->link_full)
+		return false;
+	if (xroce_cnp_poll(qp, batch))
+		return true;
+	if (pause->on)
+		return false;
+	return xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
+					  send_connected(qp, batch, now);
 }
 
 static bool flush(struct xroce_qp *qp)
@@ -68,7 +79,7 @@ static bool flush(struct xroce_qp *qp)
 
 bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
-	bool more = false;
+	bool more;
 
 	batch->next_qp = NULL;
 	if (qp->state < IB_QPS_RTR)
@@ -81,13 +92,10 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	if (xroce_qp_can_send(qp))
 		xroce_retry_poll(qp, now);
 
-	qp->paused = now < qp->paused_until;
-	if (!qp->paused)
-		more = xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
-						  send_connected(qp, batch, now);
+	more = send(qp, batch, now);
 	batch->next_qp = xroce_macroflow_end_poll(qp, more);
 
-	if (xroce_qp_can_send(qp))
+	if (xroce_qp_can_send(qp) && xroce_qp_is_reliable(qp))
 		xroce_retry_start_timers(qp, now);
 	if (qp->notify_drained && qp->state == IB_QPS_SQD && !xroce_sq_oldest(&qp->sq)) {
 		qp->notify_drained = false;
@@ -101,25 +109,41 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	return more;
 }
 
-static void request_refused(struct xroce_qp *qp, u32 psn)
+static void repeat_later(struct xroce_qp *qp, const struct xroce_tx_desc *desc)
 {
-	xroce_macroflow_congested(qp);
-	xroce_requester_rewind(qp, psn);
-}
-
-void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now)
-{
-	pause_sending(qp, desc->psn, now);
-	/* An unreliable WQE may have completed already, so its packet is lost, as over UDP. */
-	if (!xroce_qp_is_reliable(qp))
-		return;
 	/* A probe is repeated anyway, until it has been answered. */
 	if (desc->opcode == IB_OPCODE_UD_SEND_ONLY)
 		return;
-	if (!(xroce_opcode_traits(desc->opcode) & XROCE_REQUEST))
+	if (!(xroce_opcode_traits(desc->opcode) & XROCE_REQUEST)) {
 		xroce_response_refused(qp, desc);
-	else if (xroce_qp_can_send(qp))
-		request_refused(qp, desc->psn);
+	} else if (xroce_qp_can_send(qp)) {
+		xroce_macroflow_congested(qp);
+		xroce_requester_rewind(qp, desc->psn);
+	}
+}
+
+void xroce_transport_sent(struct xroce_qp *qp, const struct xroce_batch *batch, u32 taken, u64 now)
+{
+	struct xroce_pause *pause = &qp->pause;
+	u32 refused = batch->count - taken;
+
+	/* The next marked packet brings another. */
+	if (batch->descs[0].opcode == XROCE_OPCODE_CNP)
+		return;
+	if (taken && !batch->standby)
+		pause->refused_since = 0;
+	if (!xroce_qp_is_reliable(qp)) {
+		if (pause->refused_since && now > pause->refused_since + MAX_REFUSAL_TIME)
+			refused = 0;
+		xroce_requester_sent(qp, refused);
+	}
+	if (likely(!refused))
+		return;
+
+	xroce_pause_start(pause, pause->refused_since, now);
+	pause->refused_since = pause->refused_since ?: now;
+	for (; xroce_qp_is_reliable(qp) && taken < batch->count; taken++)
+		repeat_later(qp, &batch->descs[taken]);
 }
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)
@@ -132,5 +156,7 @@ u64 xroce_transport_deadline(const struct xroce_qp *qp)
 		deadline = min(deadline, xroce_retry_deadline(qp));
 		resume = min(resume, qp->share.retry_at ?: XROCE_NEVER);
 	}
-	return min(deadline, qp->paused ? qp->paused_until : resume);
+	if (qp->pause.link_full)
+		return deadline;
+	return min(deadline, qp->pause.on ? qp->pause.until : resume);
 }

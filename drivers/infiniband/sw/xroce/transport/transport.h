@@ -21,11 +21,14 @@
 enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xroce_packet *pkt,
 					   u64 now);
 
-/* Fills @batch, which is empty. Returns true if another poll has more to do. */
+/*
+ * Fills @batch, which is empty, up to its limit. Returns true if another poll has more to do. With
+ * a limit of 0, the runner polls again when there is room.
+ */
 bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 
-/* Tells the transport that a full queue has refused a packet of the last batch. */
-void xroce_transport_refused(struct xroce_qp *qp, const struct xroce_tx_desc *desc, u64 now);
+/* Follows each batch that has packets. A full queue has refused all but the first @taken. */
+void xroce_transport_sent(struct xroce_qp *qp, const struct xroce_batch *batch, u32 taken, u64 now);
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp);
 

@@ -4,7 +4,7 @@
 
 #include "transport/window.h"
 
-#define ONE		(1U << XROCE_WINDOW_SHIFT)
+#define ONE		((u32)BIT(XROCE_WINDOW_SHIFT))
 #define MIN_SIZE	(ONE / 16)
 #define INITIAL_SIZE	(XROCE_INITIAL_WINDOW * ONE)
 #define MAX_SIZE	(XROCE_MAX_WINDOW * ONE)
@@ -14,7 +14,7 @@
 #define ALPHA		(53 * ONE / 100)
 #define MS3_PER_UNIT	(2500000000U / ONE)
 /* This far from its plateau, the curve is beyond MAX_SIZE. */
-#define CURVE_MS	(1 << 15)
+#define CURVE_MS	32768
 
 /* What was learnt of a path no longer holds after so long without traffic. */
 #define IDLE_TIME	(200 * NSEC_PER_MSEC)
@@ -22,6 +22,7 @@
 #define MIN_DELAY_LIMIT	(20ULL * NSEC_PER_MSEC)
 /* Pacing lets through at once as many packets as are due in this time. */
 #define BURST_TIME	(2ULL * NSEC_PER_MSEC)
+#define MAX_PACING_GAP	(500ULL * NSEC_PER_MSEC)
 
 static u32 percent(u32 size, u32 share)
 {
@@ -63,7 +64,7 @@ static u64 pacing_gap(const struct xroce_window *window)
 	/* One long sample stays in the average for many round trips. */
 	u64 rtt = min(window->rtt.smoothed, 2 * window->rtt.latest);
 
-	return div_u64(rtt * ONE, pacing_size(&window->cubic));
+	return min(div_u64(rtt * ONE, pacing_size(&window->cubic)), MAX_PACING_GAP);
 }
 
 void xroce_window_on_send(struct xroce_window *window, u32 packets, u64 now)
@@ -148,6 +149,13 @@ static u32 slow_start_step(const struct xroce_window *window)
 	return min(window->cubic.size, ONE) / (rtt->latest - rtt->least > allowed ? 4 : 1);
 }
 
+/* A queue this long suspends slow start. It may have been a busy CPU, so slow start can resume. */
+static bool path_is_full(const struct xroce_rtt *rtt)
+{
+	return rtt->latest - rtt->least >
+	       clamp_t(u32, rtt->least / 2, 8 * NSEC_PER_MSEC, 32 * NSEC_PER_MSEC);
+}
+
 void xroce_window_on_ack(struct xroce_window *window, u32 packets, u32 qps, u64 now)
 {
 	struct xroce_cubic *cubic = &window->cubic;
@@ -160,10 +168,12 @@ void xroce_window_on_ack(struct xroce_window *window, u32 packets, u32 qps, u64 
 		cubic->epoch += now - window->acked_at;
 	window->acked_at = now;
 
-	if (earned && in_slow_start(cubic))
+	if (earned && in_slow_start(cubic) && !path_is_full(&window->rtt)) {
 		cubic->size = min(cubic->size + earned * slow_start_step(window), cubic->threshold);
-	else if (earned && cubic->size < MAX_SIZE)
+		cubic->epoch = 0;
+	} else if (earned && cubic->size < MAX_SIZE) {
 		avoid_congestion(window, earned, qps, now);
+	}
 }
 
 /*
@@ -177,16 +187,6 @@ static u64 longest_rtt(const struct xroce_window *window, u64 patience)
 
 	return max(limit, window->rtt.least / 8 * 9ULL) +
 	       div_u64(limit, int_sqrt(4 * xroce_window_packets(window)));
-}
-
-void xroce_window_on_rtt(struct xroce_window *window, u32 sample)
-{
-	struct xroce_rtt *rtt = &window->rtt;
-
-	xroce_rtt_add(rtt, sample);
-	/* A queue this long shows that the path is full. */
-	if (sample - rtt->least > clamp_t(u32, rtt->least / 2, 8 * NSEC_PER_MSEC, 32 * NSEC_PER_MSEC))
-		window->cubic.threshold = min(window->cubic.threshold, window->cubic.size);
 }
 
 void xroce_window_on_wait(struct xroce_window *window, u32 wait, u64 patience, u32 in_flight)

@@ -69,7 +69,6 @@ void xroce_window_on_send(struct xroce_window *window, u32 packets, u64 now);
 /* Takes back the last @packets of that, for the pacing. */
 void xroce_window_on_unused(struct xroce_window *window, u32 packets);
 void xroce_window_on_ack(struct xroce_window *window, u32 packets, u32 qps, u64 now);
-void xroce_window_on_rtt(struct xroce_window *window, u32 sample);
 /* A packet took @wait to be acknowledged, on a QP that can go unanswered for @patience. */
 void xroce_window_on_wait(struct xroce_window *window, u32 wait, u64 patience, u32 in_flight);
 

@@ -43,7 +43,8 @@ u32 xroce_gso_count(const struct xroce_tx_desc *descs, u32 count, u32 room)
 
 	for (n = 1; n < count && total == n * full; n++) {
 		total += xroce_framed_len(&descs[n]);
-		if (total > (n + 1) * full || total > room)
+		if (total > (n + 1) * full || total > room ||
+		    (u16)(descs[n].psn - descs->psn) != n)
 			break;
 	}
 	return n;
@@ -85,15 +86,14 @@ static void set_up_gso(struct sk_buff *skb, const struct xroce_flow *flow, u32 c
 }
 
 /* The ICRC is taken of the copy, so it is right even if the original changes. */
-static void write_packet(const struct sk_buff *skb, u32 segment, u8 *to,
-			 const struct xroce_bytes *bytes)
+static void write_packet(const struct sk_buff *skb, u16 id, u8 *to, const struct xroce_bytes *bytes)
 {
 	u32 len = xroce_padded_len(bytes);
 
 	/* Zero the last word first, since the padding is at its end. */
 	put_unaligned_le32(0, to + len - 4);
 	xroce_bytes_read(bytes, 0, to, bytes->len);
-	put_unaligned_le32(xroce_icrc(skb, segment, to, len), to + len);
+	put_unaligned_le32(xroce_icrc(skb, id, to, len), to + len);
 }
 
 /* alloc_skb() may clear the memory, which takes as long as building a short packet does. */
@@ -135,7 +135,7 @@ struct sk_buff *xroce_frame(const struct xroce_tx_desc *descs, u32 count,
 			kfree_skb_reason(skb, SKB_DROP_REASON_NOMEM);
 			return NULL;
 		}
-		write_packet(skb, i, to, &descs[i].bytes);
+		write_packet(skb, descs->psn + i, to, &descs[i].bytes);
 	}
 	return skb;
 }
@@ -176,6 +176,20 @@ static const u8 *in_one_piece(const struct sk_buff *skb, u32 offset, u32 len, u8
 	return skb_header_pointer(skb, offset, len, buffer);
 }
 
+/*
+ * GRO keeps only the first packet's IPv4 ID, and a card on the way may give that to every segment.
+ * But xroce makes a packet's ID of its PSN, so it can be restored.
+ */
+static bool has_right_icrc(const struct sk_buff *skb, u32 segment, const u8 *packet, u32 len)
+{
+	u16 psn = get_unaligned_be16(packet + XROCE_BTH_LEN - sizeof(psn));
+	u16 id = ip_hdr(skb)->version == 4 ? ntohs(ip_hdr(skb)->id) + segment : psn;
+	u32 icrc = get_unaligned_le32(packet + len);
+
+	return icrc == xroce_icrc(skb, id, packet, len) ||
+	       (id != psn && icrc == xroce_icrc(skb, psn, packet, len));
+}
+
 int xroce_unframe(const struct sk_buff *skb, u32 segment, struct xroce_bytes *bytes,
 		  u8 buffer[XROCE_MAX_FRAMED_LEN])
 {
@@ -189,7 +203,7 @@ int xroce_unframe(const struct sk_buff *skb, u32 segment, struct xroce_bytes *by
 	xroce_bytes_init(bytes, data, len);
 	if (!data)
 		return -EBADMSG;
-	if (get_unaligned_le32(data + len) != xroce_icrc(skb, segment, data, len))
+	if (!has_right_icrc(skb, segment, data, len))
 		return -EILSEQ;
 	return len % 4 ? -EBADMSG : 0;
 }

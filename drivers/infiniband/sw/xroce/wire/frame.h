@@ -3,7 +3,8 @@
  * Framing: what RoCE v2 puts around a packet, which is IP and UDP headers, padding and the ICRC.
  *
  * A UDP GSO packet has several RoCE packets in one skb, behind one IP and one UDP header. Each is a
- * segment with its own ICRC. All segments have one length, but the last may be shorter.
+ * segment with its own ICRC. Their PSNs are consecutive, and all have one length, but the last may
+ * be shorter.
  */
 #ifndef XROCE_WIRE_FRAME_H
 #define XROCE_WIRE_FRAME_H

@@ -12,6 +12,7 @@
 #define BTH0_PAD	GENMASK(21, 20)
 #define BTH0_VERSION	GENMASK(19, 16)
 #define BTH0_PKEY	GENMASK(15, 0)
+#define BTH1_BECN	BIT(30)
 #define BTH2_ACKREQ	BIT(31)
 #define BTH2_REASON	GENMASK(30, 24)
 #define AETH_SYNDROME	GENMASK(31, 24)
@@ -19,6 +20,7 @@
 #define FETH_TYPE	GENMASK(3, 0)
 #define PROBE_TYPE	GENMASK(31, 24)
 #define PROBE_LEN	8
+#define CNP_RESERVED	16
 
 static void put32(u8 **pos, u32 value)
 {
@@ -47,6 +49,7 @@ static u64 get64(const u8 **pos)
 static u32 header_len(u32 traits)
 {
 	return XROCE_BTH_LEN +
+	       (traits & XROCE_CNP ? CNP_RESERVED : 0) +
 	       (traits & XROCE_DETH ? 8 : 0) +
 	       (traits & XROCE_XRCETH ? 4 : 0) +
 	       (traits & XROCE_FLUSH ? 4 : 0) +
@@ -67,10 +70,15 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
 		    FIELD_PREP(BTH0_MIGREQ, hdr->migreq) |
 		    FIELD_PREP(BTH0_PAD, -hdr->payload_len & 3) |
 		    FIELD_PREP(BTH0_PKEY, hdr->pkey));
-	put32(&pos, hdr->probe ? 0 : hdr->dest_qpn & XROCE_24_BITS);
+	put32(&pos, (traits & XROCE_CNP ? BTH1_BECN : 0) |
+		    (hdr->probe ? 0 : hdr->dest_qpn & XROCE_24_BITS));
 	put32(&pos, FIELD_PREP(BTH2_ACKREQ, hdr->ackreq) | FIELD_PREP(BTH2_REASON, hdr->reason) |
 		    (hdr->psn & XROCE_24_BITS));
 
+	if (traits & XROCE_CNP) {
+		memset(pos, 0, CNP_RESERVED);
+		pos += CNP_RESERVED;
+	}
 	if (traits & XROCE_DETH) {
 		put32(&pos, hdr->qkey);
 		put32(&pos, hdr->src_qpn & XROCE_24_BITS);

@@ -4,7 +4,7 @@
 #include <linux/ipv6.h>
 #include <linux/udp.h>
 
-#include "wire/bulk.h"
+#include "wire/crc.h"
 #include "wire/header.h"
 #include "wire/icrc.h"
 
@@ -15,7 +15,7 @@
 #define BTH_VARIANT	4
 
 /* Routers may change some fields, so those count as all ones. */
-static u32 crc_ip_header(const struct sk_buff *skb, u32 segment, u32 udp_len)
+static u32 crc_ip_header(const struct sk_buff *skb, u16 id, u32 udp_len)
 {
 	u32 crc, fixed, len = skb_network_header_len(skb);
 
@@ -25,10 +25,9 @@ static u32 crc_ip_header(const struct sk_buff *skb, u32 segment, u32 udp_len)
 		ip.tos = U8_MAX;
 		ip.ttl = U8_MAX;
 		ip.check = CSUM_MANGLED_0;
-		if (skb_is_gso(skb)) {
+		ip.id = htons(id);
+		if (skb_is_gso(skb))
 			ip.tot_len = htons(len + udp_len);
-			be16_add_cpu(&ip.id, segment);
-		}
 		fixed = sizeof(ip);
 		crc = crc32_le(AFTER_LRH, (u8 *)&ip, fixed);
 	} else {
@@ -45,7 +44,7 @@ static u32 crc_ip_header(const struct sk_buff *skb, u32 segment, u32 udp_len)
 	return len > fixed ? crc32_le(crc, skb_network_header(skb) + fixed, len - fixed) : crc;
 }
 
-u32 xroce_icrc(const struct sk_buff *skb, u32 segment, const u8 *packet, u32 len)
+u32 xroce_icrc(const struct sk_buff *skb, u16 id, const u8 *packet, u32 len)
 {
 	u32 crc, udp_len = sizeof(struct udphdr) + len + XROCE_ICRC_LEN;
 	struct {
@@ -59,6 +58,6 @@ u32 xroce_icrc(const struct sk_buff *skb, u32 segment, const u8 *packet, u32 len
 	memcpy(masked.bth, packet, XROCE_BTH_LEN);
 	masked.bth[BTH_VARIANT] = U8_MAX;
 
-	crc = crc32_le(crc_ip_header(skb, segment, udp_len), (u8 *)&masked, sizeof(masked));
+	crc = crc32_le(crc_ip_header(skb, id, udp_len), (u8 *)&masked, sizeof(masked));
 	return ~xroce_crc32(crc, packet + XROCE_BTH_LEN, len - XROCE_BTH_LEN);
 }

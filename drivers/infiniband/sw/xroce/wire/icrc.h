@@ -9,9 +9,9 @@
 
 /*
  * Returns the ICRC of @packet, to be stored in little-endian order. @len counts from the BTH to the
- * end of the padding. The IP and UDP headers are those in the linear part of @skb. For a GSO skb,
- * they are the ones that segmentation will give to the packet number @segment.
+ * end of the padding. The IP and UDP headers are those in the linear part of @skb, with @id as the
+ * IPv4 ID. For a GSO skb, their lengths are the ones that segmentation will give them.
  */
-u32 xroce_icrc(const struct sk_buff *skb, u32 segment, const u8 *packet, u32 len);
+u32 xroce_icrc(const struct sk_buff *skb, u16 id, const u8 *packet, u32 len);
 
 #endif

@@ -46,7 +46,7 @@ u32 xroce_opcode_traits(u8 opcode)
 		return (traits & ~XROCE_IMMDT) == (XROCE_SEND | XROCE_ONLY) ?
 			traits | XROCE_DETH : 0;
 	default:
-		return 0;
+		return opcode == XROCE_OPCODE_CNP ? XROCE_CNP : 0;
 	}
 }
 

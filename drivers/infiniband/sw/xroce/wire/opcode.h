@@ -35,6 +35,7 @@ enum xroce_trait {
 	XROCE_IETH		= BIT(14),
 	XROCE_FLUSH		= BIT(15),
 	XROCE_ATOMIC_WRITE	= BIT(16),
+	XROCE_CNP		= BIT(17),
 
 	XROCE_ONLY		= XROCE_FIRST | XROCE_LAST,
 	/* An ACK does not complete these requests. Each has a response of its own. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/minmax.h>
 
-#include "wire/bulk.h"
+#include "wire/copy.h"
 #include "wire/packet.h"
 
 static __always_inline void read_frags(const struct xroce_bytes *bytes, u32 offset, void *to,

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Chooses among several routines for one job when the module is loaded. Which is the fastest
+ * depends on the CPU, the kernel and above all on emulation.
+ */
+#ifndef XROCE_WIRE_RACE_H
+#define XROCE_WIRE_RACE_H
+
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+#define XROCE_TRIAL_LEN	SZ_4K
+
+struct xroce_race {
+	const char *job;
+	const char * const *names;
+	int count;
+	char **name;	/* a module parameter, which shows the choice and may make it */
+	int *choice;
+	void (*trial)(u32 *buffer);	/* uses *@choice on two halves of XROCE_TRIAL_LEN bytes */
+};
+
+int xroce_race_run(const struct xroce_race *race);
+
+#endif
