@@ -153,7 +153,8 @@ static void the_qps_fill_the_link_and_share_it(struct kunit *test)
 	used = div64_u64(100ULL * total * rig->bottleneck.packet_ns, duration);
 	kunit_info(test,
 		   "%s: %u%% of the rate, slowest %u of %u packets, %u drops, %u timeouts\n",
-		   network->name, used, slowest, total / network->qps, rig->bottleneck.drops, timeouts);
+		   network->name, used, slowest, total / network->qps, rig->bottleneck.drops,
+		   timeouts);
 	if (network->threshold)
 		KUNIT_EXPECT_EQ(test, rig->bottleneck.drops, 0);
 	KUNIT_EXPECT_GE(test, used, network->goal);

@@ -18,13 +18,16 @@ carries() {
 	awk "BEGIN { exit !($rate >= $1 && $slowest >= 50) }"
 }
 
+status_shows_the_rate() {
+	[[ $(xroce status x1) =~ rate\ +window\ [0-9]+\ packets\ +round\ trip\ [0-9]{4,6}\ us\ +limited\ by\ window ]]
+}
+
 # Payload is 94.6% of a full packet's frame, so these goals are 90% of what the link can carry.
 test_an_interface_of_2_mbit_fails_no_connection() {
 	star 1
-	(sleep 2 && xroce status x1 >/run/status) &
+	until_true 30 status_shows_the_rate &
 	carries 1.7 narrow_interface flood_from 1 write 4096 1 3
 	wait $!
-	matches "$(</run/status)" 'rate +window [0-9]+ packets +round trip [0-9]{4,6} us +limited by window$'
 }
 
 slow_many_qps_share_a_switch_port() {

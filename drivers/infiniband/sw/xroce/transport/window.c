@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/bits.h>
 #include <linux/math64.h>
 #include <linux/time64.h>
 

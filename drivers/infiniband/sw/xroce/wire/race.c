@@ -7,21 +7,24 @@
 
 #include "wire/race.h"
 
-#define TRIALS	16
+#define TRIALS	8
+/* One call may take less time than the clock resolves. */
+#define CALLS	16
 
 /* The best of several trials counts, since an interrupt can spoil any single one. */
 static int __init find_fastest(const struct xroce_race *race)
 {
 	u32 *buffer = kzalloc(2 * XROCE_TRIAL_LEN, GFP_KERNEL);
 	u64 best = U64_MAX, time;
-	int i, fastest = 0;
+	int i, call, fastest = 0;
 
 	if (!buffer)
 		return -ENOMEM;
 	for (i = 0; i < race->count * TRIALS; i++) {
 		*race->choice = i % race->count;
 		time = ktime_get_ns();
-		race->trial(buffer);
+		for (call = 0; call < CALLS; call++)
+			race->trial(buffer);
 		time = ktime_get_ns() - time;
 		if (time < best) {
 			best = time;

@@ -6,10 +6,10 @@
 #ifndef XROCE_WIRE_RACE_H
 #define XROCE_WIRE_RACE_H
 
-#include <linux/sizes.h>
 #include <linux/types.h>
 
-#define XROCE_TRIAL_LEN	SZ_4K
+/* With a multiple of 4 KiB, the CPU would take a copy's loads for aliases of its stores. */
+#define XROCE_TRIAL_LEN	2560
 
 struct xroce_race {
 	const char *job;
