@@ -39,7 +39,8 @@ MEASURES := $(BUILD)/tests/scale $(BUILD)/tests/busy $(BUILD)/tests/flood
 
 .PHONY: all module user provider programs FORCE install install-module install-user \
 	install-provider uninstall uninstall-module uninstall-user uninstall-provider deb load \
-	unload demo shell test test-full kunit kunit-tree lint bench bench-native soak fuzz coverage clean
+	unload demo shell test test-full kunit kunit-tree lint bench bench-machines \
+	bench-native soak fuzz coverage clean
 
 all: module user
 
@@ -172,8 +173,14 @@ bench:
 	@set -f; scripts/guest --timeout $$((900 * $(ROUNDS))) -- scripts/in-guest/bench $(ROUNDS) $(T)
 	@scripts/bench-report.py build/out/bench.txt build/out/bench.svg
 
+bench-machines:
+	@scripts/setup bench
+	@scripts/build stock
+	@scripts/guest --machines 2 --timeout $$((300 * $(ROUNDS))) -- scripts/in-guest/bench-machines $(ROUNDS)
+	@scripts/bench-report.py build/out/bench-machines.txt /dev/null
+
 bench-native:
-	@timeout $$((900 + 120 * $(ROUNDS))) scripts/native scripts/in-guest/bench-native $(ROUNDS) $(WITH)
+	@timeout $$((900 + 120 * $(ROUNDS))) scripts/native scripts/in-guest/bench-native $(ROUNDS)
 	@scripts/bench-report.py build/out/bench-native.txt build/out/bench-native.svg
 
 test:

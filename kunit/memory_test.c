@@ -71,41 +71,6 @@ static void a_revoked_key_opens_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, PTR_ERR(xroce_mr_get(&who, key, FIRST, 1)), -ENOKEY);
 }
 
-static void *find_twice(struct xroce_table *table, u32 number)
-{
-	void *first, *second;
-
-	local_bh_disable();
-	rcu_read_lock();
-	first = xroce_table_find(table, number);
-	second = xroce_table_find(table, number);
-	rcu_read_unlock();
-	local_bh_enable();
-	return first == second ? first : ERR_PTR(-EINVAL);
-}
-
-/* A CPU remembers what it has found. */
-static void a_number_that_is_reused_leads_to_the_new_object(struct kunit *test)
-{
-	struct xroce_table *table = &((struct sim_host *)test->priv)->hca.qps;
-	static long old, new;
-	u32 number, again;
-
-	migrate_disable();
-	KUNIT_EXPECT_EQ(test, xroce_table_add(table, &old, &number, GFP_KERNEL), 0);
-	KUNIT_EXPECT_PTR_EQ(test, find_twice(table, number), &old);
-	KUNIT_EXPECT_NULL(test, find_twice(table, number + XROCE_CACHED_LOOKUPS));
-	KUNIT_EXPECT_PTR_EQ(test, find_twice(table, number), &old);
-	xroce_table_remove(table, number);
-
-	table->next = number;
-	KUNIT_EXPECT_EQ(test, xroce_table_add(table, &new, &again, GFP_KERNEL), 0);
-	KUNIT_EXPECT_PTR_EQ(test, find_twice(table, number), &new);
-	xroce_table_remove(table, again);
-	KUNIT_EXPECT_NULL(test, find_twice(table, number));
-	migrate_enable();
-}
-
 static void every_bit_of_a_key_varies(struct kunit *test)
 {
 	struct sim_host *host = test->priv;
@@ -197,7 +162,6 @@ static void a_doorbell_is_wanted_only_while_the_queue_is_idle(struct kunit *test
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(an_access_needs_key_pd_range_and_rights, access_gen_params),
 	KUNIT_CASE(a_revoked_key_opens_nothing),
-	KUNIT_CASE(a_number_that_is_reused_leads_to_the_new_object),
 	KUNIT_CASE(every_bit_of_a_key_varies),
 	KUNIT_CASE(a_list_is_filled_across_entries_and_pages),
 	KUNIT_CASE(a_request_is_read_from_its_ring_once),

@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-"""bench-report.py FIGURES PLOT: prints the tables for the figures of scripts/in-guest/bench, and
+"""bench-report.py FIGURES PLOT: prints the tables for the figures of scripts/in-guest/bench*, and
 draws the ratios to rxe into the SVG file PLOT."""
 import sys
 from collections import defaultdict
@@ -9,8 +9,10 @@ from statistics import median
 from typing import NamedTuple
 
 SETTINGS = {"local": "#0072b2", "wire-1500": "#e69f00", "wire-4200": "#009e73"}
+LINKS = ["virtio", "switch_port", "narrow_interface", "incast_port", "long_path", "reordering",
+         "lossy"]
 RIVALS = {"rxe": "rxe", "tcp": "TCP", "rc": "RC", "one": "one QP", "round-trip": "round trip",
-          "tenth": "a tenth"}
+          "tenth": "a tenth", "siw": "siw", "memcpy": "memcpy", "lossless": "no loss"}
 
 # The values of all rounds, by setting, measure and who was measured.
 Figures = dict[tuple[str, str, str], list[float]]
@@ -22,29 +24,40 @@ class Row(NamedTuple):
     measure: str
     rival: str = ""
     rivals_measure: str = ""    # if it is not the same
-    headline: str = ""          # the settings whose lines go into the first table
 
 
 ROWS = [
-    Row("64 KiB write, MiB/s", "write", "rxe", headline="local wire-1500"),
-    Row("64 KiB read, MiB/s", "read", "rxe", headline="wire-1500"),
+    Row("64 KiB write, MiB/s", "write", "rxe"),
+    Row("64 KiB read, MiB/s", "read", "rxe"),
     Row("64 KiB send, MiB/s", "send", "rxe"),
-    Row("64 KiB write, MiB/s", "write", "tcp", "stream", headline="wire-1500"),
+    Row("64 KiB write, MiB/s", "write", "siw"),
+    Row("64 KiB read, MiB/s", "read", "siw"),
+    Row("64 KiB write, MiB/s", "write", "memcpy", "stream"),
+    Row("64 KiB write, MiB/s", "write", "tcp", "stream"),
     Row("64 KiB read, MiB/s", "read", "tcp", "stream"),
     Row("64 KiB send, MiB/s", "send", "tcp", "stream"),
-    Row("64-byte writes, 1000/s", "rate", "rxe", headline="wire-1500"),
-    Row("The same in lists of 32, 1000/s", "list-rate", "rxe", headline="wire-1500"),
-    Row("Send latency, µs", "send-latency", "rxe", headline="wire-1500"),
+    Row("64-byte writes, 1000/s", "rate", "rxe"),
+    Row("The same in lists of 32, 1000/s", "list-rate", "rxe"),
+    Row("Send latency, µs", "send-latency", "rxe"),
+    Row("Send latency, µs", "send-latency", "siw"),
+    Row("Send latency, µs", "send-latency", "tcp"),
     Row("Read latency, µs", "read-latency", "rxe"),
-    Row("Write at 1% loss, MiB/s", "loss", "rxe", headline="wire-1500"),
-    Row("XRC, 64 KiB, MiB/s", "xrc-write", "rc", "plain-write", headline="wire-1500"),
+    Row("Write at 1% loss, MiB/s", "loss", "rxe"),
+    Row("XRC, 64 KiB, MiB/s", "xrc-write", "rc", "plain-write"),
     Row("XRC, 64 bytes, 1000/s", "xrc-rate", "rc", "plain-rate"),
     Row("Armed, 64 KiB, MiB/s", "armed-write", "rc", "plain-write"),
     Row("Armed, 64 bytes, 1000/s", "armed-rate", "rc", "plain-rate"),
     Row("1,000 QPs, 64 KiB, MiB/s", "many-write", "one"),
     Row("1,000 QPs, 64 bytes, 1000/s", "many-rate", "one"),
     Row("The slowest of 1,000, % of the mean", "share"),
-    Row("Pause at a link's drop, µs", "pause", "round-trip", headline="wire-4200"),
+    Row("Pause at a link's drop, µs", "pause", "round-trip"),
+    Row("Writes, Mbit/s", "net-write", "tcp", "net-stream"),
+    Row("Reads, Mbit/s", "net-read", "tcp", "net-stream"),
+    Row("Writes, Mbit/s", "net-write", "lossless"),
+    Row("Reads, Mbit/s", "net-read", "lossless"),
+    Row("The slowest writer, % of the mean", "net-write-share"),
+    Row("The slowest reader, % of the mean", "net-read-share"),
+    Row("One QP beside one TCP stream, Mbit/s", "beside", "tcp"),
     Row("An idle QP beside its rings, KiB", "idle-qp"),
     Row("Create and connect 10,000 QPs, s", "connect", "tenth"),
     Row("Register 1 GiB, s", "register", "tenth"),
@@ -63,18 +76,16 @@ class Line(NamedTuple):
         """The machine's speed wanders, so each round's two figures are compared with each other."""
         return median(own / rivals for own, rivals in zip(self.own, self.rivals))
 
-    def is_headline(self) -> bool:
-        return self.setting in self.row.headline.split()
-
 
 def read_lines(path: Path) -> list[Line]:
     figures: Figures = defaultdict(list)
     for text in path.read_text().splitlines():
         setting, measure, who, value = text.split()
         figures[setting, measure, who].append(float(value))
-    return [Line(row, setting, figures[setting, row.measure, "xroce"],
-                 figures[setting, row.rivals_measure or row.measure, row.rival])
-            for row in ROWS for setting in SETTINGS if figures[setting, row.measure, "xroce"]]
+    lines = (Line(row, setting, figures[setting, row.measure, "xroce"],
+                  figures[setting, row.rivals_measure or row.measure, row.rival])
+             for row in ROWS for setting in [*SETTINGS, *LINKS])
+    return [line for line in lines if line.own and (line.rivals or not line.row.rival)]
 
 
 def summary(values: list[float]) -> str:
@@ -133,10 +144,10 @@ def plot(lines: list[Line]) -> str:
 def main() -> None:
     lines = read_lines(Path(sys.argv[1]))
     print("Medians, with the lowest and the highest, and the median of the rounds' ratios.")
-    print("Under emulation, only ratios mean anything.")
-    print_table([line for line in lines if line.is_headline()])
-    print_table([line for line in lines if not line.is_headline()])
-    if against_rxe := [line for line in lines if line.row.rival == "rxe" and line.rivals]:
+    print_table([line for line in lines if line.setting in SETTINGS])
+    print_table([line for line in lines if line.setting in LINKS])
+    if against_rxe := [line for line in lines
+                       if line.row.rival == "rxe" and line.setting in SETTINGS]:
         Path(sys.argv[2]).write_text(plot(against_rxe))
 
 

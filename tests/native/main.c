@@ -85,7 +85,7 @@ static int __init speed_init(void)
 		return -ENOMEM;
 	get_random_bytes(buffer, 2 * MESSAGE);
 	if (!strcmp(subject, "memcpy"))
-		return measure_bandwidth("write", copy_some, &pair);
+		return measure_bandwidth("stream", copy_some, &pair);
 	return strcmp(subject, "tcp") ? measure_rdma(&pair) : measure_tcp(&pair);
 }
 

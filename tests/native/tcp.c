@@ -59,7 +59,7 @@ int measure_tcp(struct pair *pair)
 	      open_at(&pair->address[0], &connection.end[0]) ?:
 	      kernel_connect(connection.end[0], (struct sockaddr *)server, sizeof(*server), 0) ?:
 	      kernel_accept(listener, &connection.end[1], 0) ?:
-	      measure_bandwidth("write", stream, &connection) ?:
+	      measure_bandwidth("stream", stream, &connection) ?:
 	      measure_latency(ping_pong, &connection);
 
 	if (connection.end[1])

@@ -9,13 +9,12 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_l
 	mutex_init(&hca->registry.lock);
 	xa_init_flags(&hca->registry.entries, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	xroce_event_queue_init(&hca->events);
+	xroce_table_init(&hca->qps, limits->max_qp);
+	xroce_table_init(&hca->srqs, limits->max_srq);
+	xroce_table_init(&hca->mrs, limits->max_mr);
+	xroce_table_init(&hca->ahs, limits->max_ah);
 	hca->counters = alloc_percpu(struct xroce_counters);
-	if (!hca->counters)
-		return -ENOMEM;
-	return xroce_table_init(&hca->qps, limits->max_qp) ?:
-	       xroce_table_init(&hca->srqs, limits->max_srq) ?:
-	       xroce_table_init(&hca->mrs, limits->max_mr) ?:
-	       xroce_table_init(&hca->ahs, limits->max_ah);
+	return hca->counters ? 0 : -ENOMEM;
 }
 
 void xroce_hca_cleanup(struct xroce_hca *hca)

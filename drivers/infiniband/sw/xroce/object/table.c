@@ -6,10 +6,8 @@
 
 #define NUMBERS	XA_LIMIT(XROCE_FIRST_NUMBER, XROCE_MULTICAST_QPN - 1)
 
-int xroce_table_init(struct xroce_table *table, u32 limit)
+void xroce_table_init(struct xroce_table *table, u32 limit)
 {
-	int cpu;
-
 	table->limit = limit;
 	/* Address handles are made and destroyed with interrupts off. */
 	xa_init_flags(&table->xa, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ | XA_FLAGS_ACCOUNT);
@@ -17,21 +15,12 @@ int xroce_table_init(struct xroce_table *table, u32 limit)
 	 * Start at random, so that a restarted host does not reuse the numbers that peers remember.
 	 */
 	table->next = get_random_u32_inclusive(XROCE_FIRST_NUMBER, XROCE_24_BITS / 2);
-	table->cache = alloc_percpu(struct xroce_lookup_cache);
-	if (!table->cache)
-		return -ENOMEM;
-	for_each_possible_cpu(cpu)
-		local_lock_init(&per_cpu_ptr(table->cache, cpu)->lock);
-	return 0;
 }
 
 void xroce_table_cleanup(struct xroce_table *table)
 {
-	if (!table->cache)
-		return;
 	WARN_ON(table->count);
 	xa_destroy(&table->xa);
-	free_percpu(table->cache);
 }
 
 static int table_add(struct xroce_table *table, void *object, u32 *number, bool pick, gfp_t gfp)
@@ -69,8 +58,6 @@ void xroce_table_remove(struct xroce_table *table, u32 number)
 
 	xa_lock_irqsave(&table->xa, flags);
 	__xa_erase(&table->xa, number);
-	/* Whoever sees the new count of removals no longer finds the object. */
-	smp_store_release(&table->removals, table->removals + 1);
 	table->count--;
 	xa_unlock_irqrestore(&table->xa, flags);
 }

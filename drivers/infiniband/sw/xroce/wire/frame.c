@@ -96,20 +96,6 @@ static void write_packet(const struct sk_buff *skb, u16 id, u8 *to, const struct
 	put_unaligned_le32(xroce_icrc(skb, id, to, len), to + len);
 }
 
-/* alloc_skb() may clear the memory, which takes as long as building a short packet does. */
-static struct sk_buff *recycle_skb(u32 len)
-{
-	u32 size = SKB_HEAD_ALIGN(len);
-	struct sk_buff *skb;
-	void *head;
-
-	head = netdev_alloc_frag(size);
-	skb = head ? build_skb(head, size) : NULL;
-	if (head && !skb)
-		skb_free_frag(head);
-	return skb;
-}
-
 struct sk_buff *xroce_frame(const struct xroce_tx_desc *descs, u32 count,
 			    const struct xroce_flow *flow, struct xroce_tx_pool *pool)
 {
@@ -119,7 +105,7 @@ struct sk_buff *xroce_frame(const struct xroce_tx_desc *descs, u32 count,
 	u32 room = HEADROOM + (linear ? total : 0);
 	struct sk_buff *skb;
 
-	skb = pool ? recycle_skb(room) : alloc_skb(room, GFP_ATOMIC | __GFP_NOWARN);
+	skb = alloc_skb(room, GFP_ATOMIC | __GFP_NOWARN);
 	if (!skb)
 		return NULL;
 	skb_reserve(skb, HEADROOM);
