@@ -266,6 +266,16 @@ static void a_dead_path_fails_in_the_time_that_the_attributes_give(struct kunit 
 	KUNIT_EXPECT_EQ(test, link->now - start, 8 * TIMEOUT);
 }
 
+static void a_round_trip_may_grow_longer_than_the_retries_take(struct kunit *test)
+{
+	struct sim_link *link = test->priv;
+
+	for (link->latency = TIMEOUT / 4; link->latency < 40 * TIMEOUT; link->latency *= 2) {
+		post_write(link, 8);
+		expect_done(link, 0);
+	}
+}
+
 static void progress_gives_the_retries_back(struct kunit *test)
 {
 	struct sim_link *link = test->priv;
@@ -355,6 +365,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_fence_waits_for_earlier_reads),
 	KUNIT_CASE(the_window_bounds_what_is_unacknowledged),
 	KUNIT_CASE(a_dead_path_fails_in_the_time_that_the_attributes_give),
+	KUNIT_CASE(a_round_trip_may_grow_longer_than_the_retries_take),
 	KUNIT_CASE(progress_gives_the_retries_back),
 	KUNIT_CASE(timeout_zero_never_retries_and_a_tiny_one_has_a_floor),
 	KUNIT_CASE(rnr_waits_as_told_and_seven_means_for_ever),

@@ -50,13 +50,24 @@ slow_the_window_grows_to_fill_a_long_path() {
 	carries 85 through "${path[@]}" -- flood_from 1 read 262144 1 6
 }
 
-slow_xroce_and_tcp_each_get_half_of_their_share() {
+# shares_with_tcp COMMAND...
+shares_with_tcp() {
 	local own tcp
 
-	star 1
-	read -r own tcp <<<"$(switch_port beside_tcp 9)"
+	read -r own tcp <<<"$("$@")"
 	note "xroce $own Mbit/s, TCP $tcp"
 	awk "BEGIN { exit !($own >= ($own + $tcp) / 4 && $tcp >= ($own + $tcp) / 4) }"
+}
+
+slow_xroce_and_tcp_each_get_half_of_their_share() {
+	star 1
+	shares_with_tcp switch_port beside_tcp 9
+}
+
+# TCP fills this queue, which then holds a packet for longer than all the retries take.
+slow_a_deep_queue_that_tcp_fills_fails_and_starves_nobody() {
+	star 1
+	shares_with_tcp by_packet through 'router p0 netem rate 10mbit limit 600' -- beside_tcp 45
 }
 
 slow_a_queue_that_marks_needs_to_drop_nothing() {

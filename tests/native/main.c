@@ -73,10 +73,11 @@ static int copy_some(void *connection)
 static int __init speed_init(void)
 {
 	u8 *buffer __free(kfree) = kmalloc(2 * MESSAGE, GFP_KERNEL);
+	u16 port = get_random_u32_inclusive(10000, 30000);
 	struct pair pair = {
 		.address = {
 			{ AF_INET, 0, { in_aton(client) } },
-			{ AF_INET, htons(get_random_u32_inclusive(10000, 30000)), { in_aton(server) } },
+			{ AF_INET, htons(port), { in_aton(server) } },
 		},
 		.buffer = { buffer, buffer + MESSAGE },
 	};

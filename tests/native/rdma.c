@@ -66,7 +66,9 @@ static int make_qp(struct end *end)
 {
 	struct ib_device *device = end->id ? end->id->device : NULL;
 	struct ib_qp_init_attr attr = {
-		.cap = { DEPTH, DEPTH, 1, 1 }, .qp_type = IB_QPT_RC, .sq_sig_type = IB_SIGNAL_REQ_WR,
+		.cap = { DEPTH, DEPTH, 1, 1 },
+		.qp_type = IB_QPT_RC,
+		.sq_sig_type = IB_SIGNAL_REQ_WR,
 	};
 
 	if (!device)

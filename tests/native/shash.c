@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Offers the carry-less CRC to the crypto API, so that rxe and xroce find it as on a real machine. */
+/* Offers the carry-less CRC to the crypto API, where rxe and xroce find it on a real machine. */
 #include <crypto/internal/hash.h>
 #include <linux/crc32.h>
 #include <linux/device.h>
 #include <linux/module.h>
 
-#define BLOCK		16
-#define MIN_LEN		64
-
-/* It takes whole, aligned blocks. */
-u32 crc32_pclmul_le_16(const u8 *data, size_t len, u32 crc);
+#include "fold.h"
 
 static int start(struct shash_desc *desc)
 {

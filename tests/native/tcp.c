@@ -13,14 +13,14 @@ static int transfer(struct connection *connection, int from, int len)
 {
 	struct kvec out = { connection->pair->buffer[from], len };
 	struct kvec in = { connection->pair->buffer[!from], len };
+	struct msghdr sending = { .msg_flags = MSG_DONTWAIT }, receiving = {};
 	int done;
 
 	while (in.iov_len) {
-		done = kernel_sendmsg(connection->end[from], &(struct msghdr){ .msg_flags = MSG_DONTWAIT },
-				      &out, 1, out.iov_len);
+		done = kernel_sendmsg(connection->end[from], &sending, &out, 1, out.iov_len);
 		if (done > 0)
 			out = (struct kvec){ out.iov_base + done, out.iov_len - done };
-		done = kernel_recvmsg(connection->end[!from], &(struct msghdr){}, &in, 1, in.iov_len, 0);
+		done = kernel_recvmsg(connection->end[!from], &receiving, &in, 1, in.iov_len, 0);
 		if (done <= 0)
 			return done ?: -EPIPE;
 		in = (struct kvec){ in.iov_base + done, in.iov_len - done };
@@ -35,7 +35,8 @@ static int stream(void *connection)
 
 static int ping_pong(void *connection)
 {
-	return transfer(connection, 0, SHORT_MESSAGE) ?: transfer(connection, 1, SHORT_MESSAGE) ?: 2;
+	return transfer(connection, 0, SHORT_MESSAGE) ?:
+	       transfer(connection, 1, SHORT_MESSAGE) ?: 2;
 }
 
 static int open_at(struct sockaddr_in *address, struct socket **sock)

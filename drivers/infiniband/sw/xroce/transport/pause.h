@@ -22,7 +22,8 @@ struct xroce_pause {
 
 static inline void xroce_pause_start(struct xroce_pause *pause, bool longer, u64 now)
 {
-	if (now < pause->until)
+	/* A poll must see each pause end, or a flood of CNPs could silence the QP. */
+	if (pause->on)
 		return;
 	pause->length = clamp_t(u32, longer ? 2 * pause->length : 0, XROCE_MIN_PAUSE,
 				XROCE_MAX_PAUSE);

@@ -106,21 +106,25 @@ static void fill_gap(struct xroce_qp *qp, u64 now)
 
 static void time_out(struct xroce_qp *qp, u64 now)
 {
-	const struct xroce_rtt *rtt = &qp->share.rtt;
+	u64 rtt = max(qp->share.rtt.smoothed, qp->share.rtt.latest);
 	struct xroce_retry *retry = &qp->retry;
 	u32 ticket;
 
 	xroce_qp_count(qp, XROCE_ACK_TIMEOUTS);
 	retry->peer_not_ready = false;
 	retry->timeout_at = 0;
-	if (retry->retries++ >= qp->retry_cnt) {
+	/* A dead peer cannot be told from a live one in less than a few round trips. */
+	if (retry->retries >= qp->retry_cnt && now >= retry->waiting_since + 4 * rtt) {
 		if (!xroce_failover_retries_exceeded(qp))
 			xroce_requester_fail(qp, IB_WC_RETRY_EXC_ERR, XROCE_REASON_NONE);
 		return;
 	}
-	/* On a path longer than the timeout, the first retries would only add to its load. */
-	if (retry->retries <= qp->retry_cnt / 2 &&
-	    now - retry->waiting_since < max(rtt->smoothed, rtt->latest) * 3ULL / 2)
+	if (!qp->retry_cnt)
+		return;
+	retry->retries += retry->retries < qp->retry_cnt;
+	/* On a path longer than the timeout, so early or so many retries would only add load. */
+	if (now < retry->waiting_since + rtt * 3 / 2 ||
+	    (retry->cause && now < retry->resent_at + rtt / 4))
 		return;
 
 	ticket = xroce_macroflow_timed_out(qp);

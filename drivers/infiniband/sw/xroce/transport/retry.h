@@ -11,7 +11,8 @@
  * one retry. A gap uses up none, since the peer is answering. Nor does an early retry, which is
  * RFC 8985's tail loss probe, and is made only on a path that has lately lost a packet. An RNR NAK
  * uses up one RNR retry and starts a wait. Progress restarts the timer and gives back all retries.
- * When the retries run out, the QP migrates if it can, or else fails.
+ * When the retries have run out and four round trips have passed, the QP migrates if it can, or
+ * else fails.
  */
 #ifndef XROCE_TRANSPORT_RETRY_H
 #define XROCE_TRANSPORT_RETRY_H

@@ -21,6 +21,9 @@
 #define IDLE_TIME	(200 * NSEC_PER_MSEC)
 /* A shorter delay may be no more than a busy CPU's. */
 #define MIN_DELAY_LIMIT	(20ULL * NSEC_PER_MSEC)
+/* If so many reductions do not shorten a delay, it is ignored for so long. */
+#define YIELDS		6
+#define COMPETING_TIME	(30ULL * NSEC_PER_SEC)
 /* Pacing lets through at once as many packets as are due in this time. */
 #define BURST_TIME	(2ULL * NSEC_PER_MSEC)
 #define MAX_PACING_GAP	(500ULL * NSEC_PER_MSEC)
@@ -192,8 +195,28 @@ static u64 longest_rtt(const struct xroce_window *window, u64 patience)
 
 void xroce_window_on_wait(struct xroce_window *window, u32 wait, u64 patience, u32 in_flight)
 {
-	if (patience && wait > longest_rtt(window, patience))
-		xroce_window_on_congestion(window, in_flight, 1);
+	if (!patience || wait <= longest_rtt(window, patience)) {
+		window->yields = 0;
+		return;
+	}
+	if (window->acked_at < window->competing_until)
+		return;
+	window->peak_wait = window->yields ? max(window->peak_wait, wait) : wait;
+	if (!xroce_window_on_congestion(window, in_flight, 1))
+		return;
+	if (!window->yields++)
+		window->before_yielding = window->before;
+	if (window->yields % YIELDS)
+		return;
+
+	/* The queue is that of a sender who heeds only loss, and would take all that is yielded. */
+	if (wait > percent(window->peak_wait, 85)) {
+		window->cubic = window->before_yielding;
+		window->cubic.threshold = window->cubic.size;
+		window->competing_until = window->acked_at + COMPETING_TIME;
+		window->yields = 0;
+	}
+	window->peak_wait = wait;
 }
 
 static u32 next_ticket(struct xroce_window *window)

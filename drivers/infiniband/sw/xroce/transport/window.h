@@ -5,8 +5,9 @@
  *
  * The algorithm is CUBIC (RFC 9438), with two ideas from Swift (Kumar et al., SIGCOMM 2020). Unlike
  * TCP, a QP fails if it hears nothing for a fixed time, so a long queueing delay counts as
- * congestion. And a window may be less than one packet, for a bottleneck that has more senders than
- * room for packets. Packets are paced, which is how such a window takes effect.
+ * congestion, unless yielding does not shorten it. And a window may be less than one packet, for a
+ * bottleneck that has more senders than room for packets. Packets are paced, which is how such a
+ * window takes effect.
  *
  * A window that several QPs share grows and shrinks as several windows would, as in MulTCP.
  */
@@ -41,6 +42,12 @@ struct xroce_window {
 	u32 ticket;	/* counts reductions */
 	u64 paced_until;
 	u64 acked_at;
+
+	/* A series of reductions for delay, and the longest delay since it was last judged. */
+	u32 yields;
+	u32 peak_wait;
+	struct xroce_cubic before_yielding;
+	u64 competing_until;
 };
 
 #define XROCE_WINDOW_INIT {							\
