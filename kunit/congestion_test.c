@@ -30,7 +30,6 @@ static const struct network {
 	u32 goal;		/* in percent of the rate */
 	struct sim_impairments impair;
 	bool forgetful;		/* the peer keeps no early packets, like rxe */
-	bool lock_out;		/* two packets of queue for each sender favour the larger windows */
 	u32 threshold;		/* for ECN marks, in packets */
 } networks[] = {
 	{ "small queue, 1 QP, writes", PUSH, 1, 1, 100, 60, 50, 200, 1000, 90 },
@@ -39,18 +38,16 @@ static const struct network {
 	{ "small queue, 64 QPs, reads", PULL, 1, 64, 100, 60, 50, 500, 1500, 90 },
 	{ "incast, writes", PUSH, 8, 64, 20, 60, 50, 2000, 10000, 85 },
 	{ "incast, reads", PULL, 8, 64, 20, 60, 50, 2000, 10000, 85 },
-	{ "incast, tiny queue, writes", PUSH, 8, 64, 20, 16, 50, 2000, 10000, 80,
-	  .lock_out = true },
-	{ "incast, tiny queue, reads", PULL, 8, 64, 20, 16, 50, 2000, 10000, 80,
-	  .lock_out = true },
+	{ "incast, tiny queue, writes", PUSH, 8, 64, 20, 16, 50, 2000, 10000, 80 },
+	{ "incast, tiny queue, reads", PULL, 8, 64, 20, 16, 50, 2000, 10000, 80 },
 	{ "deep queue, 1 QP, writes", PUSH, 1, 1, 2, 1000, 50, 1000, 30000, 90 },
 	{ "deep queue, 1 QP, reads", PULL, 1, 1, 2, 1000, 50, 1000, 30000, 90 },
 	{ "deep queue, 64 QPs, writes", PUSH, 1, 64, 2, 1000, 50, 1000, 30000, 90 },
 	{ "deep queue, 64 QPs, reads", PULL, 1, 64, 2, 1000, 50, 1000, 30000, 90 },
 	{ "deep queue, incast, writes", PUSH, 8, 64, 10, 1000, 50, 2000, 20000, 90 },
 	{ "deep queue, incast, reads", PULL, 8, 64, 10, 1000, 50, 2000, 20000, 90 },
-	{ "long path, writes", PUSH, 1, 1, 300, 700, 10000, 1000, 2000, 90 },
-	{ "long path, reads", PULL, 1, 1, 300, 700, 10000, 1000, 2000, 90 },
+	{ "long path, writes", PUSH, 1, 1, 300, 700, 10000, 400, 1000, 90 },
+	{ "long path, reads", PULL, 1, 1, 300, 700, 10000, 400, 1000, 90 },
 	{ "longer than the timeout, writes", PUSH, 1, 1, 20, 200, 50000, 4000, 4000, 80 },
 	{ "longer than the timeout, reads", PULL, 1, 1, 20, 200, 50000, 4000, 4000, 80 },
 	{ "loss, writes", PUSH, 1, 1, 500, 1000, 50, 50, 500, 70, { .loss = 1 } },
@@ -158,7 +155,7 @@ static void the_qps_fill_the_link_and_share_it(struct kunit *test)
 	if (network->threshold)
 		KUNIT_EXPECT_EQ(test, rig->bottleneck.drops, 0);
 	KUNIT_EXPECT_GE(test, used, network->goal);
-	KUNIT_EXPECT_GE(test, (network->lock_out ? 4 : 2) * slowest * network->qps, total);
+	KUNIT_EXPECT_GE(test, 2 * slowest * network->qps, total);
 }
 
 static struct kunit_case cases[] = {
