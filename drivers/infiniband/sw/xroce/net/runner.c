@@ -98,7 +98,7 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 	spin_lock(&runner->lock);
 	runner->turns++;
 	leave_dead_port(runner);
-	if (unlikely(xroce_retry_timer_expired(&runner->qp.retry, run->now)))
+	if (unlikely(xroce_timer_is_due(runner->qp.retry.timeout_at, run->now)))
 		excuse_queued_packets(runner, run->now);
 	batch->limit = xroce_backlog_room(&runner->backlog, &runner->qp, run->now);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);

@@ -177,11 +177,6 @@ static void judge_answer(struct xroce_qp *qp, u64 now)
 		go_back_n(qp);
 }
 
-static bool is_due(u64 time, u64 now)
-{
-	return time && now >= time;
-}
-
 void xroce_retry_poll(struct xroce_qp *qp, u64 now)
 {
 	const struct xroce_requester *req = &qp->req;
@@ -191,14 +186,14 @@ void xroce_retry_poll(struct xroce_qp *qp, u64 now)
 		judge_answer(qp, now);
 	if (retry->recovering && !xroce_psn_before(req->unacked, req->resume))
 		end_recovery(retry);
-	if (is_due(retry->rnr_until, now))
+	if (xroce_timer_is_due(retry->rnr_until, now))
 		retry->rnr_until = 0;
 
-	if (is_due(retry->gap_at, now)) {
+	if (xroce_timer_is_due(retry->gap_at, now)) {
 		fill_gap(qp, now);
-	} else if (is_due(retry->timeout_at, now)) {
+	} else if (xroce_timer_is_due(retry->timeout_at, now)) {
 		time_out(qp, now);
-	} else if (is_due(retry->early_at, now)) {
+	} else if (xroce_timer_is_due(retry->early_at, now)) {
 		retry->early_retries++;
 		resend(qp, XROCE_RESEND_EARLY, 1, now);
 	}

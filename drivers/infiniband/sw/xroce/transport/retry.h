@@ -71,9 +71,10 @@ void xroce_retry_poll(struct xroce_qp *qp, u64 now);
 void xroce_retry_start_timers(struct xroce_qp *qp, u64 now);
 u64 xroce_retry_deadline(const struct xroce_qp *qp);
 
-static inline bool xroce_retry_timer_expired(const struct xroce_retry *retry, u64 now)
+/* A timer of 0 is not running. */
+static inline bool xroce_timer_is_due(u64 timer, u64 now)
 {
-	return retry->timeout_at && now >= retry->timeout_at;
+	return timer && now >= timer;
 }
 
 /* Starts an expired timer again at no cost, since the packet has yet to leave this host. */

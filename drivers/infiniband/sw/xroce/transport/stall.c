@@ -2,22 +2,31 @@
 #include "transport/stall.h"
 #include "transport/window.h"
 
-static bool link_is_full(const struct xroce_qp *qp)
+static bool has_sends(const struct xroce_qp *qp)
 {
-	return qp->pause.link_full || (qp->pause.on && qp->pause.refused_since);
+	return xroce_qp_can_send(qp) && xroce_ring_ready(&qp->sq.ring, qp->sq.ring.index);
+}
+
+/* Names who has refused the QP's packets, or has no room for them. */
+static const char *held_back_by(const struct xroce_qp *qp)
+{
+	if (qp->retry.peer_not_ready)
+		return "peer-receive";
+	if (qp->pause.link_full || (qp->pause.on && qp->pause.refused_since))
+		return "link-queue";
+	return NULL;
 }
 
 const char *xroce_sq_waits_for(const struct xroce_qp *qp)
 {
 	const struct xroce_requester *req = &qp->req;
 	const struct xroce_sq *sq = &qp->sq;
+	const char *holder = held_back_by(qp);
 
-	if (!xroce_qp_can_send(qp) || !xroce_ring_ready(&sq->ring, sq->ring.index))
+	if (!has_sends(qp))
 		return NULL;
-	if (qp->retry.peer_not_ready)
-		return "peer-receive";
-	if (link_is_full(qp))
-		return "link-queue";
+	if (holder)
+		return holder;
 	if (req->unacked != req->sent)
 		return xroce_send_has_response(xroce_sq_oldest(sq)) ? "response" : "ack";
 	if (qp->share.queued)
@@ -29,13 +38,12 @@ const char *xroce_sq_limited_by(const struct xroce_qp *qp)
 {
 	const struct xroce_requester *req = &qp->req;
 	const struct xroce_sq *sq = &qp->sq;
+	const char *holder = held_back_by(qp);
 
-	if (!xroce_qp_can_send(qp) || !xroce_ring_ready(&sq->ring, sq->ring.index))
+	if (!has_sends(qp))
 		return NULL;
-	if (qp->retry.peer_not_ready)
-		return "peer-receive";
-	if (link_is_full(qp))
-		return "link-queue";
+	if (holder)
+		return holder;
 	if (qp->pause.on)
 		return "cnp";
 	if (qp->retry.recovering)
