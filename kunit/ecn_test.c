@@ -28,13 +28,13 @@ static void expect_smaller_window(struct kunit *test, enum ib_wr_opcode opcode)
 	link->impair.mark = 100;
 	transfer(link, opcode, 20);
 
-	/* One window's marks cause one CNP each way, one reduction, and no retry. */
+	/* One window's marks cause one CNP each way, the end of slow start, and no retry. */
 	KUNIT_EXPECT_EQ(test, counted(link->a, XROCE_CNPS_SENT), 1);
 	KUNIT_EXPECT_EQ(test, counted(link->b, XROCE_CNPS_SENT), 1);
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_CONGESTION], 2);
 	KUNIT_EXPECT_EQ(test, counted(link->a, XROCE_ECN_MARKS) + counted(link->b, XROCE_ECN_MARKS),
 			link->verdicts[XROCE_RX_ACCEPTED]);
-	KUNIT_EXPECT_LE(test, abs((int)link->a->qp.share.window - (int)window * 7 / 10), 1);
+	KUNIT_EXPECT_LE(test, abs((int)link->a->qp.share.window - (int)window / 2), 1);
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_DUPLICATE], 0);
 }
 

@@ -71,7 +71,7 @@ slow_a_deep_queue_that_tcp_fills_fails_and_starves_nobody() {
 }
 
 slow_a_queue_that_marks_needs_to_drop_nothing() {
-	local operation
+	local operation unheard
 
 	star 1
 	tc -netns router -batch - <<-EOF
@@ -83,7 +83,9 @@ slow_a_queue_that_marks_needs_to_drop_nothing() {
 	done
 	matches "$(tc -netns router -s qdisc show dev p0 parent 1:1)" '\(dropped 0,'
 	(($(counter x0 1 ecn_marks) > 0 && $(counter x0 1 cnps_sent) > 0))
-	(($(counter x1 1 rx_congestion) == $(counter x0 1 cnps_sent)))
+	# The last CNPs may find their QPs destroyed.
+	unheard=$(($(counter x0 1 cnps_sent) - $(counter x1 1 rx_congestion)))
+	((unheard >= 0 && unheard <= $(counter x1 1 rx_no_qp) && $(counter x1 1 rx_congestion) > 0))
 }
 
 # The QPs that wait for their turn in the window must not report it one after another.

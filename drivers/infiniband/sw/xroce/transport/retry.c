@@ -78,7 +78,7 @@ static u32 gap_length(const struct xroce_qp *qp)
 	if (after)
 		return max(xroce_psn_diff(after->hdr.psn, qp->req.unacked), 1);
 	/* A NAK names only the beginning of its gap. */
-	return max(2 * qp->retry.burst, 1U);
+	return max(8 * qp->retry.burst, 1U);
 }
 
 static void note_ticket(struct xroce_retry *retry, u32 ticket)

@@ -5,7 +5,7 @@
  * After a gap or a timeout, the requester sends just the oldest PSN again. The answer shows what
  * the peer has kept. If it acknowledges that PSN and no more, the peer has dropped the rest, as rxe
  * and most adapters do, and the requester goes back N. If it names a further gap, that is filled in
- * the same way, with twice as many packets.
+ * the same way, with eight times as many packets.
  *
  * The ACK timer runs while anything is unacknowledged, except during an RNR wait. A timeout uses up
  * one retry. A gap uses up none, since the peer is answering. Nor does an early retry, which is

@@ -38,6 +38,11 @@ static bool in_slow_start(const struct xroce_cubic *cubic)
 	return cubic->size < cubic->threshold;
 }
 
+static bool is_competing(const struct xroce_window *window)
+{
+	return window->acked_at < window->competing_until;
+}
+
 u64 xroce_window_resume_at(const struct xroce_window *window)
 {
 	/* Waiting a little longer makes a batch, and saves a timer for each packet. */
@@ -149,14 +154,17 @@ static u32 slow_start_step(const struct xroce_window *window)
 {
 	const struct xroce_rtt *rtt = &window->rtt;
 	u32 allowed = clamp_t(u32, rtt->least / 8, 4 * NSEC_PER_MSEC, 16 * NSEC_PER_MSEC);
+	bool queueing = rtt->latest - rtt->least > allowed && !is_competing(window);
 
-	return min(window->cubic.size, ONE) / (rtt->latest - rtt->least > allowed ? 4 : 1);
+	return min(window->cubic.size, ONE) / (queueing ? 4 : 1);
 }
 
 /* A queue this long suspends slow start. It may have been a busy CPU, so slow start can resume. */
-static bool path_is_full(const struct xroce_rtt *rtt)
+static bool path_is_full(const struct xroce_window *window)
 {
-	return rtt->latest - rtt->least >
+	const struct xroce_rtt *rtt = &window->rtt;
+
+	return !is_competing(window) && rtt->latest - rtt->least >
 	       clamp_t(u32, rtt->least / 2, 8 * NSEC_PER_MSEC, 32 * NSEC_PER_MSEC);
 }
 
@@ -164,6 +172,7 @@ void xroce_window_on_ack(struct xroce_window *window, u32 packets, u32 qps, u64 
 {
 	struct xroce_cubic *cubic = &window->cubic;
 	u32 earned = min3(packets, window->to_grow, XROCE_MAX_WINDOW);
+	u32 stale = min(earned, window->to_settle);
 
 	window->to_grow -= min(packets, window->to_grow);
 	window->to_settle -= min(packets, window->to_settle);
@@ -172,11 +181,12 @@ void xroce_window_on_ack(struct xroce_window *window, u32 packets, u32 qps, u64 
 		cubic->epoch += now - window->acked_at;
 	window->acked_at = now;
 
-	if (earned && in_slow_start(cubic) && !path_is_full(&window->rtt)) {
+	if (earned && in_slow_start(cubic) && !path_is_full(window)) {
 		cubic->size = min(cubic->size + earned * slow_start_step(window), cubic->threshold);
 		cubic->epoch = 0;
-	} else if (earned && cubic->size < MAX_SIZE) {
-		avoid_congestion(window, earned, qps, now);
+	} else if (earned > stale && cubic->size < MAX_SIZE) {
+		/* What was sent before a reduction says nothing of the smaller window. */
+		avoid_congestion(window, earned - stale, qps, now);
 	}
 }
 
@@ -199,7 +209,7 @@ void xroce_window_on_wait(struct xroce_window *window, u32 wait, u64 patience, u
 		window->yields = 0;
 		return;
 	}
-	if (window->acked_at < window->competing_until)
+	if (is_competing(window))
 		return;
 	window->peak_wait = window->yields ? max(window->peak_wait, wait) : wait;
 	if (!xroce_window_on_congestion(window, in_flight, 1))
@@ -209,10 +219,13 @@ void xroce_window_on_wait(struct xroce_window *window, u32 wait, u64 patience, u
 	if (window->yields % YIELDS)
 		return;
 
-	/* The queue is that of a sender who heeds only loss, and would take all that is yielded. */
+	/*
+	 * The queue is that of a sender who heeds only loss, and would take all that is yielded.
+	 * Slow start wins back a share of it.
+	 */
 	if (wait > percent(window->peak_wait, 85)) {
 		window->cubic = window->before_yielding;
-		window->cubic.threshold = window->cubic.size;
+		window->cubic.threshold = MAX_SIZE;
 		window->competing_until = window->acked_at + COMPETING_TIME;
 		window->yields = 0;
 	}
@@ -229,8 +242,7 @@ u32 xroce_window_on_congestion(struct xroce_window *window, u32 in_flight, u32 q
 {
 	struct xroce_cubic *cubic = &window->cubic;
 	u32 windows = in_slow_start(cubic) ? 1 : weight(cubic, qps);
-	u32 size = cubic->size, step = percent(size, 100 - BETA_PERCENT) / windows;
-	u32 ticket;
+	u32 size = cubic->size, step, ticket;
 
 	/* Each window is reduced only once for the packets that are in flight. */
 	if (!window->to_settle) {
@@ -242,6 +254,8 @@ u32 xroce_window_on_congestion(struct xroce_window *window, u32 in_flight, u32 q
 	window->losses += weight(cubic, qps) / windows;
 	ticket = next_ticket(window);
 
+	/* Slow start has doubled the window since the lost packet was sent. */
+	step = in_slow_start(cubic) ? size / 2 : percent(size, 100 - BETA_PERCENT) / windows;
 	/* "Fast convergence": a window that keeps shrinking leaves more room for a newcomer. */
 	cubic->plateau = size < cubic->plateau ? size - step / 2 : size;
 	cubic->size = max(size - step, MIN_SIZE);
