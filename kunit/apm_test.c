@@ -96,6 +96,24 @@ static void either_end_migrates_by_hand_back_and_forth(struct kunit *test)
 	}
 }
 
+static void a_message_each_way_arms_however_soon_after_a_move(struct kunit *test)
+{
+	struct sim_link *link = armed(test);
+	int i;
+
+	for (i = 0; i < 6; i++) {
+		xroce_sim_set_migration(i < 3 ? link->a : link->b, IB_MIG_MIGRATED);
+		xroce_sim_run(link, 3 * SIM_LATENCY);
+		xroce_sim_set_migration(link->a, IB_MIG_REARM);
+		xroce_sim_set_migration(link->b, IB_MIG_REARM);
+		xroce_sim_run(link, 3 * SIM_LATENCY);
+		KUNIT_ASSERT_EQ(test, link->a->qp.apm.state, IB_MIG_ARMED);
+		KUNIT_ASSERT_EQ(test, link->b->qp.apm.state, IB_MIG_ARMED);
+		KUNIT_ASSERT_EQ(test, link->a->qp.primary.flow.port, 2 - i % 2);
+		KUNIT_ASSERT_EQ(test, link->b->qp.primary.flow.port, 2 - i % 2);
+	}
+}
+
 static void a_dead_port_is_left_at_once_but_only_for_a_live_one(struct kunit *test)
 {
 	struct sim_link *link = armed(test);
@@ -269,6 +287,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(an_idle_qp_arms_once_both_ends_have_asked, transport_gen_params),
 	KUNIT_CASE_PARAM(exhausted_retries_move_both_ends, transport_gen_params),
 	KUNIT_CASE_PARAM(either_end_migrates_by_hand_back_and_forth, transport_gen_params),
+	KUNIT_CASE_PARAM(a_message_each_way_arms_however_soon_after_a_move, transport_gen_params),
 	KUNIT_CASE_PARAM(a_dead_port_is_left_at_once_but_only_for_a_live_one, transport_gen_params),
 	KUNIT_CASE_PARAM(two_dead_paths_fail_after_the_retries_of_both, transport_gen_params),
 	KUNIT_CASE_PARAM(only_migreq_on_the_alternate_path_migrates, transport_gen_params),

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The alternate path that the driver arms for a program. */
+/* The second path that the driver gives a connection, and the heartbeats that check it. */
 #include "link.h"
+
+#define MS		((u64)NSEC_PER_MSEC)
+/* Half a minute: only a heartbeat can move a QP in time. */
+#define LONG_TIMEOUT	23
 
 static const struct pairing {
 	const char *name;
@@ -14,158 +18,239 @@ static const struct pairing {
 
 KUNIT_ARRAY_PARAM_DESC(pairing, pairings, name);
 
-static void stop(struct sim_host *host)
+static bool is_ready(struct sim_host *host)
 {
-	xroce_backup_stop(&host->qp);
-	host->needs_poll = true;
+	bool ready;
+
+	local_bh_disable();
+	ready = xroce_failover_ready(&host->qp);
+	local_bh_enable();
+	return ready;
 }
 
-static bool armed_after_a_while(struct sim_link *link)
+static void expect_standby(struct sim_host *host, enum xroce_path_state state)
 {
-	xroce_sim_run(link, 3ULL * NSEC_PER_SEC);
-	return xroce_apm_ready(&link->a->qp) || xroce_apm_ready(&link->b->qp);
+	enum xroce_path_state found;
+
+	local_bh_disable();
+	found = xroce_failover_standby_state(&host->qp);
+	local_bh_enable();
+	KUNIT_EXPECT_EQ(host->test, found, state);
+	KUNIT_EXPECT_EQ(host->test, is_ready(host), state == XROCE_PATH_WORKING);
 }
 
 static void expect_armed(struct sim_link *link, u8 port)
 {
-	xroce_sim_settle(link);
-	KUNIT_ASSERT_TRUE(link->test, xroce_apm_ready(&link->a->qp));
-	KUNIT_ASSERT_TRUE(link->test, xroce_apm_ready(&link->b->qp));
+	xroce_sim_run(link, 1100 * MS);
+	KUNIT_ASSERT_TRUE(link->test, is_ready(link->a));
+	KUNIT_ASSERT_TRUE(link->test, is_ready(link->b));
 	KUNIT_ASSERT_EQ(link->test, link->a->qp.primary.flow.port, port);
 	KUNIT_ASSERT_EQ(link->test, link->b->qp.primary.flow.port, port);
+	/* An idle QP costs nothing. */
 	KUNIT_EXPECT_EQ(link->test, xroce_transport_deadline(&link->a->qp), XROCE_NEVER);
 	KUNIT_EXPECT_EQ(link->test, xroce_transport_deadline(&link->b->qp), XROCE_NEVER);
 }
 
 static struct sim_link *backed_up(struct kunit *test)
 {
-	const struct pairing *pairing = test->param_value;
+	const struct pairing *pairing = test->param_value ?: pairings;
 	struct sim_link *link = xroce_sim_link(test, pairing->type, false);
 
 	xroce_sim_raise(link->a, xroce_sim_attr(link->a, 0), IB_QPS_RTS);
 	xroce_sim_raise(link->b, xroce_sim_attr(link->b, 0), pairing->b_state);
 	xroce_sim_back_up(link->a);
-	KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
+	xroce_sim_run(link, 1100 * MS);
+	expect_standby(link->a, XROCE_PATH_REFUSED);
 	xroce_sim_back_up(link->b);
 	expect_armed(link, 1);
+	KUNIT_EXPECT_EQ(test, link->sent, 0);
 	KUNIT_EXPECT_EQ(test, xroce_sim_events(link->b, IB_EVENT_COMM_EST), 0);
 	return link;
 }
 
-static void expect_write(struct sim_link *link, enum ib_wc_status status)
+/* Returns how long a write of one full packet has taken. */
+static u64 expect_write(struct sim_link *link, enum ib_wc_status status)
 {
-	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .length = 8 });
-	xroce_sim_run(link, NSEC_PER_SEC);
+	u64 start = link->now;
+
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .length = SIM_MTU });
+	while (xroce_sim_empty(&link->a->send_cq) && link->now < start + 10000 * MS)
+		xroce_sim_run(link, MS / 4);
 	xroce_sim_expect(link->a, &link->a->send_cq, 0, status);
+	return link->now - start;
 }
 
-static int path_events(struct sim_host *host)
+static void migrate(struct sim_host *host)
 {
-	return xroce_sim_events(host, IB_EVENT_PATH_MIG) +
-	       xroce_sim_events(host, IB_EVENT_PATH_MIG_ERR);
+	local_bh_disable();
+	xroce_failover_migrate(&host->qp, XROCE_CAUSE_COMMAND);
+	local_bh_enable();
+	host->needs_poll = true;
 }
 
-static void it_arms_again_only_when_the_old_path_is_back(struct kunit *test)
+static int path_events(struct sim_link *link)
+{
+	return xroce_sim_events(link->a, IB_EVENT_PATH_MIG) +
+	       xroce_sim_events(link->a, IB_EVENT_PATH_MIG_ERR) +
+	       xroce_sim_events(link->b, IB_EVENT_PATH_MIG) +
+	       xroce_sim_events(link->b, IB_EVENT_PATH_MIG_ERR);
+}
+
+static void a_silent_cut_is_left_within_50_ms_and_armed_again_once_mended(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
 	int i;
 
-	link->impair.loss = 10;
-	for (i = 0; i < 4; i++) {
-		link->cut[1 + i % 2] = true;
+	link->a->qp.primary.timeout = LONG_TIMEOUT;
+	for (i = 0; i < 8; i++) {
+		bool *fault = &(i < 4 ? link->cut : link->one_way)[1 + i % 2];
+
 		expect_write(link, IB_WC_SUCCESS);
-		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
-		link->cut[1 + i % 2] = false;
+		xroce_sim_run(link, i * 3 * MS);
+		*fault = true;
+		KUNIT_EXPECT_LE(test, expect_write(link, IB_WC_SUCCESS), 50 * MS);
+		xroce_sim_run(link, 1100 * MS);
+		expect_standby(link->a, XROCE_PATH_SILENT);
+		expect_standby(link->b, XROCE_PATH_SILENT);
+		*fault = false;
 		expect_armed(link, 2 - i % 2);
 	}
-	KUNIT_EXPECT_EQ(test, path_events(link->a) + path_events(link->b), 0);
+	KUNIT_EXPECT_EQ(test, path_events(link), 0);
 }
 
-static void a_path_that_is_not_armed_yet_is_tried_once(struct kunit *test)
+static void a_dead_standby_is_not_armed_and_not_moved_to(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
 
-	link->cut[1] = true;
-	expect_write(link, IB_WC_SUCCESS);
-	link->cut[1] = false;
 	link->cut[2] = true;
+	xroce_sim_run(link, 600 * MS);
+	expect_standby(link->a, XROCE_PATH_SILENT);
+	xroce_sim_set_ports(link->a, BIT(2));
+	xroce_sim_set_ports(link->a, BIT(1) | BIT(2));
 	expect_write(link, IB_WC_SUCCESS);
-	link->cut[1] = true;
-	expect_write(link, IB_WC_RETRY_EXC_ERR);
-	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 3);
+	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 0);
 }
 
-/* The standby probes on the old path must not pass for a peer that is still there. */
-static void a_slower_peer_follows_two_quick_moves_in_time(struct kunit *test)
+static void a_standby_that_has_only_just_died_is_left_again(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
-	struct xroce_qp *qp = &link->a->qp;
 
-	qp->primary.timeout = 8;
-	qp->alternate.timeout = 8;
-	link->b->qp.primary.timeout = 14;
-	link->b->qp.alternate.timeout = 14;
-	xroce_apm_migrate(qp, XROCE_CAUSE_COMMAND);
-	link->a->needs_poll = true;
-	expect_armed(link, 2);
-	xroce_apm_migrate(qp, XROCE_CAUSE_COMMAND);
-	expect_write(link, IB_WC_SUCCESS);
+	link->a->qp.primary.timeout = LONG_TIMEOUT;
+	link->cut[2] = true;
+	xroce_sim_set_ports(link->a, BIT(2));
+	KUNIT_EXPECT_EQ(test, link->a->qp.primary.flow.port, 2);
+	xroce_sim_set_ports(link->a, BIT(1) | BIT(2));
+	KUNIT_EXPECT_LE(test, expect_write(link, IB_WC_SUCCESS), 50 * MS);
+}
+
+static void a_path_that_drops_full_packets_is_not_armed_and_is_left(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	link->a->qp.primary.timeout = LONG_TIMEOUT;
+	link->narrow[2] = true;
+	xroce_sim_run(link, 1000 * MS);
+	expect_standby(link->a, XROCE_PATH_NARROW);
+	link->narrow[2] = false;
 	expect_armed(link, 1);
+	link->narrow[1] = true;
+	KUNIT_EXPECT_LE(test, expect_write(link, IB_WC_SUCCESS), 1000 * MS);
 }
 
-/* Standby probes on the new path must not pass for a peer that has followed. */
-static void a_peer_that_is_probing_follows_a_move(struct kunit *test)
+static void two_paths_that_drop_full_packets_fail_after_the_retries_of_both(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
 
-	xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
-	xroce_apm_enter(&link->b->qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
-	link->b->needs_poll = true;
-	link->cut[1] = true;
-	expect_write(link, IB_WC_SUCCESS);
+	link->narrow[1] = true;
+	link->narrow[2] = true;
+	KUNIT_EXPECT_LE(test, expect_write(link, IB_WC_RETRY_EXC_ERR),
+			2 * xroce_retry_patience(&link->a->qp) + MS);
 	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 1);
 }
 
-static void either_end_disarms_both_while_its_spare_port_is_down(struct kunit *test)
+static void keep_busy(struct sim_link *link)
 {
-	struct sim_link *link = backed_up(test);
-	int i;
+	struct ib_wc wc;
 
-	for (i = 0; i < 2; i++) {
-		struct sim_host *host = i ? link->b : link->a;
-
-		link->cut[2] = true;
-		host->needs_poll = xroce_failover_ports_changed(&host->qp, BIT(1));
-		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
-		link->cut[2] = false;
-		host->needs_poll = xroce_failover_ports_changed(&host->qp, BIT(1) | BIT(2));
-		expect_armed(link, 1);
+	while (xroce_cq_poll(&link->a->send_cq.ibcq, 1, &wc)) {
+		KUNIT_ASSERT_EQ(link->test, wc.status, IB_WC_SUCCESS);
+		xroce_sim_post(link, (struct sim_send){
+			.opcode = IB_WR_RDMA_WRITE, .length = 64 * SIM_MTU,
+		});
 	}
 }
 
-static void it_can_be_stopped_and_started_on_either_path(struct kunit *test)
+/* At this rate, a packet takes as long as a full one of 1,024 bytes does at 2 Mbit/s. */
+static void a_full_queue_moves_nothing(struct kunit *test)
+{
+	static const u32 limits[] = { 4, 16, 1000 };
+	int i, j;
+
+	for (i = 0; i < ARRAY_SIZE(limits); i++) {
+		struct sim_bottleneck bottleneck = { 4300 * NSEC_PER_USEC, limits[i] };
+		struct sim_link *link = backed_up(test);
+
+		link->a->qp.primary.timeout = 14;
+		link->towards[1] = &bottleneck;
+		link->free_port = 2;
+		link->observe = keep_busy;
+		for (j = 0; j < 4; j++)
+			xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE });
+		xroce_sim_run(link, 3000 * MS);
+		KUNIT_EXPECT_GT(test, link->a->qp.req.unacked, 500);
+		KUNIT_EXPECT_EQ_MSG(test, link->a->qp.apm.count, 0, "a queue of %u", limits[i]);
+		xroce_sim_link_destroy(link);
+	}
+}
+
+static void an_idle_peer_costs_two_heartbeats_a_second_on_each_path(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
-	u8 port;
 
-	for (port = 1; port <= 2; port++) {
-		stop(link->a);
-		KUNIT_EXPECT_FALSE(test, armed_after_a_while(link));
-		expect_write(link, IB_WC_SUCCESS);
-		KUNIT_EXPECT_EQ(test, xroce_backup_home(&link->a->qp)->flow.port, 1);
-		xroce_sim_back_up(link->a);
-		expect_armed(link, port);
-		xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
-		link->a->needs_poll = true;
-		expect_armed(link, 3 - port);
-	}
+	link->heartbeats = 0;
+	xroce_sim_run(link, 5000 * MS);
+	/* Both ends send them, and each has an echo. */
+	KUNIT_EXPECT_EQ(test, link->heartbeats, 5 * 2 * 2 * 2 * 2);
+}
+
+static void the_peer_follows_a_move_by_command_from_either_end(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	migrate(link->a);
+	expect_armed(link, 2);
+	migrate(link->b);
+	expect_write(link, IB_WC_SUCCESS);
+	expect_armed(link, 1);
+	KUNIT_EXPECT_EQ(test, path_events(link), 0);
+}
+
+static void it_can_be_deleted_and_added_on_either_path(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	migrate(link->a);
+	expect_armed(link, 2);
+	xroce_sim_delete_backup(link->a);
+	xroce_sim_run(link, 1100 * MS);
+	KUNIT_EXPECT_FALSE(test, link->a->qp.alternate.loaded);
+	expect_standby(link->b, XROCE_PATH_REFUSED);
+	xroce_sim_delete_backup(link->b);
+	expect_write(link, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, link->a->qp.primary.flow.port, 2);
+
+	xroce_sim_back_up(link->a);
+	xroce_sim_back_up(link->b);
+	xroce_sim_run(link, 1100 * MS);
+	expect_write(link, IB_WC_SUCCESS);
+	expect_armed(link, 2);
 }
 
 static void the_programs_own_path_takes_over(struct kunit *test)
 {
-	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
 	struct sim_link *link = backed_up(test);
 	struct ib_qp_attr attr = { .path_mig_state = IB_MIG_REARM };
+	int mask = IB_QP_ALT_PATH | IB_QP_PATH_MIG_STATE;
 
 	/* Until the program loads an alternate path, it cannot arm one. */
 	KUNIT_EXPECT_EQ(test, xroce_sim_modify(link->a, &attr, IB_QP_PATH_MIG_STATE), -EINVAL);
@@ -174,32 +259,34 @@ static void the_programs_own_path_takes_over(struct kunit *test)
 
 	link->cut[1] = true;
 	expect_write(link, IB_WC_SUCCESS);
-	link->cut[1] = false;
+	xroce_sim_run(link, 1100 * MS);
 	KUNIT_ASSERT_EQ(test, xroce_sim_modify(link->a, &attr, mask), 0);
 	KUNIT_ASSERT_EQ(test, xroce_sim_modify(link->b, &attr, mask), 0);
 	KUNIT_EXPECT_FALSE(test, xroce_backup_possible(&link->a->qp));
-	expect_armed(link, 2);
+	link->cut[1] = false;
+	xroce_sim_settle(link);
+	KUNIT_EXPECT_EQ(test, link->b->qp.primary.flow.port, 2);
 	xroce_sim_set_migration(link->a, IB_MIG_MIGRATED);
 	xroce_sim_settle(link);
 	KUNIT_EXPECT_EQ(test, link->b->qp.primary.flow.port, 1);
-	KUNIT_EXPECT_EQ(test, path_events(link->a) + path_events(link->b), 2);
+	KUNIT_EXPECT_EQ(test, path_events(link), 2);
 }
 
-static void a_refused_standby_probe_acknowledges_nothing(struct kunit *test)
+/* The third host answers heartbeats, as any xroce device does, but is not the peer. */
+static void no_packet_goes_by_a_path_that_the_far_end_has_not_confirmed(struct kunit *test)
 {
-	struct sim_link *link = xroce_sim_link(test, IB_QPT_XRC_INI, false);
+	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
+	struct xroce_flow flow = xroce_sim_flow(1, 2);
+	struct xroce_header hdr;
 
-	xroce_sim_raise(link->a, xroce_sim_attr(link->a, 0), IB_QPS_RTS);
-	xroce_sim_raise(link->b, xroce_sim_attr(link->b, 0), IB_QPS_RTR);
-	link->impair.refuse = 100;
-	xroce_sim_back_up(link->b);
-	xroce_sim_run(link, SIM_LATENCY);
-	link->impair.refuse = 0;
-	xroce_sim_run(link, 10 * NSEC_PER_MSEC);
-
-	KUNIT_ASSERT_GT(test, link->sent, 1);
-	for (int i = 0; i < min(link->sent, SIM_LOG); i++)
-		KUNIT_EXPECT_EQ(test, link->log[i].hdr.probe, XROCE_PROBE_STANDBY);
+	xroce_sim_back_up(link->a);
+	xroce_sim_run(link, 1100 * MS);
+	xroce_qp_header(&link->b->qp, &hdr, IB_OPCODE_RDMA_READ_REQUEST, 0);
+	KUNIT_EXPECT_EQ(test, xroce_sim_inject(link, link->a, &hdr, &flow), XROCE_RX_WRONG_PATH);
+	link->cut[1] = true;
+	expect_write(link, IB_WC_RETRY_EXC_ERR);
+	for (int i = 0; i < link->sent; i++)
+		KUNIT_EXPECT_EQ(test, link->log[i].port, 1);
 }
 
 static void expect_qp_0(struct sim_link *link, const struct sk_buff *skb)
@@ -210,19 +297,16 @@ static void expect_qp_0(struct sim_link *link, const struct sk_buff *skb)
 }
 
 /* This holds whichever driver the peer runs, since RoCE has no QP 0. */
-static void what_an_idle_qp_sends_reaches_no_qp(struct kunit *test)
+static void what_an_idle_connection_sends_reaches_no_qp(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
 
 	link->tap = expect_qp_0;
-	link->sent = 0;
-	xroce_apm_migrate(&link->a->qp, XROCE_CAUSE_COMMAND);
-	link->a->needs_poll = true;
+	link->heartbeats = 0;
+	migrate(link->a);
 	expect_armed(link, 2);
-	xroce_apm_migrate(&link->b->qp, XROCE_CAUSE_COMMAND);
-	link->b->needs_poll = true;
-	expect_armed(link, 1);
-	KUNIT_EXPECT_GT(test, link->sent, 8);
+	KUNIT_EXPECT_GT(test, link->sent, 0);
+	KUNIT_EXPECT_GT(test, link->heartbeats, 0);
 }
 
 static void a_qp_whose_peer_has_restarted_moves_no_new_connection(struct kunit *test)
@@ -231,30 +315,29 @@ static void a_qp_whose_peer_has_restarted_moves_no_new_connection(struct kunit *
 
 	xroce_sim_restart_peer(link, link->a);
 	xroce_sim_connect(link, 0);
-	xroce_sim_arm(link);
-	xroce_apm_migrate(&link->orphan->qp, XROCE_CAUSE_COMMAND);
-	link->orphan->needs_poll = true;
+	xroce_sim_back_up(link->a);
+	xroce_sim_back_up(link->b);
+	expect_armed(link, 1);
+	migrate(link->orphan);
 	expect_armed(link, 1);
 	KUNIT_EXPECT_GT(test, link->verdicts[XROCE_RX_WRONG_PATH], 0);
-	KUNIT_EXPECT_EQ(test, path_events(link->b), 0);
-}
-
-static const void *both_in_rts(const void *prev, char *desc)
-{
-	return prev ? NULL : pairing_gen_params(NULL, desc);
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE_PARAM(it_arms_again_only_when_the_old_path_is_back, pairing_gen_params),
-	KUNIT_CASE_PARAM(a_path_that_is_not_armed_yet_is_tried_once, pairing_gen_params),
-	KUNIT_CASE_PARAM(a_slower_peer_follows_two_quick_moves_in_time, pairing_gen_params),
-	KUNIT_CASE_PARAM(a_peer_that_is_probing_follows_a_move, pairing_gen_params),
-	KUNIT_CASE_PARAM(either_end_disarms_both_while_its_spare_port_is_down, pairing_gen_params),
-	KUNIT_CASE_PARAM(it_can_be_stopped_and_started_on_either_path, pairing_gen_params),
-	KUNIT_CASE_PARAM(the_programs_own_path_takes_over, both_in_rts),
-	KUNIT_CASE(a_refused_standby_probe_acknowledges_nothing),
-	KUNIT_CASE_PARAM(what_an_idle_qp_sends_reaches_no_qp, pairing_gen_params),
-	KUNIT_CASE_PARAM(a_qp_whose_peer_has_restarted_moves_no_new_connection, pairing_gen_params),
+	KUNIT_CASE_PARAM(a_silent_cut_is_left_within_50_ms_and_armed_again_once_mended,
+			 pairing_gen_params),
+	KUNIT_CASE(a_dead_standby_is_not_armed_and_not_moved_to),
+	KUNIT_CASE(a_standby_that_has_only_just_died_is_left_again),
+	KUNIT_CASE(a_path_that_drops_full_packets_is_not_armed_and_is_left),
+	KUNIT_CASE(two_paths_that_drop_full_packets_fail_after_the_retries_of_both),
+	KUNIT_CASE(a_full_queue_moves_nothing),
+	KUNIT_CASE(an_idle_peer_costs_two_heartbeats_a_second_on_each_path),
+	KUNIT_CASE_PARAM(the_peer_follows_a_move_by_command_from_either_end, pairing_gen_params),
+	KUNIT_CASE_PARAM(it_can_be_deleted_and_added_on_either_path, pairing_gen_params),
+	KUNIT_CASE(the_programs_own_path_takes_over),
+	KUNIT_CASE(no_packet_goes_by_a_path_that_the_far_end_has_not_confirmed),
+	KUNIT_CASE(what_an_idle_connection_sends_reaches_no_qp),
+	KUNIT_CASE(a_qp_whose_peer_has_restarted_moves_no_new_connection),
 	{}
 };
 

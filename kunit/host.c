@@ -184,6 +184,8 @@ struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type
 	host->id = id;
 	host->peer_qpn = 100 + !id;
 	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim", &xroce_default_limits), 0);
+	host->hca.mtu[0] = SIM_MTU;
+	host->hca.mtu[1] = SIM_MTU;
 	init_cq(host, &host->send_cq);
 	init_cq(host, &host->recv_cq);
 	host->memory = vzalloc(SIM_MEMORY);

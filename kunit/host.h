@@ -30,12 +30,15 @@ struct sim_host {
 	struct xroce_cq recv_cq;
 	struct ib_qp ibqp;
 	struct xroce_qp qp;
+	struct xroce_association association;	/* has no HCA until the first backup */
+	unsigned long dead_ports;
 	u32 peer_qpn;
 	struct xroce_ibsrq *srq;	/* receives go here if there is one */
 	u8 *memory;
 	u32 key;			/* for all of @memory, with all rights */
 	int events[IB_EVENT_WQ_FATAL + 1];
 	bool needs_poll;
+	u64 longest_wait;		/* for an answer to its oldest packet */
 };
 
 /* A send request. The fields that are zero mean the host's own key and no flags. */

@@ -9,6 +9,7 @@ struct flight {
 	u64 arrival;
 	u8 to;
 	u8 port;
+	bool heartbeat;
 };
 
 static struct flight *flight_of(struct sk_buff *skb)
@@ -46,9 +47,10 @@ static u64 enqueue(struct sim_bottleneck *bottleneck, const struct sk_buff *skb,
 	return bottleneck->busy_until;
 }
 
-static void launch(struct sim_link *link, const struct sk_buff *framed, int to, u8 port)
+static void launch(struct sim_link *link, const struct sk_buff *framed, int to, u8 port,
+		   bool heartbeat)
 {
-	struct sim_bottleneck *bottleneck = link->towards[to];
+	struct sim_bottleneck *bottleneck = port == link->free_port ? NULL : link->towards[to];
 	u64 departure = bottleneck ? enqueue(bottleneck, framed, link->now) : link->now;
 	struct sk_buff *skb = departure ? skb_copy(framed, GFP_ATOMIC) : NULL, *before;
 	u64 arrival = departure + link->latency;
@@ -61,8 +63,8 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 		INET_ECN_set_ce(skb);
 	if (link->jitter) {
 		arrival += xroce_sim_below(link, link->jitter);
-		arrival = max(arrival, link->last_arrival[to]);
-		link->last_arrival[to] = arrival;
+		arrival = max(arrival, link->last_arrival[to][port]);
+		link->last_arrival[to][port] = arrival;
 	}
 	if (xroce_sim_chance(link, link->impair.reorder))
 		arrival += xroce_sim_below(link, link->max_lateness);
@@ -72,7 +74,8 @@ static void launch(struct sim_link *link, const struct sk_buff *framed, int to, 
 
 		skb_transport_header(skb)[bit / 8] ^= BIT(bit % 8);
 	}
-	*flight_of(skb) = (struct flight){ arrival, to, port };
+	*flight_of(skb) = (struct flight){ arrival, to, port, heartbeat };
+	link->qp_packets += !heartbeat;
 
 	skb_queue_reverse_walk(&link->in_flight, before)
 		if (flight_of(before)->arrival <= arrival)
@@ -97,15 +100,19 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 {
 	struct xroce_packet pkt;
 	struct sk_buff *skb;
-	bool lost;
+	bool heartbeat, lost;
 
 	KUNIT_EXPECT_EQ(link->test, xroce_packet_parse(&pkt, &desc->bytes), 0);
-	if (link->sent < SIM_LOG)
+	heartbeat = pkt.hdr.probe >= XROCE_PROBE_HEARTBEAT;
+	link->heartbeats += heartbeat;
+	if (!heartbeat && link->sent < SIM_LOG)
 		link->log[link->sent] = (struct sim_record){ pkt.hdr, link->now, flow->port };
-	if (++link->sent == link->cut_at)
+	if (!heartbeat && ++link->sent == link->cut_at)
 		link->cut[1] = true;
 
-	lost = link->cut[flow->port] || link->sent == link->drop_at ||
+	lost = link->cut[flow->port] || (link->one_way[flow->port] && host->id) ||
+	       (link->narrow[flow->port] && pkt.hdr.payload_len >= SIM_MTU) ||
+	       (!heartbeat && link->sent == link->drop_at) ||
 	       xroce_sim_chance(link, link->impair.loss);
 	narrate(link, host, &pkt.hdr, flow->port, lost ? "lost" : "sent");
 	skb = lost ? NULL : xroce_frame(desc, 1, flow, NULL);
@@ -114,9 +121,9 @@ static void transmit(struct sim_link *link, struct sim_host *host, const struct 
 	skb->protocol = htons(xroce_flow_is_ipv4(flow) ? ETH_P_IP : ETH_P_IPV6);
 	if (link->tap)
 		link->tap(link, skb);
-	launch(link, skb, !host->id, flow->port);
+	launch(link, skb, !host->id, flow->port, heartbeat);
 	if (xroce_sim_chance(link, link->impair.duplicate))
-		launch(link, skb, !host->id, flow->port);
+		launch(link, skb, !host->id, flow->port, heartbeat);
 	consume_skb(skb);
 }
 
@@ -125,16 +132,37 @@ static void poll_host(struct sim_link *link, struct sim_host *host)
 	struct xroce_batch *batch = &link->batch;
 	u32 taken = 0;
 
+	if (host->qp.retry.waiting_since && xroce_qp_can_send(&host->qp))
+		host->longest_wait = max(host->longest_wait,
+					 link->now - host->qp.retry.waiting_since);
 	batch->limit = XROCE_BATCH;
 	host->needs_poll = xroce_transport_poll(&host->qp, batch, link->now);
 	while (taken < batch->count && !xroce_sim_chance(link, link->impair.refuse))
 		transmit(link, host, &batch->flow, &batch->descs[taken++]);
 	if (batch->count)
-		xroce_transport_sent(&host->qp, batch, batch->standby ? batch->count : taken,
-				     link->now);
+		xroce_transport_sent(&host->qp, batch, taken, link->now);
 	xroce_batch_clear(batch);
 	if (batch->next_qp)
 		container_of(batch->next_qp, struct sim_host, qp)->needs_poll = true;
+}
+
+static void send_heartbeats(struct sim_link *link, struct sim_host *host)
+{
+	struct xroce_flow flow;
+
+	xroce_sim_heartbeat_tick(host, link->now);
+	while (xroce_sim_heartbeat_poll(host, &link->heartbeat, &flow, link->now))
+		transmit(link, host, &flow, &link->heartbeat.desc);
+}
+
+static enum xroce_counter receive_heartbeat(struct sim_link *link, struct sim_host *host,
+					    const struct xroce_packet *pkt)
+{
+	struct xroce_flow flow;
+
+	if (xroce_sim_heartbeat_receive(host, pkt, &link->heartbeat, &flow, link->now))
+		transmit(link, host, &flow, &link->heartbeat.desc);
+	return XROCE_RX_BACKUP_PROBE;
 }
 
 static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, u8 port,
@@ -153,6 +181,8 @@ static enum xroce_counter receive(struct sim_link *link, struct sim_host *host, 
 	xroce_frame_flow(skb, &flow);
 	flow.port = port;
 	pkt.flow = &flow;
+	if (pkt.hdr.probe >= XROCE_PROBE_HEARTBEAT)
+		return receive_heartbeat(link, host, &pkt);
 	host->needs_poll = true;
 	verdict = xroce_transport_receive(&host->qp, &pkt, link->now);
 	narrate(link, host, &pkt.hdr, port, xroce_counter_names[verdict].name);
@@ -166,7 +196,10 @@ static bool step(struct sim_link *link, u64 end)
 	u64 arrival = skb ? flight_of(skb)->arrival : XROCE_NEVER;
 	u64 a_due = xroce_transport_deadline(&link->a->qp);
 	u64 b_due = xroce_transport_deadline(&link->b->qp);
-	u64 next = min3(arrival, a_due, b_due);
+	u64 a_beat = xroce_sim_heartbeat_deadline(link->a, link->now);
+	u64 b_beat = xroce_sim_heartbeat_deadline(link->b, link->now);
+	u64 next = min(min3(arrival, a_due, b_due),
+		       min3(a_beat, b_beat, link->alarm_at ?: XROCE_NEVER));
 
 	if (link->orphan && link->orphan->needs_poll) {
 		poll_host(link, link->orphan);
@@ -176,6 +209,8 @@ static bool step(struct sim_link *link, u64 end)
 		poll_host(link, link->a->needs_poll ? link->a : link->b);
 		return true;
 	}
+	if (link->settling && !link->qp_packets && min(a_due, b_due) == XROCE_NEVER)
+		return false;
 	if (next > end) {
 		link->now = next == XROCE_NEVER ? link->now : end;
 		return false;
@@ -184,13 +219,20 @@ static bool step(struct sim_link *link, u64 end)
 	link->now = max(link->now, next);
 	if (next == arrival) {
 		struct flight *flight = flight_of(__skb_dequeue(&link->in_flight));
+		bool heartbeat = flight->heartbeat;
 
+		link->qp_packets -= !heartbeat;
 		link->verdicts[receive(link, host_of(link, flight->to), flight->port, skb)]++;
 		consume_skb(skb);
-		if (link->meddle)
+		if (link->meddle && !heartbeat)
 			link->meddle(link);
-	} else {
+	} else if (next == a_due || next == b_due) {
 		host_of(link, next != a_due)->needs_poll = true;
+	} else if (next == a_beat || next == b_beat) {
+		send_heartbeats(link, host_of(link, next != a_beat));
+	} else {
+		link->alarm_at = 0;
+		link->alarm(link);
 	}
 	return true;
 }
@@ -260,6 +302,13 @@ void xroce_sim_run(struct sim_link *link, u64 duration)
 	KUNIT_ASSERT_FALSE_MSG(link->test, more, "the transport does not come to rest");
 }
 
+void xroce_sim_settle(struct sim_link *link)
+{
+	link->settling = true;
+	xroce_sim_run(link, 60ULL * NSEC_PER_SEC);
+	link->settling = false;
+}
+
 static void release_link(void *data)
 {
 	struct sim_link *link = data;
@@ -309,6 +358,7 @@ void xroce_sim_restart_peer(struct sim_link *link, struct sim_host *survivor)
 	xroce_sim_host_destroy(host_of(link, !id));
 	/* A restart takes longer than any packet lives. */
 	__skb_queue_purge(&link->in_flight);
+	link->qp_packets = 0;
 	link->orphan = survivor;
 	link->a = xroce_sim_host(link->test, 0, a_type, false);
 	link->b = xroce_sim_host(link->test, 1, b_type, shared);
@@ -334,15 +384,6 @@ void xroce_sim_set_migration(struct sim_host *host, enum ib_mig_state state)
 	if (state == IB_MIG_REARM && !host->qp.alternate.loaded)
 		mask |= IB_QP_ALT_PATH;
 	KUNIT_ASSERT_EQ(host->test, xroce_sim_modify(host, &attr, mask), 0);
-}
-
-void xroce_sim_back_up(struct sim_host *host)
-{
-	struct xroce_flow flow = xroce_sim_flow(host->id, 2);
-
-	KUNIT_ASSERT_TRUE(host->test, xroce_backup_possible(&host->qp));
-	xroce_backup_start(&host->qp, &flow, 0);
-	host->needs_poll = true;
 }
 
 void xroce_sim_arm(struct sim_link *link)

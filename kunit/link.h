@@ -9,7 +9,7 @@
 
 #include <linux/prandom.h>
 
-#include "host.h"
+#include "heartbeat.h"
 
 #define SIM_LATENCY	(5 * NSEC_PER_USEC)
 #define SIM_LOG		512
@@ -50,7 +50,10 @@ struct sim_link {
 	u32 jitter;		/* adds to that, but keeps the order */
 	u64 max_lateness;	/* of a reordered packet */
 	struct sim_bottleneck *towards[2];	/* a and b; either may be NULL */
+	u8 free_port;		/* leads through neither of those, or is 0 */
 	bool cut[3];		/* by port */
+	bool one_way[3];	/* loses what goes from b to a */
+	bool narrow[3];		/* loses packets with a full payload */
 	u32 drop_at;		/* loses the packet with this number; the first is 1 */
 	u32 cut_at;		/* cuts port 1 just before the packet with this number */
 	bool verbose;		/* logs each packet */
@@ -58,14 +61,21 @@ struct sim_link {
 	void (*meddle)(struct sim_link *link);	/* runs after each packet's arrival */
 	void (*tap)(struct sim_link *link, const struct sk_buff *skb);	/* sees each that leaves */
 	void (*observe)(struct sim_link *link);	/* runs after each step, and may assert */
-	void *priv;		/* for the three callbacks */
+	void (*alarm)(struct sim_link *link);	/* runs at @alarm_at, unless that is 0 */
+	u64 alarm_at;
+	void *priv;		/* for the first three callbacks */
+	void *alarm_priv;
 
 	struct xroce_batch batch;
 	u8 received[XROCE_MAX_FRAMED_LEN];
 	struct sk_buff_head in_flight;	/* in order of arrival */
-	u64 last_arrival[2];
+	u32 qp_packets;		/* those of them that are no heartbeats */
+	struct xroce_heartbeat_packet heartbeat;
+	bool settling;
+	u64 last_arrival[2][3];	/* by host and port */
 	u64 due;		/* its next step, among several links */
-	u32 sent;
+	u32 sent;		/* this and the log leave heartbeats out */
+	u32 heartbeats;
 	struct sim_record log[SIM_LOG];	/* the first packets that were sent */
 	u32 verdicts[XROCE_NUM_COUNTERS];
 };
@@ -85,8 +95,6 @@ void xroce_sim_link_destroy(struct sim_link *link);
 
 /* Asks for @state, and with IB_MIG_REARM loads port 2 as the alternate path if there is none. */
 void xroce_sim_set_migration(struct sim_host *host, enum ib_mig_state state);
-/* Starts what `xroce backup` does, with port 2. */
-void xroce_sim_back_up(struct sim_host *host);
 /* Arms both hosts, and forgets the packets that it took. */
 void xroce_sim_arm(struct sim_link *link);
 
@@ -99,10 +107,8 @@ void xroce_sim_run(struct sim_link *link, u64 duration);
 /* Runs @count links, which share a bottleneck, on one clock until the time @end. */
 void xroce_sim_run_together(struct sim_link **links, u32 count, u64 end);
 
-static inline void xroce_sim_settle(struct sim_link *link)
-{
-	xroce_sim_run(link, 60ULL * NSEC_PER_SEC);
-}
+/* Runs until the QPs have nothing left to do, or for a minute. Heartbeats would go on for ever. */
+void xroce_sim_settle(struct sim_link *link);
 
 /* Writes until a's window has grown past SIM_DEPTH packets, and forgets those that it took. */
 void xroce_sim_warm_up(struct sim_link *link);

@@ -292,14 +292,14 @@ static void change_surroundings(struct stage *s)
 		};
 		break;
 	case 3:
-		xroce_failover_ports_changed(&host->qp, choice / 8);
+		xroce_sim_set_ports(host, choice / 8);
 		break;
 	case 4:
 		if (xroce_backup_possible(&host->qp))
 			xroce_sim_back_up(host);
 		break;
 	case 5:
-		xroce_backup_stop(&host->qp);
+		xroce_sim_delete_backup(host);
 		break;
 	case 6:
 		if (host->srq && choice & 8)
@@ -369,7 +369,6 @@ static void set_up_end(struct kunit *test, struct end *end, struct sim_host *hos
 	sge.lkey = end->mr[FOREIGN]->key;
 	KUNIT_ASSERT_EQ(test, xroce_rq_post(&end->other_srq->srq->rq, &wr, &bad), 0);
 
-	host->hca.mtu[0] = SIM_MTU;
 	end->ah = (struct xroce_ah){ xroce_sim_flow(host->id, 1), &host->pd };
 	KUNIT_ASSERT_EQ(test, xroce_table_add(&host->hca.ahs, &end->ah, &end->ah.number,
 					      GFP_KERNEL), 0);

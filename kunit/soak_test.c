@@ -6,6 +6,7 @@
 #include <linux/hash.h>
 #include <linux/moduleparam.h>
 
+#include "outage.h"
 #include "workload.h"
 
 #define DEFAULT_COUNT	140
@@ -27,6 +28,7 @@ static struct progress {
 	u32 moves;
 	u32 losses;
 	u32 restarts;
+	u32 rescues;
 	bool failed;
 } progress;
 
@@ -48,8 +50,17 @@ static void set_cable(struct sim_link *link, u8 port, bool cut)
 
 	link->cut[port] = cut;
 	if (xroce_sim_chance(link, 50))
-		host->needs_poll |= xroce_failover_ports_changed(&host->qp, !link->cut[1] << 1 |
-									    !link->cut[2] << 2);
+		xroce_sim_set_ports(host, !link->cut[1] << 1 | !link->cut[2] << 2);
+	if (!cut) {
+		xroce_sim_set_ports(link->a, ~link->a->dead_ports | BIT(port));
+		xroce_sim_set_ports(link->b, ~link->b->dead_ports | BIT(port));
+	}
+}
+
+/* A backup that has not heard from its peer since its last move has used up some of its chances. */
+static bool is_ready(const struct sim_host *host)
+{
+	return xroce_apm_ready(&host->qp) && !host->qp.backup.moves;
 }
 
 /* Does nothing that an armed connection may not survive. */
@@ -67,10 +78,10 @@ static void disturb(struct sim_link *link)
 		return;
 
 	if (host->qp.apm.state == IB_MIG_ARMED && xroce_sim_chance(link, 2)) {
-		xroce_apm_migrate(&host->qp, XROCE_CAUSE_MODIFY);
+		xroce_failover_migrate(&host->qp, XROCE_CAUSE_MODIFY);
 		host->needs_poll = true;
-	} else if (together && xroce_apm_ready(&link->a->qp) &&
-		   xroce_apm_ready(&link->b->qp) && xroce_sim_chance(link, 4)) {
+	} else if (together && is_ready(link->a) && is_ready(link->b) &&
+		   xroce_sim_chance(link, 4)) {
 		set_cable(link, port, true);
 	}
 }
@@ -108,6 +119,7 @@ static void connect(struct sim_link *link, u32 psn)
 	} else {
 		xroce_sim_back_up(link->a);
 		xroce_sim_back_up(link->b);
+		xroce_sim_run(link, 20 * NSEC_PER_MSEC);
 	}
 }
 
@@ -122,11 +134,10 @@ static void hurry_orphan(struct sim_link *link)
 	if (link->sent > RESTLESS_SPAN || !xroce_sim_chance(link, 20))
 		return;
 	if (qp->apm.state == IB_MIG_ARMED && xroce_sim_chance(link, 10))
-		xroce_apm_migrate(qp, XROCE_CAUSE_MODIFY);
+		xroce_failover_migrate(qp, XROCE_CAUSE_MODIFY);
 	else if (xroce_sim_chance(link, 10))
 		rearm(link->orphan);
 	qp->apm.probe.at = 0;
-	qp->backup.probe.at = 0;
 	link->orphan->needs_poll = true;
 }
 
@@ -158,7 +169,7 @@ static void slow_down(struct sim_link *link, struct sim_bottleneck *bottlenecks)
 	int i;
 
 	/* APM takes a packet to be stale after half an ACK timeout, which such a queue outlasts. */
-	if (!link->may_fail)
+	if (!link->may_fail && !link->a->qp.backup.on)
 		link->meddle = NULL;
 	for (i = 0; i < ARRAY_SIZE(link->towards); i++) {
 		bottlenecks[i] = (struct sim_bottleneck){
@@ -179,6 +190,8 @@ static void run_schedule(struct kunit *test, u32 seed)
 	u32 psn;
 
 	progress.seed = seed;
+	if (seed % 4 == 0)
+		progress.rescues += xroce_sim_compare_outages(test, spread, soak_count == 1);
 	prandom_seed_state(&link->random, spread >> 8);
 	link->verbose = soak_count == 1;
 	psn = xroce_sim_chance(link, 50) ? -xroce_sim_below(link, 200) :
@@ -234,9 +247,9 @@ static void report_seed(struct kunit *test)
 static void report_totals(struct kunit_suite *suite)
 {
 	kunit_info(suite,
-		   "%u schedules, %llu packets, %u migrations, %u restarts, %u connections lost\n",
+		   "%u schedules, %llu packets, %u migrations, %u restarts, %u connections lost, %u saved by a backup\n",
 		   progress.schedules, progress.packets, progress.moves, progress.restarts,
-		   progress.losses);
+		   progress.losses, progress.rescues);
 }
 
 static struct kunit_case cases[] = {

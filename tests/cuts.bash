@@ -9,6 +9,22 @@ add_backups() {
 	afterwards on b xroce backup del xr_b "${1/@/1}"
 }
 
+add_automatic_backups() {
+	xroce backup add xr_a auto
+	on b xroce backup add xr_b auto
+	[ -e /run/untidy ] || afterwards eval 'xroce backup del xr_a auto && on b xroce backup del xr_b auto'
+}
+
+# start HOST COMMAND...: in the background, with its output in /run/HOST.log.
+start() {
+	local host=$1
+	shift
+	on "$host" timeout 120 "$@" >"/run/$host.log" 2>&1 &
+	[ "$host" = a ] || until_true 20 listening b
+}
+
+logs() { tail -n 20 /run/[ab].log; }
+
 # cut_KIND LINK and mend_KIND LINK
 cut_link() { on a ip link set "a$1" down; }
 mend_link() { on a ip link set "a$1" up; }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Every rank exchanges checked data with every other, in sizes for each of MPI's protocols. */
+/*
+ * mpi [SECONDS]: every rank exchanges checked data with every other, in sizes for each of MPI's
+ * protocols. With SECONDS, it goes on for so long, and prints the milliseconds of each exchange.
+ */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +39,21 @@ static void exchange(int *out, int *in, int words)
 		check(in[i] == ranks * i + ranks * (ranks - 1) / 2, "a reduction");
 }
 
+static void go_on(int *out, int *in, double seconds)
+{
+	double end = MPI_Wtime() + seconds;
+
+	for (int words = 3, more = 1; more; words = words < MAX_WORDS / 100 ? words * 10 : 3) {
+		double start = MPI_Wtime();
+
+		exchange(out, in, words);
+		more = start < end;
+		MPI_Bcast(&more, 1, MPI_INT, 0, MPI_COMM_WORLD);
+		if (!rank)
+			printf("%.0f\n", 1000 * (MPI_Wtime() - start));
+	}
+}
+
 int main(int argc, char **argv)
 {
 	int *out, *in;
@@ -50,6 +68,8 @@ int main(int argc, char **argv)
 
 	for (int words = 3; words <= MAX_WORDS; words *= 10)
 		exchange(out, in, words);
+	if (argc > 1)
+		go_on(out, in, atof(argv[1]));
 	MPI_Barrier(MPI_COMM_WORLD);
 	if (!rank)
 		printf("%d ranks: all data is right\n", ranks);

@@ -40,5 +40,14 @@ slow_backups_are_added_shown_and_deleted() {
 	refuses 'no such backup' xroce backup del xr_a 10.0.1.2 port 1
 	xroce backup del xr_a 10.0.1.2
 	xroce backup del xr_b 10.0.1.1 via 10.0.2.1 port 2
+
+	refuses "after 'auto' comes 'balance', or nothing" xroce backup add xr_a auto port 2
+	refuses 'must be unicast' xroce backup del xr_a ::
+	xroce backup add xr_a auto balance
+	refuses 'already has an automatic backup' xroce backup add xr_a auto
+	[ "$(xroce backup show)" = 'xr_a auto balance' ]
+	[ "$(xroce -j backup show)" = '[{"device":"xr_a","auto":true,"balance":true}]' ]
+	xroce backup del xr_a auto
+	refuses 'no such backup' xroce backup del xr_a auto
 	[ -z "$(xroce backup show)" ]
 }

@@ -28,14 +28,3 @@ slow_a_host_reaches_itself_directly_or_through_lo() {
 	rping_to a 10.0.1.1
 	(($(packets_on_lo) > before + 40))
 }
-
-slow_a_disconnect_also_goes_by_the_backup() {
-	local before file=/sys/class/infiniband/xr_b/ports/2/cm_rx_msgs
-
-	before=$(cat $file/req $file/dreq $file/drep | xargs)
-	xroce backup add xr_a 10.0.1.2 via fd00:2::2 port 2
-	afterwards xroce backup del xr_a 10.0.1.2
-	rping_to b 10.0.1.2
-	[ "$(<$file/req)" = "${before%% *}" ]
-	[ "$(cat $file/req $file/dreq $file/drep | xargs)" != "$before" ]
-}

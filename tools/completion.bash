@@ -47,7 +47,10 @@ _xroce_choices() {
 	backup) echo add del show ;;
 	'add '* | 'port '*' attach') _xroce_interfaces ;;
 	'backup add '*' port') seq 4 ;;
-	'backup add '*' '*) echo via port from ;;
+	'backup add '*' auto') echo balance ;;
+	'backup '*' auto'*) ;;
+	'backup add '*' '*) echo via port from balance ;;
+	'backup add '* | 'backup del '*) (($# > 3)) || echo auto ;;
 	'wait '*' armed') echo timeout ;;
 	'inject '*' cq '* | 'inject '*' srq '*) echo fail ;;
 	'inject '*' cut'*) echo in out after ;;

@@ -44,6 +44,7 @@ static void check_device(struct census *census, void *found)
 	}
 	while ((port = census_next(census, XROCE_RES_PORT, port)))
 		check_port(census, port);
+	check_paths(census);
 }
 
 void command_doctor(void)

@@ -24,6 +24,9 @@ bool serves_container(const struct census *census);
 /* Returns an interface to suggest for a first device. */
 const char *likely_interface(void);
 
+/* doctor_paths.c */
+void check_paths(const struct census *census);
+
 /* doctor_firewall.c */
 void check_firewall(void);
 

@@ -104,6 +104,12 @@ void json_number(const char *key, uint64_t value)
 	printf("%" PRIu64, value);
 }
 
+void json_true(const char *key)
+{
+	begin_value(key);
+	fputs("true", stdout);
+}
+
 void json_text(const char *key, const char *text)
 {
 	begin_value(key);

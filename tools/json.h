@@ -17,6 +17,7 @@ void json_open_item(void);
 void json_end_list(void);
 
 void json_number(const char *key, uint64_t value);
+void json_true(const char *key);
 void json_text(const char *key, const char *text);
 
 #endif

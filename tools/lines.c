@@ -107,6 +107,13 @@ static void print_port(const struct census *census, const struct record *port, i
 	show_counters(port, true, depth);
 }
 
+static bool has_failed(const struct record *record, const char *name)
+{
+	const char *state = text_of(record, name);
+
+	return state && strcmp(state, "working") && strcmp(state, "checking");
+}
+
 static void print_paths(const struct record *qp, int depth)
 {
 	if (!field_of(qp, "src"))
@@ -120,6 +127,22 @@ static void print_paths(const struct record *qp, int depth)
 	next_line(depth);
 	show(qp, "alternate  port {alt-port}  {alt-src} -> {alt-dst}  {mig-state}");
 	show(qp, "  backup {backup}");
+	if (has_failed(qp, "alt-state"))
+		show_trouble(qp, "alt-state", "the alternate path has", depth);
+}
+
+static void print_path(const struct record *path, int depth)
+{
+	show(path, "  port {port}  {src} -> {dst}");
+	show(path, "  standby for {home-dst}");
+	show(path, "  mtu {mtu}");
+	show(path, "  round trip {rtt-us} us");
+	if (number_of(path, "senders"))
+		show(path, "  senders {senders}");
+	if (has_failed(path, "state"))
+		show_trouble(path, "state", "has", depth);
+	else
+		show(path, "  {state}");
 }
 
 static void print_queues(const struct record *qp, int depth)
@@ -223,12 +246,17 @@ void print_record(const struct census *census, const struct record *record, int 
 	printf("%*s", 2 * depth++, "");
 	if (record->kind == XROCE_RES_DEVICE)
 		fputs(census->device, stdout);
+	else if (record->kind == XROCE_RES_PATH)
+		fputs("path", stdout);
 	else
 		print_name(record);
 
 	switch (record->kind) {
 	case XROCE_RES_PORT:
 		print_port(census, record, depth);
+		break;
+	case XROCE_RES_PATH:
+		print_path(record, depth);
 		break;
 	case XROCE_RES_CQ:
 		show(record, "  {unpolled} of {size} unpolled  armed {armed}");

@@ -84,19 +84,27 @@ void command_wait(void)
 	}
 	if (!state.qps)
 		fail("timed out: %s alternate path", named ? "the QP has no" : "no QP has an");
-	fail("timed out: %u of %u QPs with an alternate path are armed", state.armed, state.qps);
+	fail("timed out: %u of %u QPs with an alternate path are armed; xroce status says why",
+	     state.armed, state.qps);
 }
 
 static void change_backup(bool add)
 {
 	const char *device = args_word("the device");
-	struct in6_addr peer = args_address("the peer's address"), via, from;
+	bool automatic = args_match("auto"), balance = false;
 	bool has_via = false, has_from = false, has_port = false;
+	struct in6_addr peer, via, from;
 	struct nlmsghdr *msg;
 	uint32_t port = 0;
 
+	if (!automatic)
+		peer = args_address("'auto' or the peer's address");
 	while (args_left()) {
-		if (!has_via && args_match("via")) {
+		if (!balance && args_match("balance")) {
+			balance = true;
+		} else if (automatic) {
+			args_fail("after 'auto' comes 'balance', or nothing");
+		} else if (!has_via && args_match("via")) {
 			via = args_address("the peer's other address");
 			has_via = true;
 		} else if (!has_from && args_match("from")) {
@@ -109,12 +117,17 @@ static void change_backup(bool add)
 			args_end();
 		}
 	}
-	if (add && !(has_via && has_port))
+	if (add && !automatic && !(has_via && has_port))
 		args_fail("a backup needs 'via ADDRESS' and 'port NUMBER'");
 
 	msg = request_begin(add ? XROCE_CMD_BACKUP_ADD : XROCE_CMD_BACKUP_DEL);
 	request_put_string(XROCE_A_DEVICE, device);
-	mnl_attr_put(msg, XROCE_A_PEER, sizeof(peer), &peer);
+	if (automatic)
+		mnl_attr_put(msg, XROCE_A_AUTO, 0, "");
+	else
+		mnl_attr_put(msg, XROCE_A_PEER, sizeof(peer), &peer);
+	if (balance)
+		mnl_attr_put(msg, XROCE_A_BALANCE, 0, "");
 	if (has_via)
 		mnl_attr_put(msg, XROCE_A_VIA, sizeof(via), &via);
 	if (has_from)
@@ -133,27 +146,53 @@ static const char *address_text(const struct nlattr *attr, char text[INET6_ADDRS
 	return inet_ntop(AF_INET6, gid, text, INET6_ADDRSTRLEN);
 }
 
-static void print_backup(const struct nlattr **attrs, void *unused)
+static void print_named_path(const struct nlattr **attrs)
 {
 	char peer[INET6_ADDRSTRLEN], via[INET6_ADDRSTRLEN], from[INET6_ADDRSTRLEN];
-	const char *device = mnl_attr_get_str(attrs[XROCE_A_DEVICE]);
 	uint32_t port = mnl_attr_get_u32(attrs[XROCE_A_PORT]);
 
-	(void)unused;
 	address_text(attrs[XROCE_A_PEER], peer);
 	address_text(attrs[XROCE_A_VIA], via);
 	address_text(attrs[XROCE_A_FROM], from);
 	if (!options.json) {
-		printf("%s %s via %s port %u from %s\n", device, peer, via, port, from);
+		printf(" %s via %s port %u from %s", peer, via, port, from);
 		return;
 	}
-	json_open_item();
-	json_text("device", device);
 	json_text("peer", peer);
 	json_text("via", via);
 	json_number("port", port);
 	json_text("from", from);
-	json_close('}');
+}
+
+static void print_flag(const char *name)
+{
+	if (options.json)
+		json_true(name);
+	else
+		printf(" %s", name);
+}
+
+static void print_backup(const struct nlattr **attrs, void *unused)
+{
+	const char *device = mnl_attr_get_str(attrs[XROCE_A_DEVICE]);
+
+	(void)unused;
+	if (options.json) {
+		json_open_item();
+		json_text("device", device);
+	} else {
+		fputs(device, stdout);
+	}
+	if (attrs[XROCE_A_AUTO])
+		print_flag("auto");
+	else
+		print_named_path(attrs);
+	if (attrs[XROCE_A_BALANCE])
+		print_flag("balance");
+	if (options.json)
+		json_close('}');
+	else
+		putchar('\n');
 }
 
 static void show_backups(void)

@@ -20,6 +20,7 @@ const struct kind_names kind_names[NUM_KINDS] = {
 	[XROCE_RES_SRQ]		= { "srq", "srqn", "srqs" },
 	[XROCE_RES_QP]		= { "qp", "lqpn", "qps" },
 	[XROCE_RES_XRCD]	= { "xrcd", "xrcdn", "xrcds" },
+	[XROCE_RES_PATH]	= { "path", "pathn", "paths" },
 	[RES_CM_ID]		= { "cm_id", "cm-idn", "cm_ids" },
 };
 

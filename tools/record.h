@@ -6,8 +6,14 @@
 #include "netlink.h"
 
 /* CM IDs are the only records that come from the RDMA core, and not from the driver. */
-#define RES_CM_ID	(XROCE_RES_XRCD + 1)
+#define RES_CM_ID	(XROCE_RES_PATH + 1)
 #define NUM_KINDS	(RES_CM_ID + 1)
+
+/* Whether records of @kind have owners, and are not parts of the device. */
+static inline bool is_owned(unsigned int kind)
+{
+	return kind >= XROCE_RES_CONTEXT && kind != XROCE_RES_PATH;
+}
 
 struct field {
 	const char *name;

@@ -33,7 +33,7 @@ static bool passes(const struct record *record, const struct filter *filter)
 
 	if (target->has_port && port && port != target->port)
 		return false;
-	if (record->kind < XROCE_RES_CONTEXT)
+	if (!is_owned(record->kind))
 		return true;
 	if (target->has_qpn && number_for(record, XROCE_RES_QP) != target->qpn)
 		return false;

@@ -73,11 +73,12 @@ static void print_objects(const struct census *census)
 	size_t count = 0, i = 0;
 
 	for (unsigned int kind = XROCE_RES_CONTEXT; kind < NUM_KINDS; kind++)
-		count += census->of[kind].count;
+		count += is_owned(kind) ? census->of[kind].count : 0;
 	branches = resize(NULL, count, sizeof(*branches));
 	for (unsigned int kind = XROCE_RES_CONTEXT; kind < NUM_KINDS; kind++)
 		for (struct record *record = NULL; (record = census_next(census, kind, record));)
-			trace_back(&branches[i++], census, record);
+			if (is_owned(kind))
+				trace_back(&branches[i++], census, record);
 	qsort(branches, count, sizeof(*branches), by_place);
 
 	for (i = 0; i < count; i++) {
@@ -100,6 +101,8 @@ void print_tree(const struct census *census)
 	print_record(census, census->of[XROCE_RES_DEVICE].record, 0);
 	for (struct record *port = NULL; (port = census_next(census, XROCE_RES_PORT, port));)
 		print_record(census, port, 1);
+	for (struct record *path = NULL; (path = census_next(census, XROCE_RES_PATH, path));)
+		print_record(census, path, 1);
 	for (struct record *rule = NULL; (rule = census_next(census, XROCE_RES_FAULT, rule));) {
 		fputs("  ! injected: ", stdout);
 		print_rule(census->device, rule);

@@ -44,7 +44,8 @@ static void print_happening(const struct record *notice)
 	else
 		printf("%s port %" PRIu64 " -> %" PRIu64, what, number_of(notice, "from-port"),
 		       number_of(notice, "to-port"));
-	printf(" (%s)", text_of(notice, "cause"));
+	if (field_of(notice, "cause"))
+		printf(" (%s)", text_of(notice, "cause"));
 	if (field_of(notice, "reason"))
 		printf(" %s", text_of(notice, "reason"));
 }
@@ -54,6 +55,9 @@ static void print_notice(const struct record *notice, const char *device, const 
 	printf("%s %s", time, device);
 	if (notice->kind == XROCE_RES_PORT) {
 		printf("/%u", notice->number);
+	} else if (notice->kind == XROCE_RES_PATH) {
+		printf("/%" PRIu64 " %s -> %s", number_of(notice, "port"), text_of(notice, "src"),
+		       text_of(notice, "dst"));
 	} else if (notice->kind != XROCE_RES_DEVICE) {
 		putchar(' ');
 		print_name(notice);
@@ -62,7 +66,7 @@ static void print_notice(const struct record *notice, const char *device, const 
 		printf(" in \"%s\"", text_of(notice, "pd-label"));
 	fputs(": ", stdout);
 	print_happening(notice);
-	if (notice->kind >= XROCE_RES_CONTEXT) {
+	if (is_owned(notice->kind)) {
 		fputs(text_of(notice, "event") ? "  to " : "  of ", stdout);
 		print_owners(notice);
 	}

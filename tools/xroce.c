@@ -47,13 +47,14 @@ static const struct command {
 	  "moves an armed QP to its alternate path (APM).\n" },
 	{ "wait", command_wait,
 	  "xroce wait DEVICE [QPN] armed [timeout SECONDS]\n",
-	  "returns once the QP, or every QP with an alternate path, is armed.\n" },
+	  "returns once the QP, or every QP with a second path, would survive a cut.\n" },
 	{ "backup", command_backup,
-	  "xroce backup add DEVICE PEER via ADDRESS port PORT [from ADDRESS]\n"
-	  "xroce backup del DEVICE PEER\n"
+	  "xroce backup add DEVICE auto [balance]\n"
+	  "xroce backup add DEVICE PEER via ADDRESS port PORT [from ADDRESS] [balance]\n"
+	  "xroce backup del DEVICE { auto | PEER }\n"
 	  "xroce backup show [DEVICE]\n",
-	  "gives every reliable connection to PEER a second path, to the peer's\n"
-	  "other ADDRESS. Do it on both hosts.\n" },
+	  "lets all traffic to other xroce devices, or to PEER, survive a cut link.\n"
+	  "Do it on both hosts. With balance, connections use all working paths.\n" },
 	{ "doctor", command_doctor,
 	  "xroce doctor\n",
 	  "says why a device is missing or will not connect, and how to mend it.\n" },

@@ -127,6 +127,8 @@ def add_guest_options(parser: Parser) -> list[argparse.Action]:
         add('--nic', choices=NICS, help="the machines' network cards (virtio)"),
         add('--link', type=link, metavar='SETTINGS',
             help='any of rate=100mbit,delay=5ms,loss=1%%, for each direction'),
+        add('--backup', action='store_true', help='give each host an automatic backup'),
+        add('--balance', action='store_true', help='the same, with load on both rails'),
         add('--pcap', action='store_true', help='leave captures among the results'),
         add('--cpus', type=whole_number(1, MAX_CPUS), metavar='N', help='for each machine (2)'),
         add('--memory', type=memory, metavar='SIZE', help='for each machine (3G)'),
@@ -160,6 +162,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         parser.error('name a command')
     if asked.nic and not asked.machines:
         parser.error('--nic needs --machines')
-    if asked.link and not (asked.two_hosts or asked.hosts or asked.machines):
-        parser.error('--link needs --two-hosts, --hosts or --machines')
+    for option in ('link', 'backup', 'balance'):
+        if getattr(asked, option) and not (asked.two_hosts or asked.hosts or asked.machines):
+            parser.error(f'--{option} needs --two-hosts, --hosts or --machines')
     return asked

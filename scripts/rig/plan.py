@@ -49,6 +49,7 @@ class Plan:
     nic: str = 'virtio'
     link: Link = field(default_factory=Link)
     pcap: bool = False
+    backup: str = ''    # what follows the device in `xroce backup add`
     append: str = ''
     kept: bool = False
 

@@ -57,8 +57,10 @@ def prepare(asked: argparse.Namespace) -> Plan:
     if asked.pcap and not asked.machines:
         need('tcpdump', '--pcap')
     layout, hosts = layout_of(asked)
+    backup = 'auto balance' if asked.balance else 'auto' * asked.backup
     return Plan(flavour_of(kernel), results, layout, hosts, asked.cpus or 2, asked.memory or 0,
-                asked.nic or 'virtio', asked.link or Link(), asked.pcap, kept=bool(asked.start))
+                asked.nic or 'virtio', asked.link or Link(), asked.pcap, backup,
+                kept=bool(asked.start))
 
 
 def environment_for(job: client.Job, user: pwd.struct_passwd, results: str) -> dict[str, str]:

@@ -22,16 +22,6 @@ cut_in_turn() {
 	afterwards until_true 20 hosts_settled
 }
 
-# start HOST COMMAND...: in the background, with its output in /run/HOST.log.
-start() {
-	local host=$1
-	shift
-	on "$host" timeout 120 "$@" >"/run/$host.log" 2>&1 &
-	[ "$host" = a ] || until_true 20 listening b
-}
-
-logs() { tail -n 20 /run/[ab].log; }
-
 slow_ib_write_bw_runs_through_cuts_and_ends_during_one() {
 	# It must outlast the cuts, and each look at another machine takes a second.
 	local server seconds=$((MACHINES ? 45 : 12))
@@ -46,7 +36,7 @@ slow_ib_write_bw_runs_through_cuts_and_ends_during_one() {
 	matches "$(</run/a.log)" '^ 65536 +[1-9]'
 }
 
-disconnect_replies() { cat /sys/class/infiniband/xr_a/ports/2/cm_rx_msgs/drep; }
+disconnect_replies() { cat /sys/class/infiniband/xr_a/ports/1/cm_rx_msgs/drep; }
 more_replies_than() { (($(disconnect_replies) > $1)); }
 
 # The client is stopped while link 1 is cut. The server must hear, and its reply must get back.
@@ -74,29 +64,4 @@ slow_rping_runs_through_every_kind_of_cut() {
 
 slow_rping_over_ipv6_disconnects_through_a_silent_cut() {
 	rping_through fd00:1::@ 10.0.2.@ link link silently
-}
-
-searched_in_vain() { [[ $(on a ip -4 neighbour show dev a1) == *FAILED* ]]; }
-
-# A search for the peer's link address fails after three seconds, and rdma_cm must not report it.
-slow_a_long_cut_does_not_make_the_peer_unreachable() {
-	local server
-
-	add_backups 10.0.1.@ 10.0.2.@
-	start b rping -s -V -a 10.0.1.2
-	server=$!
-	start a rping -c -V -a 10.0.1.2
-	flows_on 1
-	wait_armed
-	cut_silently 1
-	cut_link 1
-	mend_link 1
-	until_true 30 searched_in_vain
-	flows_on 2
-	mend_silently 1
-	wait_armed
-	[ ! -s /run/a.log ] || fail "$(logs)"
-	pkill -x rping
-	on b pkill -x rping || true
-	wait
 }

@@ -78,7 +78,7 @@ slow_ipsec_refuses_what_comes_in_the_clear() {
 	(($(counted xr_b 1 bytes_received) == 0))
 }
 
-slow_the_firewall_stops_standby_probes() {
+slow_the_firewall_stops_heartbeats() {
 	untidy
 	on a nft 'add table inet t; add chain inet t c { type filter hook output priority 0; };
 		add rule inet t c oifname a2 udp dport 4791 drop'
@@ -86,6 +86,7 @@ slow_the_firewall_stops_standby_probes() {
 	start_rping 10.0.1.2
 	refuses . xroce wait xr_b armed timeout 3
 	(($(counted xr_a 2 tx_filtered) > 0 && $(counted xr_b 2 bytes_received) == 0))
+	matches "$(xroce status xr_a)" '! has filtered'
 	on a nft flush ruleset
 	wait_armed
 }

@@ -33,6 +33,14 @@ meet_rxe() {
 	until_true 20 has_gid xr0 1 10.0.0.2
 }
 
+slow_rxe_is_unharmed_by_an_automatic_backup() {
+	meet_rxe
+	on a xroce backup add xr0 auto
+	both_ways '^1000 iters' 'ibv_rc_pingpong -d DEVICE -g GID'
+	both_ways '^1000 iters' 'ibv_ud_pingpong -d DEVICE -g GID -s 1000'
+	matches "$(on a xroce status xr0)" '! has no-answer'
+}
+
 # both_ways REGEX 'SERVER COMMAND' ['CLIENT COMMAND']: each as the server once. In the commands,
 # DEVICE and GID are the host's own, and SERVER the server's address.
 both_ways() {

@@ -2,15 +2,16 @@
 # shellcheck shell=bash
 # The kernel's own users of RDMA. Each target keeps its data in /run/disk, on host b.
 
-CONFIG=/sys/kernel/config
-NQN=nqn.2014-08.org.example:disk
+# shellcheck source=tests/nvme.bash
+. tests/nvme.bash
+
 IQN=iqn.2014-08.org.example:disk
 
 # begin MODULE...
 begin() {
 	joint_lab
 	modprobe -a "$@"
-	mountpoint -q $CONFIG || mount -t configfs none $CONFIG
+	mount_configfs
 	rm -rf /run/disk
 	truncate -s 128M /run/disk
 	head -c "${MEGABYTES:-16}M" /dev/urandom >/run/data
@@ -44,30 +45,12 @@ check_disk() {
 }
 
 nvme_target() {
-	local subsystem=$CONFIG/nvmet/subsystems/$NQN port n
-
 	begin nvme_rdma nvmet_rdma
-	mkdir -p $subsystem/namespaces/1
-	echo 1 >$subsystem/attr_allow_any_host
-	echo 1 >$subsystem/namespaces/1/buffered_io
-	echo /run/disk >$subsystem/namespaces/1/device_path
-	echo 1 >$subsystem/namespaces/1/enable
+	export_disk 1 2
 	afterwards nvme_disconnect
-	for n in 1 2; do
-		port=$CONFIG/nvmet/ports/$n
-		mkdir $port
-		echo rdma >$port/addr_trtype
-		echo ipv4 >$port/addr_adrfam
-		echo 10.0.$n.2 >$port/addr_traddr
-		echo 4420 >$port/addr_trsvcid
-		ln -s $subsystem $port/subsystems
-		afterwards rm $port/subsystems/$NQN
-		afterwards rmdir $port
-	done
-	afterwards rmdir $subsystem/namespaces/1 $subsystem
+	afterwards unexport_disk
 }
 
-nvme_connect() { echo "transport=rdma,traddr=10.0.$1.2,trsvcid=4420,nqn=$NQN" >/dev/nvme-fabrics; }
 nvme_disconnect() {
 	local file
 

@@ -18,7 +18,7 @@ definitions:
   - type: enum
     name: kind
     name-prefix: xroce-res-
-    entries: [device, port, gid, fault, context, pd, cq, mr, srq, qp, xrcd]
+    entries: [device, port, gid, fault, context, pd, cq, mr, srq, qp, xrcd, path]
   - type: enum
     name: action
     name-prefix: xroce-action-
@@ -37,7 +37,7 @@ attribute-sets:
       - {name: port, type: u32, doc: Ports count from 1.}
       - {name: enabled, type: u8, checks: {max: 1}}
       - {name: qpn, type: u32}
-      - {name: num-qps, type: u32, doc: Connected QPs that have an alternate path.}
+      - {name: num-qps, type: u32, doc: Connected QPs that have an alternate path or a backup.}
       - {name: num-armed, type: u32, doc: How many of those would survive a cut.}
       - name: peer
         type: binary
@@ -79,6 +79,8 @@ attribute-sets:
       - {name: share, type: u32, doc: The chance of a hit out of share-all.}
       - {name: seed, type: u32}
       - {name: delay, type: u32, doc: In microseconds up to max-delay.}
+      - {name: auto, type: flag, doc: The backup is for all peers and finds its paths itself.}
+      - {name: balance, type: flag, doc: The backup spreads connections over its paths.}
   - name: fields
     name-prefix: rdma-nldev-attr-driver-
     doc: |
@@ -125,14 +127,16 @@ operations:
         request: {attributes: [device, qpn]}
         reply: {attributes: [num-qps, num-armed]}
     - name: backup-add
-      doc: Give the reliable connections to a peer a second path. The attribute from is optional.
+      doc: |
+        Give the connections to a peer a second path. The attributes from and balance are optional.
+        With auto in place of the addresses and the port, do so for all peers.
       attribute-set: xroce
       flags: [admin-perm]
       do:
         request: &backup
-          attributes: [device, peer, via, from, port]
+          attributes: [device, peer, via, from, port, auto, balance]
     - name: backup-del
-      doc: Remove a backup rule. Only device and peer are needed, but any others must match.
+      doc: Remove a backup rule. It needs device, and peer or auto. Any path given must match.
       attribute-set: xroce
       flags: [admin-perm]
       do:
@@ -144,7 +148,7 @@ operations:
         request: {attributes: [device]}
         reply: *backup
     - name: status-get
-      doc: Dump a device with its injection rules, ports, GIDs and objects.
+      doc: Dump a device with its injection rules, ports, GIDs, checked paths and objects.
       attribute-set: xroce
       dump:
         request: {attributes: [device]}

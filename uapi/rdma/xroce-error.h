@@ -56,6 +56,8 @@ enum xroce_cause {
 	XROCE_CAUSE_LINK_UP,
 	XROCE_CAUSE_ADDRESS_ADDED,
 	XROCE_CAUSE_ADDRESS_REMOVED,
+	XROCE_CAUSE_PATH_FAILED,
+	XROCE_CAUSE_BALANCE,
 };
 
 /* Which check a request has failed, here or at an xroce peer. */

@@ -19,8 +19,9 @@ enum xroce_genl_command {
 	XROCE_CMD_MIGRATE,	/* QPN */
 	/* Perhaps QPN. The reply has NUM_QPS and NUM_ARMED. */
 	XROCE_CMD_ARMED_GET,
-	XROCE_CMD_BACKUP_ADD,	/* PEER, VIA, PORT, and perhaps FROM */
-	XROCE_CMD_BACKUP_DEL,	/* PEER; any of the others must match */
+	/* PEER, VIA, PORT, and perhaps FROM; or else AUTO. Either may have BALANCE. */
+	XROCE_CMD_BACKUP_ADD,
+	XROCE_CMD_BACKUP_DEL,	/* AUTO or PEER; any VIA, PORT and FROM must match */
 	/* A dump, of all devices if none is named. Each reply is like a full BACKUP_ADD. */
 	XROCE_CMD_BACKUP_GET,
 	/* A dump of one device. Each reply has KIND, NUMBER, DETAILS and perhaps an owner. */
@@ -60,6 +61,7 @@ enum xroce_kind {
 	XROCE_RES_SRQ,
 	XROCE_RES_QP,
 	XROCE_RES_XRCD,
+	XROCE_RES_PATH,
 };
 
 enum xroce_action {
@@ -83,7 +85,7 @@ enum xroce_genl_attr {
 	XROCE_A_PORT,		/* u32, from 1 */
 	XROCE_A_ENABLED,	/* u8 */
 	XROCE_A_QPN,		/* u32 */
-	XROCE_A_NUM_QPS,	/* u32: connected, with an alternate path */
+	XROCE_A_NUM_QPS,	/* u32: connected, with an alternate path or a backup */
 	XROCE_A_NUM_ARMED,	/* u32: how many of those would survive a cut */
 	XROCE_A_PEER,		/* these three are GIDs, of 16 bytes */
 	XROCE_A_VIA,
@@ -107,6 +109,8 @@ enum xroce_genl_attr {
 	XROCE_A_SHARE,		/* u32: the chance of a hit, out of XROCE_SHARE_ALL */
 	XROCE_A_SEED,		/* u32 */
 	XROCE_A_DELAY,		/* u32: microseconds */
+	XROCE_A_AUTO,		/* flag: the backup is for all peers, and has no addresses */
+	XROCE_A_BALANCE,	/* flag: the backup spreads connections over its paths */
 
 	__XROCE_A_MAX,
 	XROCE_A_MAX = __XROCE_A_MAX - 1

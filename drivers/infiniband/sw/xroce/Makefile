@@ -14,17 +14,18 @@ xroce-y += $(addprefix observe/, access.o describe.o details.o dump.o peer.o pma
 xroce-y += $(addprefix inject/, delay.o failure.o injector.o rule.o)
 xroce-y += $(addprefix port/, backup.o container.o gid.o loopback.o multicast.o port.o rescan.o \
 			      state.o upper.o)
-xroce-y += $(addprefix net/, address.o backlog.o backup.o cpu.o dmac.o group.o routing.o runner.o \
-			     rx.o socket.o tx.o udp_gso.o vlan.o)
+xroce-y += $(addprefix net/, address.o backlog.o backup.o cpu.o detour.o discover.o dmac.o group.o \
+			     heartbeat.o peer.o routing.o runner.o rx.o socket.o tx.o udp_gso.o \
+			     vlan.o)
 xroce-y += $(addprefix device/, device.o)
-xroce-y += $(addprefix transport/, apm.o attr.o backup.o batch.o completer.o datagram.o ecn.o \
-				   failover.o macroflow.o probe.o qp.o recv_target.o reorder.o \
-				   requester.o resp_res.o responder.o retry.o rtt.o stall.o \
-				   transport.o window.o)
+xroce-y += $(addprefix transport/, apm.o association.o attr.o backup.o batch.o completer.o \
+				   datagram.o ecn.o failover.o macroflow.o monitor.o probe.o qp.o \
+				   recv_target.o reorder.o requester.o resp_res.o responder.o \
+				   retry.o rtt.o stall.o transport.o window.o)
 xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o limits.o mr.o mw.o names.o report.o \
 				restrack.o ring.o rq.o sgl.o sq.o table.o)
-xroce-y += $(addprefix wire/, copy.o crc.o frame.o header.o icrc.o opcode.o packet.o race.o \
-			      tx_pool.o)
+xroce-y += $(addprefix wire/, copy.o crc.o frame.o header.o heartbeat.o icrc.o opcode.o packet.o \
+			      race.o tx_pool.o)
 
 ifeq ($(CONFIG_RDMA_XROCE_KUNIT_TEST),y)
 include $(src)/kunit/Makefile

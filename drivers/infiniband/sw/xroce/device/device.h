@@ -23,6 +23,7 @@ struct xroce_port {
 	struct net_device __rcu *netdev;	/* NULL once the interface has gone */
 	u64 net_cookie;				/* of @netdev's namespace; READ_ONCE() */
 	struct list_head link;			/* in the namespace's list, while @netdev is set */
+	struct list_head addresses;		/* see net/address.h */
 	struct xroce_routes __percpu *routes;
 	struct nf_hook_ops vlan_hook;
 	struct work_struct rescan;		/* see port/rescan.h */
@@ -36,6 +37,15 @@ struct xroce_counter_sets {
 	u64 retired[XROCE_MAX_PORTS][XROCE_NUM_COUNTERS];
 };
 
+/* A device's peers: see net/peer.h. Readers of both tables use RCU. */
+struct xroce_peers {
+	spinlock_t lock;	/* guards changes to the tables, and @closed */
+	struct xroce_table numbers;
+	DECLARE_HASHTABLE(by_address, 8);
+	bool closed;
+	struct work_struct work;	/* tells QPs of changes, and frees the peers that expire */
+};
+
 struct xroce_dev {
 	struct ib_device ibdev;
 	struct xroce_hca hca;
@@ -45,6 +55,8 @@ struct xroce_dev {
 	const struct xroce_packet_hook *hook;	/* NULL without injection rules; READ_ONCE() */
 	struct xroce_injector *injector;
 	struct xroce_counter_sets counter_sets;
+	struct list_head backup_rules;		/* see net/backup.h */
+	struct xroce_peers peers;
 };
 
 /* Makes @dev findable by name, and gives it a unique GUID from the MAC address of @netdev. */

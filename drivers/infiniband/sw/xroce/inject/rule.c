@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/random.h>
 #include <linux/slab.h>
 
 #include "inject/rule.h"
@@ -81,6 +82,11 @@ static bool hit(struct xroce_inject_rule *rule, const struct xroce_flow *flow, u
 	if ((rule->port && rule->port != flow->port) || (rule->qpn && rule->qpn != qpn) ||
 	    (cut && rule->qpn && !on_path(&rule->path, flow, inbound)))
 		return false;
+	/* A heartbeat meets what every packet would, but must not disturb a count or a seed. */
+	if (!qpn)
+		return rule->passed >= rule->after && !rule->count &&
+		       (cut || inbound == rule->inbound) &&
+		       get_random_u32_below(XROCE_SHARE_ALL) < rule->share;
 	if (rule->passed < rule->after) {
 		rule->passed += inbound == rule->inbound;
 		return false;

@@ -11,12 +11,14 @@ void xroce_address_add(struct xroce_address *address)
 {
 	guard(mutex)(&addresses_lock);
 	hash_add_rcu(addresses, &address->link, ipv6_addr_hash(&address->addr));
+	list_add_tail_rcu(&address->port_link, &address->port->addresses);
 }
 
 void xroce_address_del(struct xroce_address *address)
 {
 	guard(mutex)(&addresses_lock);
 	hash_del_rcu(&address->link);
+	list_del_rcu(&address->port_link);
 }
 
 /* A link-local address belongs to one interface, and any other to one VRF. */

@@ -9,6 +9,7 @@
 /* One GID of a port. It never changes, and is read under RCU. */
 struct xroce_address {
 	struct hlist_node link;
+	struct list_head port_link;
 	struct in6_addr addr;
 	possible_net_t net;
 	u64 netns;	/* as in struct xroce_flow */

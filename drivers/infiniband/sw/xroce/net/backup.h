@@ -1,46 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * The table of `xroce backup` rules, which the transmit path reads. Each rule gives the reliable
- * connections to one peer address a second path. port/backup.c fills the table.
+ * A device's `xroce backup` rules. Each gives the connections to one peer address a second path,
+ * or is automatic, and covers all other peers. port/backup.c fills the list.
  */
 #ifndef XROCE_NET_BACKUP_H
 #define XROCE_NET_BACKUP_H
 
 #include "device/device.h"
-#include "transport/batch.h"
+#include "wire/frame.h"
 
 struct xroce_backup_rule {
-	struct xroce_dev *dev;
-	struct in6_addr peer;
-	struct xroce_flow flow;	/* the backup path */
+	struct in6_addr peer;	/* unspecified in the automatic rule */
+	struct xroce_flow flow;	/* the backup path; zeroed in the automatic rule */
+	bool balance;
 };
 
-/* Adds a copy of @rule. Returns -EEXIST if its device has a rule for that peer. */
-int xroce_backup_insert(const struct xroce_backup_rule *rule);
+static inline bool xroce_rule_is_auto(const struct xroce_backup_rule *rule)
+{
+	return ipv6_addr_any(&rule->peer);
+}
+
+/* Adds a copy of @rule. Returns -EEXIST if the device has a rule for that peer. */
+int xroce_backup_insert(struct xroce_dev *dev, const struct xroce_backup_rule *rule);
 /* Only those fields of @rule->flow that are set must match. Returns -ENOENT if no rule does. */
-int xroce_backup_remove(const struct xroce_backup_rule *rule);
+int xroce_backup_remove(struct xroce_dev *dev, const struct xroce_backup_rule *rule);
 /* Removes the rules of a device that has no QPs any more. */
 void xroce_backup_remove_all(struct xroce_dev *dev);
 
-/* Calls @visit for each rule from number *@next on, until it fails. */
-int xroce_backup_for_each(long *next, int (*visit)(const struct xroce_backup_rule *rule, void *arg),
+/* Calls @visit for each rule of any device from number *@next on, until it fails. */
+int xroce_backup_for_each(long *next,
+			  int (*visit)(const struct xroce_dev *dev,
+				       const struct xroce_backup_rule *rule, void *arg),
 			  void *arg);
 
-/* The remaining functions need RCU. */
-
-/* Returns the backup path for a connection whose own path is @flow, or NULL. */
-const struct xroce_flow *xroce_backup_find(const struct xroce_dev *dev,
-					   const struct xroce_flow *flow);
-
-/* Rules remember the MAC addresses that connections have resolved, for net/dmac.h. */
-void xroce_backup_note_mac(const struct xroce_dev *dev, const struct in6_addr *addr, const u8 *mac);
-bool xroce_backup_known_mac(const struct xroce_dev *dev, const struct in6_addr *addr, u8 *mac);
-
-/*
- * The connection manager always uses a connection's first path, which may be cut. If @batch,
- * which is from QP1, is a DREQ or DREP to a peer that has a backup, this returns the backup path.
- */
-const struct xroce_flow *xroce_backup_for_disconnect(struct xroce_dev *dev,
-						     const struct xroce_batch *batch);
+/* Returns the rule for a connection whose own path is @flow, or NULL. Needs RCU. */
+const struct xroce_backup_rule *xroce_backup_find(const struct xroce_dev *dev,
+						  const struct xroce_flow *flow);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/etherdevice.h>
 #include <net/dst.h>
 
 #include "net/dmac.h"
@@ -22,13 +21,8 @@ bool xroce_dmac_is_known(struct dst_entry *dst, const struct xroce_flow *flow)
 	return known;
 }
 
-void xroce_restore_dmac(struct dst_entry *dst, const struct xroce_flow *flow, const u8 *mac)
+static void fill_in(struct neighbour *neighbour, const u8 *mac)
 {
-	struct neighbour *neighbour = next_hop(dst, flow);
-
-	if (!neighbour)
-		return;
-
 	write_lock_bh(&neighbour->lock);
 	if (!(neighbour->nud_state & NUD_VALID) && is_zero_ether_addr(neighbour->ha)) {
 		write_seqlock(&neighbour->ha_lock);
@@ -36,5 +30,28 @@ void xroce_restore_dmac(struct dst_entry *dst, const struct xroce_flow *flow, co
 		write_sequnlock(&neighbour->ha_lock);
 	}
 	write_unlock_bh(&neighbour->lock);
+}
+
+static void keep(struct xroce_dmac *known, struct neighbour *neighbour, bool validate)
+{
+	if (READ_ONCE(neighbour->nud_state) & NUD_VALID) {
+		known->ifindex = neighbour->dev->ifindex;
+		neigh_ha_snapshot((char *)known->mac, neighbour, neighbour->dev);
+	} else if (known->ifindex == neighbour->dev->ifindex) {
+		fill_in(neighbour, known->mac);
+		if (validate)
+			neigh_update(neighbour, known->mac, NUD_STALE, 0, 0);
+	}
+}
+
+void xroce_dmac_keep(struct xroce_dmac *known, struct dst_entry *dst, const struct xroce_flow *flow,
+		     bool validate)
+{
+	struct neighbour *neighbour = next_hop(dst, flow);
+
+	if (!neighbour)
+		return;
+	if (neighbour->dev->addr_len == ETH_ALEN)
+		keep(known, neighbour, validate);
 	neigh_release(neighbour);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/hash.h>
 #include <net/ip6_fib.h>
+#include <net/ip_fib.h>
 #include <net/route.h>
 #include <rdma/ib_cache.h>
 
@@ -194,6 +195,36 @@ int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow)
 		flow->hop_limit = ip6_dst_hoplimit(dst);
 	dst_release(dst);
 	return 0;
+}
+
+/* Given an interface and no route, an ordinary IPv4 lookup takes the peer to be on that link. */
+static bool has_ipv4_route(const struct xroce_address *own, const struct xroce_flow *flow)
+{
+	struct flowi4 key = {
+		.flowi4_iif = LOOPBACK_IFINDEX,
+		.flowi4_oif = own->ifindex,
+		.saddr = flow->saddr.s6_addr32[3],
+		.daddr = flow->daddr.s6_addr32[3],
+	};
+	struct fib_result result;
+
+	return !fib_lookup(read_pnet(&own->net), &key, &result, 0);
+}
+
+bool xroce_flow_is_routed(struct xroce_port *port, const struct xroce_flow *flow)
+{
+	const struct xroce_address *own = xroce_address_of(port, flow);
+	struct xroce_router router = { port };
+	struct dst_entry *dst;
+
+	if (!own)
+		return false;
+	if (xroce_flow_is_ipv4(flow))
+		return has_ipv4_route(own, flow);
+	router.net = read_pnet(&own->net);
+	dst = route_of(&router, *flow);
+	dst_release(dst);
+	return dst;
 }
 
 static bool try_source(struct xroce_port *port, struct net *net, struct xroce_flow *flow, int oif)

@@ -32,6 +32,8 @@ int xroce_flow_init(struct xroce_flow *flow, const struct rdma_ah_attr *av,
 		    const struct ib_gid_attr *sgid);
 /* Checks that @flow has a route, and takes the route's hop limit. Starts no ARP or ND. */
 int xroce_flow_resolve(struct xroce_dev *dev, struct xroce_flow *flow);
+/* Whether the routing table leads from @flow's source, on @port, to its destination. Needs RCU. */
+bool xroce_flow_is_routed(struct xroce_port *port, const struct xroce_flow *flow);
 /* Sets the source to the address of @port that the routing table prefers. Needs RCU. */
 bool xroce_flow_choose_source(struct xroce_port *port, struct xroce_flow *flow);
 

@@ -3,6 +3,7 @@
 #include <linux/rcupdate_wait.h>
 
 #include "net/cpu.h"
+#include "net/peer.h"
 #include "net/runner.h"
 #include "net/tx.h"
 #include "transport/failover.h"
@@ -102,6 +103,8 @@ static void take_turn(struct xroce_runner *runner, struct xroce_run *run, struct
 		excuse_queued_packets(runner, run->now);
 	batch->limit = xroce_backlog_room(&runner->backlog, &runner->qp, run->now);
 	runner->again = xroce_transport_poll(&runner->qp, batch, run->now);
+	if (batch->association)
+		xroce_peer_update(to_xroce_peer(batch->association), run->now);
 	xroce_sq_trim(&runner->qp.sq, run->now);
 	run->budget -= batch->count ?: 1;
 
@@ -333,6 +336,26 @@ void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg)
 		cond_resched_rcu();
 	}
 	rcu_read_unlock();
+}
+
+struct visitor {
+	xroce_visit_fn visit;
+	void *arg;
+};
+
+static bool visit_if_busy(struct xroce_runner *runner, void *arg)
+{
+	const struct xroce_qp *qp = &runner->qp;
+	const struct visitor *visitor = arg;
+
+	return (xroce_in_flight(&qp->req) || qp->share.queued) &&
+	       visitor->visit(runner, visitor->arg);
+}
+
+void xroce_runners_visit_busy_first(struct xroce_dev *dev, xroce_visit_fn visit, void *arg)
+{
+	xroce_runners_visit(dev, visit_if_busy, &(struct visitor){ visit, arg });
+	xroce_runners_visit(dev, visit, arg);
 }
 
 void xroce_runner_stop(struct xroce_runner *runner)

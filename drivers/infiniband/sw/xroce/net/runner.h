@@ -106,6 +106,8 @@ typedef bool (*xroce_visit_fn)(struct xroce_runner *runner, void *arg);
 bool xroce_runner_visit(struct xroce_dev *dev, u32 qpn, xroce_visit_fn visit, void *arg);
 /* Visits each QP of the device in the same way. May sleep. */
 void xroce_runners_visit(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);
+/* The same, but the QPs that are waiting for the network get a visit beforehand too. */
+void xroce_runners_visit_busy_first(struct xroce_dev *dev, xroce_visit_fn visit, void *arg);
 
 /* The remaining functions need bottom halves off, and RCU. A run holds xroce_cpu_lock(). */
 void xroce_run_begin(struct xroce_run *run);

@@ -4,6 +4,8 @@
 
 #include "net/address.h"
 #include "net/cpu.h"
+#include "net/detour.h"
+#include "net/heartbeat.h"
 #include "net/hook.h"
 #include "net/rx.h"
 #include "object/trace.h"
@@ -68,19 +70,40 @@ static enum xroce_counter parse(struct xroce_packet *pkt, const struct xroce_byt
 	return (pkt->hdr.pkey & PKEY_BASE) == PKEY_BASE ? XROCE_RX_ACCEPTED : XROCE_RX_BAD_PKEY;
 }
 
+static enum xroce_counter receive_on_port(struct xroce_port *port, struct xroce_run *run,
+					  const struct xroce_packet *pkt, xroce_receive_fn receive)
+{
+	struct xroce_runner *runner = xroce_runner_find(port, pkt->hdr.dest_qpn);
+
+	return runner ? receive_on_qp(runner, run, pkt, receive) : XROCE_RX_NO_QP;
+}
+
+static noinline_for_stack enum xroce_counter receive_detour(const struct xroce_rx *rx,
+							    struct xroce_packet pkt,
+							    xroce_receive_fn receive)
+{
+	struct xroce_dev *dev = rx->port->dev;
+	struct xroce_flow flow;
+
+	if (!xroce_detour_receive(dev, &pkt, &flow))
+		return XROCE_RX_WRONG_PATH;
+	pkt.flow = &flow;
+	return receive_on_port(xroce_dev_port(dev, flow.port), rx->run, &pkt, receive);
+}
+
 void xroce_rx_deliver(const struct xroce_rx *rx, const struct xroce_packet *pkt,
 		      xroce_receive_fn receive)
 {
-	enum xroce_counter verdict = XROCE_RX_NO_QP;
-	struct xroce_runner *runner;
+	enum xroce_counter verdict;
 
-	if (rx->group) {
+	if (unlikely(pkt->hdr.probe >= XROCE_PROBE_HEARTBEAT))
+		verdict = xroce_heartbeat_receive(rx, pkt);
+	else if (rx->group)
 		verdict = fan_out(rx->run, rx->group, pkt);
-	} else {
-		runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
-		if (runner)
-			verdict = receive_on_qp(runner, rx->run, pkt, receive);
-	}
+	else if (unlikely(xroce_is_detour(&pkt->hdr)))
+		verdict = receive_detour(rx, *pkt, receive);
+	else
+		verdict = receive_on_port(rx->port, rx->run, pkt, receive);
 	xroce_rx_account(rx, &pkt->hdr, pkt->len, verdict);
 }
 

@@ -3,8 +3,8 @@
 #include <net/ip.h>
 
 #include "net/address.h"
-#include "net/backup.h"
 #include "net/cpu.h"
+#include "net/detour.h"
 #include "net/dmac.h"
 #include "net/hook.h"
 #include "net/routing.h"
@@ -162,27 +162,24 @@ static enum xroce_counter send_some(const struct xroce_tx *tx, const struct xroc
 	return xroce_tx_packet(tx, descs, false);
 }
 
-static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
-		      const struct xroce_batch *batch, const struct xroce_flow *flow,
-		      bool standby)
+u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch)
 {
 	struct xroce_tx tx = {
 		.run = run,
 		.dev = runner->dev,
 		.sender = runner,
 		.qpn = xroce_runner_qpn(runner),
-		.flow = flow,
+		.flow = &batch->flow,
 	};
 	enum xroce_counter fate;
-	u8 mac[ETH_ALEN];
 	u32 done, n;
 
+	if (xroce_qp_is_datagram(&runner->qp))
+		xroce_detour_send(tx.dev, batch, run->now);
 	xroce_tx_route(&tx);
 	/* Packets that wait for a neighbour are as good as lost, and must not hold others up. */
-	if (!standby && tx.dst && xroce_dmac_is_known(tx.dst, flow))
+	if (tx.dst && xroce_dmac_is_known(tx.dst, tx.flow))
 		tx.owner = runner->backlog.owner->sk;
-	if (standby && tx.dst && xroce_backup_known_mac(tx.dev, &flow->daddr, mac))
-		xroce_restore_dmac(tx.dst, flow, mac);
 	for (done = 0; done < batch->count; done += n) {
 		n = batch->count - done;
 		fate = send_some(&tx, &batch->descs[done], &n);
@@ -192,23 +189,15 @@ static u32 send_batch(struct xroce_run *run, struct xroce_runner *runner,
 		xroce_tx_account(&tx, &batch->descs[done + n], batch->count - done - n, fate);
 		break;
 	}
-	return standby ? batch->count : done;
+	return done;
 }
 
-u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner,
-		   const struct xroce_batch *batch)
+enum xroce_counter xroce_tx_alone(struct xroce_run *run, struct xroce_dev *dev,
+				  const struct xroce_flow *flow, const struct xroce_tx_desc *desc)
 {
-	const struct xroce_flow *backup = NULL;
+	struct xroce_tx tx = { .run = run, .dev = dev, .flow = flow };
+	u32 n = 1;
 
-	if (runner->qp.type == IB_QPT_GSI)
-		backup = xroce_backup_for_disconnect(runner->dev, batch);
-	/* A disconnect goes on both paths: either may be cut, and the peer ignores a duplicate. */
-	if (backup) {
-		struct xroce_flow flow = *backup;
-
-		flow.sport = batch->flow.sport;
-		flow.sl = batch->flow.sl;
-		send_batch(run, runner, batch, &flow, true);
-	}
-	return send_batch(run, runner, batch, &batch->flow, batch->standby || backup);
+	xroce_tx_route(&tx);
+	return send_some(&tx, desc, &n);
 }

@@ -12,8 +12,10 @@
  * Sends a batch. A packet without a route or a carrier counts as lost on the wire. But a packet
  * that meets a full queue is refused, and so is the rest. Returns the number before that packet.
  */
-u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner,
-		   const struct xroce_batch *batch);
+u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner, struct xroce_batch *batch);
+/* Sends a packet that belongs to no QP, and returns the counter that it ended in. */
+enum xroce_counter xroce_tx_alone(struct xroce_run *run, struct xroce_dev *dev,
+				  const struct xroce_flow *flow, const struct xroce_tx_desc *desc);
 
 /* What follows is for the hook of net/hook.h. */
 
@@ -21,7 +23,7 @@ u32 xroce_tx_batch(struct xroce_run *run, struct xroce_runner *runner,
 struct xroce_tx {
 	struct xroce_run *run;
 	struct xroce_dev *dev;
-	struct xroce_runner *sender;	/* NULL if a delayed packet has outlived its QP */
+	struct xroce_runner *sender;	/* NULL for a heartbeat, or if the QP has gone */
 	u32 qpn;
 	const struct xroce_flow *flow;
 	struct sock *owner;		/* counts the packets into a backlog, or is NULL */

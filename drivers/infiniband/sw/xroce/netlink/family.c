@@ -22,6 +22,8 @@ static const struct nla_policy policy[XROCE_A_MAX + 1] = {
 	[XROCE_A_SHARE]		= { .type = NLA_U32 },
 	[XROCE_A_SEED]		= { .type = NLA_U32 },
 	[XROCE_A_DELAY]		= { .type = NLA_U32 },
+	[XROCE_A_AUTO]		= { .type = NLA_FLAG },
+	[XROCE_A_BALANCE]	= { .type = NLA_FLAG },
 };
 
 struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info *info)

@@ -2,11 +2,12 @@
 /* The netlink commands behind `xroce migrate`, `xroce wait` and `xroce backup`. */
 #include "netlink/command.h"
 #include "port/backup.h"
+#include "transport/failover.h"
 
 struct survey {
 	struct genl_info *info;
 	unsigned long live_ports;
-	u32 qps;	/* the QPs that have an alternate path */
+	u32 qps;	/* the QPs that have an alternate path, or that a rule covers */
 	u32 armed;
 	int err;
 };
@@ -33,13 +34,14 @@ static bool migrate(struct xroce_runner *runner, void *arg)
 	struct xroce_qp *qp = &runner->qp;
 	struct survey *survey = arg;
 
+	xroce_backup_update(runner);
 	if (!qp->alternate.loaded)
 		return refuse(survey, "has no alternate path");
 	if (qp->apm.state != IB_MIG_ARMED || !xroce_qp_can_receive(qp))
 		return refuse(survey, "is not armed");
 	if (!test_bit(qp->alternate.flow.port, &survey->live_ports))
 		return refuse(survey, "would move to a port that is down");
-	xroce_apm_migrate(qp, XROCE_CAUSE_COMMAND);
+	xroce_failover_migrate(qp, XROCE_CAUSE_COMMAND);
 	return true;
 }
 
@@ -55,14 +57,15 @@ int xroce_genl_migrate(struct xroce_dev *dev, struct genl_info *info)
 static bool count(struct xroce_runner *runner, void *arg)
 {
 	const struct xroce_qp *qp = &runner->qp;
+	bool changed = xroce_backup_update(runner);
 	struct survey *survey = arg;
 
-	if (!qp->alternate.loaded || !xroce_qp_can_receive(qp))
-		return false;
+	if (!(qp->alternate.loaded || qp->backup.on) || !xroce_qp_can_receive(qp))
+		return changed;
 	survey->qps++;
-	survey->armed += xroce_apm_ready(qp) &&
+	survey->armed += xroce_failover_ready(qp) &&
 			 test_bit(qp->alternate.flow.port, &survey->live_ports);
-	return false;
+	return changed;
 }
 
 static bool count_named(struct xroce_runner *runner, void *survey)
@@ -106,11 +109,23 @@ static int read_rule(struct xroce_backup_rule *rule, struct xroce_dev *dev, stru
 {
 	struct nlattr **attrs = info->attrs;
 
+	*rule = (struct xroce_backup_rule){ .balance = attrs[XROCE_A_BALANCE] };
+	if (attrs[XROCE_A_AUTO]) {
+		if (!attrs[XROCE_A_PEER] && !attrs[XROCE_A_VIA] && !attrs[XROCE_A_FROM] &&
+		    !attrs[XROCE_A_PORT])
+			return 0;
+		GENL_SET_ERR_MSG(info, "an automatic backup takes no address or port");
+		return -EINVAL;
+	}
 	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_PEER) ||
 	    (attrs[XROCE_A_PORT] && !xroce_genl_port(dev, info)))
 		return -EINVAL;
 
-	*rule = (struct xroce_backup_rule){ dev, nla_get_in6_addr(attrs[XROCE_A_PEER]) };
+	rule->peer = nla_get_in6_addr(attrs[XROCE_A_PEER]);
+	if (xroce_rule_is_auto(rule)) {
+		GENL_SET_ERR_MSG(info, "the peer's addresses must be unicast");
+		return -EINVAL;
+	}
 	if (attrs[XROCE_A_PORT])
 		rule->flow.port = nla_get_u32(attrs[XROCE_A_PORT]);
 	if (attrs[XROCE_A_VIA])
@@ -124,16 +139,17 @@ int xroce_genl_backup_add(struct xroce_dev *dev, struct genl_info *info)
 {
 	struct xroce_backup_rule rule;
 
-	if (GENL_REQ_ATTR_CHECK(info, XROCE_A_VIA) || GENL_REQ_ATTR_CHECK(info, XROCE_A_PORT))
+	if (!info->attrs[XROCE_A_AUTO] &&
+	    (GENL_REQ_ATTR_CHECK(info, XROCE_A_VIA) || GENL_REQ_ATTR_CHECK(info, XROCE_A_PORT)))
 		return -EINVAL;
-	return read_rule(&rule, dev, info) ?: xroce_backup_add(&rule, info->extack);
+	return read_rule(&rule, dev, info) ?: xroce_backup_add(dev, &rule, info->extack);
 }
 
 int xroce_genl_backup_del(struct xroce_dev *dev, struct genl_info *info)
 {
 	struct xroce_backup_rule rule;
 
-	return read_rule(&rule, dev, info) ?: xroce_backup_del(&rule, info->extack);
+	return read_rule(&rule, dev, info) ?: xroce_backup_del(dev, &rule, info->extack);
 }
 
 struct dump {
@@ -141,11 +157,21 @@ struct dump {
 	const struct genl_info *info;
 };
 
-static int put_rule(const struct xroce_backup_rule *rule, void *arg)
+static int put_path(struct sk_buff *msg, const struct xroce_backup_rule *rule)
+{
+	if (xroce_rule_is_auto(rule))
+		return nla_put_flag(msg, XROCE_A_AUTO);
+	return nla_put_in6_addr(msg, XROCE_A_PEER, &rule->peer) ?:
+	       nla_put_in6_addr(msg, XROCE_A_VIA, &rule->flow.daddr) ?:
+	       nla_put_in6_addr(msg, XROCE_A_FROM, &rule->flow.saddr) ?:
+	       nla_put_u32(msg, XROCE_A_PORT, rule->flow.port);
+}
+
+static int put_rule(const struct xroce_dev *dev, const struct xroce_backup_rule *rule, void *arg)
 {
 	const struct dump *dump = arg;
 	const struct nlattr *name = dump->info->attrs[XROCE_A_DEVICE];
-	const struct ib_device *ibdev = &rule->dev->ibdev;
+	const struct ib_device *ibdev = &dev->ibdev;
 	struct sk_buff *msg = dump->msg;
 	void *header;
 
@@ -155,11 +181,8 @@ static int put_rule(const struct xroce_backup_rule *rule, void *arg)
 
 	header = genlmsg_put(msg, dump->info->snd_portid, dump->info->snd_seq, &xroce_genl_family,
 			     NLM_F_MULTI, XROCE_CMD_BACKUP_GET);
-	if (!header || nla_put_string(msg, XROCE_A_DEVICE, ibdev->name) ||
-	    nla_put_in6_addr(msg, XROCE_A_PEER, &rule->peer) ||
-	    nla_put_in6_addr(msg, XROCE_A_VIA, &rule->flow.daddr) ||
-	    nla_put_in6_addr(msg, XROCE_A_FROM, &rule->flow.saddr) ||
-	    nla_put_u32(msg, XROCE_A_PORT, rule->flow.port)) {
+	if (!header || nla_put_string(msg, XROCE_A_DEVICE, ibdev->name) || put_path(msg, rule) ||
+	    (rule->balance && nla_put_flag(msg, XROCE_A_BALANCE))) {
 		genlmsg_cancel(msg, header);
 		return -EMSGSIZE;
 	}

@@ -3,7 +3,7 @@
 #include <rdma/ib_cache.h>
 
 #include "inject/injector.h"
-#include "net/runner.h"
+#include "net/peer.h"
 #include "netlink/command.h"
 #include "object/domain.h"
 #include "object/names.h"
@@ -168,6 +168,42 @@ static int dump_gids(struct dump *dump)
 	return err;
 }
 
+static int dump_slots(struct dump *dump, struct xroce_association *association)
+{
+	u32 slot, number;
+	int err;
+
+	for_each_set_bit(slot, &association->offered, XROCE_SLOTS) {
+		number = xroce_path_number(association->number, slot);
+		if (number < dump->cursor->next || !xroce_association_is_active(association))
+			continue;
+		begin(dump, XROCE_RES_PATH, number);
+		xroce_describe_path(&dump->details, association, slot);
+		err = end(dump, number, xroce_details_end(&dump->details));
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int dump_paths(struct dump *dump)
+{
+	struct xroce_net_peer *peer;
+	unsigned long index;
+	int err;
+
+	guard(rcu)();
+	xa_for_each_start(&dump->dev->peers.numbers.xa, index, peer,
+			  dump->cursor->next >> XROCE_SLOT_BITS) {
+		spin_lock_bh(&peer->association.lock);
+		err = dump_slots(dump, &peer->association);
+		spin_unlock_bh(&peer->association.lock);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
 static const struct xroce_event_source *source_of(const struct xroce_restrack *restrack)
 {
 	if (restrack->kind == XROCE_RES_XRCD)
@@ -211,7 +247,7 @@ static int dump_objects(struct dump *dump)
 static int dump_parts(struct dump *dump)
 {
 	static int (* const parts[])(struct dump *dump) = {
-		dump_device, dump_rules, dump_ports, dump_gids, dump_objects,
+		dump_device, dump_rules, dump_ports, dump_gids, dump_paths, dump_objects,
 	};
 	u32 count = dump->info->genlhdr->cmd == XROCE_CMD_FAULT_GET ? 2 : ARRAY_SIZE(parts);
 	struct cursor *cursor = dump->cursor;

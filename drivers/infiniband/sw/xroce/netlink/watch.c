@@ -37,6 +37,12 @@ static void describe_report(struct xroce_details *details, const struct xroce_re
 		xroce_put_number(details, "from-port", report->from);
 		xroce_put_number(details, "to-port", report->to);
 		break;
+	case XROCE_REPORT_PATH:
+		xroce_put_text(details, "what", "path");
+		xroce_put_text(details, "from", xroce_path_state_names[report->from]);
+		xroce_put_text(details, "to", xroce_path_state_names[report->to]);
+		xroce_describe_flow(details, report->flow);
+		return;
 	case XROCE_REPORT_STATE:
 		names = xroce_state_names;
 		fallthrough;
@@ -58,8 +64,8 @@ static int put_object(struct sk_buff *msg, const struct watcher *watcher,
 	enum xroce_kind kind = report->port ? XROCE_RES_PORT : XROCE_RES_DEVICE;
 
 	if (!source)
-		return nla_put_u32(msg, XROCE_A_KIND, kind) ?:
-		       nla_put_u32(msg, XROCE_A_NUMBER, report->port);
+		return nla_put_u32(msg, XROCE_A_KIND, report->flow ? XROCE_RES_PATH : kind) ?:
+		       nla_put_u32(msg, XROCE_A_NUMBER, report->number ?: report->port);
 	return nla_put_u32(msg, XROCE_A_KIND, source->restrack->kind) ?:
 	       nla_put_u32(msg, XROCE_A_NUMBER, xroce_restrack_id(source->restrack)) ?:
 	       xroce_put_owners(msg, source->restrack, source, watcher->pid_ns);

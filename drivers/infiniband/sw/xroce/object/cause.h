@@ -6,8 +6,22 @@
 #include <linux/errno.h>
 #include <uapi/rdma/xroce-error.h>
 
-#define XROCE_NUM_CAUSES	(XROCE_CAUSE_ADDRESS_REMOVED + 1)
+#define XROCE_NUM_CAUSES	(XROCE_CAUSE_BALANCE + 1)
 #define XROCE_NUM_REASONS	(XROCE_REASON_INJECTED + 1)
+
+/* What heartbeats have shown of a path. All states after the first two say why it has failed. */
+enum xroce_path_state {
+	XROCE_PATH_CHECKING,
+	XROCE_PATH_WORKING,
+	XROCE_PATH_NARROW,	/* it drops packets of the size in question */
+	XROCE_PATH_REFUSED,	/* the peer has no backup with this path */
+	XROCE_PATH_SILENT,
+	XROCE_PATH_NO_ROUTE,
+	XROCE_PATH_FILTERED,
+	XROCE_PATH_PORT_DOWN,
+
+	XROCE_NUM_PATH_STATES
+};
 
 /* Each way in which a key can be refused has an errno of its own. This returns its reason. */
 static inline enum xroce_reason xroce_key_reason(int err)

@@ -84,6 +84,19 @@ const char * const xroce_cause_names[XROCE_NUM_CAUSES] = {
 	[XROCE_CAUSE_LINK_UP]			= "link-up",
 	[XROCE_CAUSE_ADDRESS_ADDED]		= "address-added",
 	[XROCE_CAUSE_ADDRESS_REMOVED]		= "address-removed",
+	[XROCE_CAUSE_PATH_FAILED]		= "path-failed",
+	[XROCE_CAUSE_BALANCE]			= "balance",
+};
+
+const char * const xroce_path_state_names[XROCE_NUM_PATH_STATES] = {
+	[XROCE_PATH_CHECKING]	= "checking",
+	[XROCE_PATH_WORKING]	= "working",
+	[XROCE_PATH_NARROW]	= "mtu-too-small",
+	[XROCE_PATH_REFUSED]	= "no-backup",
+	[XROCE_PATH_SILENT]	= "no-answer",
+	[XROCE_PATH_NO_ROUTE]	= "no-route",
+	[XROCE_PATH_FILTERED]	= "filtered",
+	[XROCE_PATH_PORT_DOWN]	= "port-down",
 };
 
 const char * const xroce_reason_names[XROCE_NUM_REASONS] = {

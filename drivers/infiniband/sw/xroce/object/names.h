@@ -11,6 +11,7 @@
 extern const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS];
 extern const char * const xroce_cause_names[XROCE_NUM_CAUSES];
 extern const char * const xroce_reason_names[XROCE_NUM_REASONS];
+extern const char * const xroce_path_state_names[XROCE_NUM_PATH_STATES];
 
 /* These tables have names only for the values that this driver produces. */
 extern const char * const xroce_event_names[];

@@ -23,6 +23,9 @@ void xroce_report(struct xroce_hca *hca, const struct xroce_report *report)
 	case XROCE_REPORT_MIGRATION:
 		trace_xroce_migration(hca, number, report);
 		break;
+	case XROCE_REPORT_PATH:
+		trace_xroce_path(hca, report);
+		break;
 	}
 	if (observer)
 		observer(hca, report);

@@ -119,6 +119,20 @@ TRACE_EVENT(xroce_migration,
 	    TP_printk("%s qp=%u from=%u to=%u cause=%s", __get_str(device), __entry->qpn,
 		      __entry->from, __entry->to, __get_str(cause)));
 
+TRACE_EVENT(xroce_path,
+	    TP_PROTO(const struct xroce_hca *hca, const struct xroce_report *report),
+	    TP_ARGS(hca, report),
+	    TP_STRUCT__entry(__string(device, hca->name)
+			     __string(state, xroce_path_state_names[report->to])
+			     __field(u32, number)
+			     __field(u8, port)),
+	    TP_fast_assign(assign_text(device, hca->name);
+			   assign_text(state, xroce_path_state_names[report->to]);
+			   __entry->number = report->number;
+			   __entry->port = report->port;),
+	    TP_printk("%s/%u path=%u %s", __get_str(device), __entry->port, __entry->number,
+		      __get_str(state)));
+
 /* @number is that of a QP, a CQ, an SRQ or a port, as the event implies. */
 TRACE_EVENT(xroce_event,
 	    TP_PROTO(const struct xroce_hca *hca, u32 number, const struct xroce_report *report),

@@ -3,6 +3,7 @@
 #include "object/domain.h"
 #include "object/names.h"
 #include "observe/describe.h"
+#include "transport/failover.h"
 #include "transport/stall.h"
 
 #define MAX_OPENERS	256
@@ -75,10 +76,13 @@ static void put_paths(struct xroce_details *details, const struct xroce_qp *qp)
 		xroce_put_number(details, "alt-port", qp->alternate.flow.port);
 		xroce_put_address(details, "alt-src", &qp->alternate.flow.saddr);
 		xroce_put_address(details, "alt-dst", &qp->alternate.flow.daddr);
+		xroce_put_text(details, "alt-state",
+			       xroce_path_state_names[xroce_failover_standby_state(qp)]);
 	}
 	xroce_put_number(details, "migrations", qp->apm.count);
 	if (qp->backup.on)
-		xroce_put_text(details, "backup", qp->primary.is_backup ? "in-use" : "standby");
+		xroce_put_text(details, "backup",
+			       qp->backup.slot != XROCE_HOME_SLOT ? "in-use" : "standby");
 	xroce_put_number(details, "mtu", qp->mtu);
 }
 
@@ -258,6 +262,32 @@ void xroce_describe(struct xroce_details *details, struct xroce_restrack *restra
 	default:
 		break;
 	}
+}
+
+void xroce_describe_flow(struct xroce_details *details, const struct xroce_flow *flow)
+{
+	xroce_put_number(details, "port", flow->port);
+	xroce_put_address(details, "src", &flow->saddr);
+	xroce_put_address(details, "dst", &flow->daddr);
+}
+
+void xroce_describe_path(struct xroce_details *details,
+			 const struct xroce_association *association, u32 slot)
+{
+	const struct xroce_slot *path = &association->slots[slot];
+	enum xroce_path_state state = xroce_slot_state(association, slot, association->mtu);
+
+	xroce_describe_flow(details, &path->flow);
+	if (slot != XROCE_HOME_SLOT) {
+		xroce_put_address(details, "home-src", &xroce_home(association)->saddr);
+		xroce_put_address(details, "home-dst", &xroce_home(association)->daddr);
+	}
+	xroce_put_text(details, "state", xroce_path_state_names[state]);
+	xroce_put_number(details, "mtu", ib_mtu_enum_to_int(association->mtu));
+	if (state == XROCE_PATH_WORKING)
+		xroce_put_number(details, "rtt-us", DIV_ROUND_UP(path->monitor.rtt, NSEC_PER_USEC));
+	if (association->protects)
+		xroce_put_number(details, "senders", path->senders);
 }
 
 static u32 pid_of(const struct rdma_restrack_entry *res, struct pid_namespace *ns)

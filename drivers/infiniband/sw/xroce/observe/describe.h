@@ -8,9 +8,15 @@
 
 #include "object/hca.h"
 #include "observe/details.h"
+#include "transport/association.h"
 
 /* Needs the registry's lock. */
 void xroce_describe(struct xroce_details *details, struct xroce_restrack *restrack);
+
+/* Needs the association's lock. */
+void xroce_describe_path(struct xroce_details *details,
+			 const struct xroce_association *association, u32 slot);
+void xroce_describe_flow(struct xroce_details *details, const struct xroce_flow *flow);
 
 /* Adds the object's label, and that of @pd unless @pd is NULL. */
 void xroce_describe_labels(struct xroce_details *details, const struct xroce_restrack *restrack,

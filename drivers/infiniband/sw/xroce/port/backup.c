@@ -1,40 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "net/address.h"
+#include "net/peer.h"
 #include "net/routing.h"
 #include "port/backup.h"
 
 /* Held until a change to the rules has reached every QP, so that no QP misses one. */
 static DEFINE_MUTEX(changes_lock);
 
-void xroce_backup_update(struct xroce_runner *runner)
+static struct xroce_association *join(struct xroce_runner *runner, const struct xroce_path *path,
+				      bool watcher)
+{
+	return xroce_peer_join(runner->dev, &path->flow, path->dmac, runner->qp.path_mtu, watcher);
+}
+
+bool xroce_backup_update(struct xroce_runner *runner)
 {
 	struct xroce_qp *qp = &runner->qp;
-	const struct xroce_path *home = xroce_backup_home(qp);
-	const struct xroce_address *own;
-	const struct xroce_flow *flow;
+	struct xroce_association *association;
 
 	lockdep_assert_held(&runner->lock);
-	guard(rcu)();
-	/* Even a QP without a backup may have resolved the address that another QP's probes use. */
-	xroce_backup_note_mac(runner->dev, &home->flow.daddr, home->dmac);
-	if (!xroce_backup_possible(qp))
-		return;
+	if (xroce_qp_is_datagram(qp) || !xroce_qp_can_receive(qp))
+		return false;
+	if (qp->backup.association)
+		return xroce_backup_refresh(qp);
 
-	flow = xroce_backup_find(runner->dev, &home->flow);
-	if (!flow) {
-		xroce_backup_stop(qp);
-		return;
+	guard(rcu)();
+	if (qp->alternate.loaded) {
+		qp->primary.watch = qp->primary.watch ?: join(runner, &qp->primary, true);
+		qp->alternate.watch = qp->alternate.watch ?: join(runner, &qp->alternate, true);
+		return false;
 	}
-	own = xroce_address_of(xroce_dev_port(runner->dev, flow->port), flow);
-	xroce_backup_start(qp, flow, own ? own->gid_index : 0);
+	association = xroce_backup_find(runner->dev, &qp->primary.flow) ?
+		      join(runner, &qp->primary, false) : NULL;
+	if (association)
+		xroce_backup_start(qp, association);
+	return association;
 }
 
 static bool update_one(struct xroce_runner *runner, void *unused)
 {
-	bool was_on = runner->qp.backup.on;
+	return xroce_backup_update(runner);
+}
 
-	xroce_backup_update(runner);
-	return runner->qp.backup.on != was_on;
+static void apply_rules(struct xroce_dev *dev)
+{
+	xroce_peers_apply_rules(dev);
+	xroce_runners_visit(dev, update_one, NULL);
 }
 
 static int choose_source(struct xroce_dev *dev, struct xroce_flow *flow,
@@ -63,38 +74,46 @@ static int choose_source(struct xroce_dev *dev, struct xroce_flow *flow,
 	return 0;
 }
 
-int xroce_backup_add(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack)
+static int complete_rule(struct xroce_dev *dev, struct xroce_backup_rule *rule,
+			 struct netlink_ext_ack *extack)
 {
-	struct xroce_backup_rule full = *rule;
-	int err;
-
 	if (!xroce_address_is_unicast(&rule->peer) ||
 	    !xroce_address_is_unicast(&rule->flow.daddr)) {
 		NL_SET_ERR_MSG(extack, "the peer's addresses must be unicast");
 		return -EINVAL;
 	}
-	err = choose_source(rule->dev, &full.flow, extack);
+	return choose_source(dev, &rule->flow, extack);
+}
+
+int xroce_backup_add(struct xroce_dev *dev, struct xroce_backup_rule *rule,
+		     struct netlink_ext_ack *extack)
+{
+	int err = rule->flow.port ? complete_rule(dev, rule, extack) : 0;
+
 	if (err)
 		return err;
 
 	guard(mutex)(&changes_lock);
-	err = xroce_backup_insert(&full);
-	if (err == -EEXIST)
+	err = xroce_backup_insert(dev, rule);
+	if (err == -EEXIST && xroce_rule_is_auto(rule))
+		NL_SET_ERR_MSG(extack, "the device already has an automatic backup");
+	else if (err == -EEXIST)
 		NL_SET_ERR_MSG(extack, "that peer already has a backup");
 	if (!err)
-		xroce_runners_visit(rule->dev, update_one, NULL);
+		apply_rules(dev);
 	return err;
 }
 
-int xroce_backup_del(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack)
+int xroce_backup_del(struct xroce_dev *dev, const struct xroce_backup_rule *rule,
+		     struct netlink_ext_ack *extack)
 {
 	int err;
 
 	guard(mutex)(&changes_lock);
-	err = xroce_backup_remove(rule);
+	err = xroce_backup_remove(dev, rule);
 	if (err)
 		NL_SET_ERR_MSG(extack, "there is no such backup");
 	else
-		xroce_runners_visit(rule->dev, update_one, NULL);
+		apply_rules(dev);
 	return err;
 }

@@ -11,12 +11,17 @@
 #include "net/backup.h"
 #include "net/runner.h"
 
-/* If @rule->flow.saddr is unspecified, the routing table chooses it. */
-int xroce_backup_add(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack);
+/* If a rule that names a path has no source address, the routing table chooses one. */
+int xroce_backup_add(struct xroce_dev *dev, struct xroce_backup_rule *rule,
+		     struct netlink_ext_ack *extack);
 /* Only those fields of @rule->flow that are set must match. */
-int xroce_backup_del(const struct xroce_backup_rule *rule, struct netlink_ext_ack *extack);
+int xroce_backup_del(struct xroce_dev *dev, const struct xroce_backup_rule *rule,
+		     struct netlink_ext_ack *extack);
 
-/* Starts or stops the QP's backup, as the rules now say. Needs the runner's lock. */
-void xroce_backup_update(struct xroce_runner *runner);
+/*
+ * Gives the QP a backup if the rules now say so, or has the two paths that its program has loaded
+ * checked. Needs the runner's lock. Returns true if the QP needs a poll.
+ */
+bool xroce_backup_update(struct xroce_runner *runner);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/rtnetlink.h>
 
-#include "net/runner.h"
+#include "net/peer.h"
 #include "port/rescan.h"
 #include "port/state.h"
 #include "transport/failover.h"
@@ -47,6 +47,12 @@ static bool tell_qp(struct xroce_runner *runner, void *live_ports)
 	return xroce_failover_ports_changed(&runner->qp, *(unsigned long *)live_ports);
 }
 
+static void tell_qps(struct xroce_dev *dev, unsigned long live_ports)
+{
+	xroce_peers_ports_changed(dev, live_ports);
+	xroce_runners_visit_busy_first(dev, tell_qp, &live_ports);
+}
+
 void xroce_port_update_state(struct xroce_port *port)
 {
 	unsigned long live = xroce_live_ports(port->dev);
@@ -57,7 +63,7 @@ void xroce_port_update_state(struct xroce_port *port)
 	xroce_report_port_event(&port->dev->hca, port->num,
 				port->changes & 1 ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR,
 				xroce_port_cause(port));
-	xroce_runners_visit(port->dev, tell_qp, &live);
+	tell_qps(port->dev, live);
 	queue_work(system_dfl_wq, &port->announce);
 }
 
@@ -86,7 +92,7 @@ void xroce_port_evacuate(struct xroce_port *port)
 	unsigned long live = xroce_live_ports(port->dev);
 
 	if (__test_and_clear_bit(port->num, &live))
-		xroce_runners_visit(port->dev, tell_qp, &live);
+		tell_qps(port->dev, live);
 }
 
 void xroce_port_disable(struct xroce_port *port, bool disabled)
@@ -102,6 +108,7 @@ void xroce_port_init(struct xroce_dev *dev, u32 num)
 
 	port->dev = dev;
 	port->num = num;
+	INIT_LIST_HEAD(&port->addresses);
 	INIT_WORK(&port->announce, announce);
 	xroce_rescan_init(port);
 }

@@ -14,49 +14,36 @@
  * path. And in REARM, or soon after a migration, a QP believes that its peer has changed paths
  * only after a hold-off time in which it has heard nothing else.
  *
- * A reliable QP may be idle, so it tells its peer of each change of state with a probe.
+ * A reliable QP may be idle, so it tells its peer of each change of state with a probe. That also
+ * says how many migrations have gone before it, and so is believed without a hold-off.
  */
 #ifndef XROCE_TRANSPORT_APM_H
 #define XROCE_TRANSPORT_APM_H
 
-#include "object/cause.h"
+#include "transport/association.h"
 #include "transport/probe.h"
 
 struct xroce_path {
 	struct xroce_flow flow;
 	bool loaded;		/* if not, only the port and the timeout are set */
-	bool is_backup;		/* the driver has loaded it, not the program */
 	u8 timeout;
 	u8 sgid_index;
 	u8 static_rate;
 	u8 dmac[ETH_ALEN];	/* as the RDMA core has resolved it, or zeros */
-};
-
-/* What the software that has loaded the alternate path wants of APM. For a program, all is zero. */
-struct xroce_apm_options {
-	bool no_events;
-	bool follow_unarmed;			/* follow a peer that migrates, even in MIGRATED */
-	void (*entered)(struct xroce_qp *qp);	/* is called by xroce_apm_enter() */
+	struct xroce_association *watch;	/* checks it, if the program has loaded two */
 };
 
 struct xroce_apm {
 	enum ib_mig_state state;
 	u32 count;		/* of migrations */
+	u32 epoch;		/* the same, but made equal to the peer's; its probes carry it */
 	bool error_reported;	/* PATH_MIG_ERR was raised in this state */
 	bool unconfirmed;	/* the peer has yet to follow the last migration */
 	bool owes_answer;	/* the peer has sent a probe */
+	bool peer_probes;	/* it has ever done so */
 	u64 settled_at;		/* until then, packets from before the last migration may arrive */
 	u64 holdoff_until;	/* 0 unless the peer seems to have changed paths */
 	struct xroce_probe probe;	/* runs while the peer may not have seen this state */
-	struct xroce_apm_options options;
-};
-
-/* The path that a packet has come by. The first two belong to the connection. */
-enum xroce_origin {
-	XROCE_FROM_PRIMARY,
-	XROCE_FROM_UNSETTLED,	/* one of the two, while it is open which one the peer is on */
-	XROCE_FROM_ALTERNATE,
-	XROCE_FROM_ELSEWHERE,
 };
 
 static inline bool xroce_came_by(const struct xroce_path *path, const struct xroce_flow *flow)
@@ -66,10 +53,12 @@ static inline bool xroce_came_by(const struct xroce_path *path, const struct xro
 
 /* Does what a program's ib_modify_qp() asks. @new_path: the same call has changed the alternate. */
 void xroce_apm_request(struct xroce_qp *qp, enum ib_mig_state state, bool new_path);
-/* Enters @state, or starts it again, and probes the peer. The paths stay as they are. */
-void xroce_apm_enter(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause);
-/* Swaps the two paths, and sends what is unacknowledged again. */
 void xroce_apm_migrate(struct xroce_qp *qp, enum xroce_cause cause);
+
+/* The backup shows its doings through these two, which tell neither the program nor the peer. */
+void xroce_apm_set_state(struct xroce_qp *qp, enum ib_mig_state state, enum xroce_cause cause);
+/* This also sends what is unacknowledged again. */
+void xroce_apm_swap_paths(struct xroce_qp *qp, enum xroce_cause cause);
 
 /* Whether both ends are armed, as far as this one can know. */
 bool xroce_apm_ready(const struct xroce_qp *qp);
@@ -80,8 +69,8 @@ void xroce_apm_repeat_armed(struct xroce_qp *qp);
 bool xroce_apm_retries_exceeded(struct xroce_qp *qp);
 bool xroce_apm_ports_changed(struct xroce_qp *qp, unsigned long live_ports);
 
-/* Follows the peer's path and its MigReq bit. */
-enum xroce_origin xroce_apm_receive(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now);
+/* Follows the peer's path and its MigReq bit. Returns whether the packet is to be taken. */
+bool xroce_apm_admit(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now);
 void xroce_apm_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now);
 u64 xroce_apm_deadline(const struct xroce_qp *qp);
 

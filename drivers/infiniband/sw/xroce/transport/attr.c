@@ -67,6 +67,8 @@ static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 static void load_path(struct xroce_qp *qp, struct xroce_path *path, const struct xroce_flow *flow,
 		      const struct rdma_ah_attr *av)
 {
+	xroce_association_leave(path->watch, true);
+	path->watch = NULL;
 	path->flow = *flow;
 	path->flow.sport = rdma_get_udp_sport(flow->flow_label, qp->ibqp->qp_num, qp->dest_qpn);
 	path->sgid_index = av->grh.sgid_index;
@@ -107,20 +109,22 @@ static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 		qp->primary.flow.port = qp->ibqp->port;
 	if (mask & IB_QP_TIMEOUT)
 		qp->primary.timeout = attr->timeout;
-	xroce_backup_copy_timeout(qp);
+	if (qp->backup.association && qp->alternate.loaded)
+		qp->alternate.timeout = qp->primary.timeout;
 }
 
 /* The program's paths replace those of a backup. Returns whether the alternate path is new. */
 static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
 		      const struct xroce_flow *primary, const struct xroce_flow *alternate)
 {
-	bool on_backup = qp->primary.is_backup, new_path;
+	bool new_path;
 
 	if (!(mask & (IB_QP_AV | IB_QP_ALT_PATH)))
 		return false;
 	xroce_backup_stop(qp);
-	qp->primary.is_backup = false;
 	if (mask & IB_QP_AV) {
+		if (!qp->alternate.loaded)
+			qp->alternate = (struct xroce_path){};
 		xroce_retry_afresh(qp);
 		load_path(qp, &qp->primary, primary, &attr->ah_attr);
 	}
@@ -132,7 +136,8 @@ static bool set_paths(struct xroce_qp *qp, const struct ib_qp_attr *attr, int ma
 	 * The backup has moved the QP to this very path, unknown to the program. So the program's
 	 * old primary path stays the alternate one.
 	 */
-	if (on_backup && xroce_flows_equal(&qp->primary.flow, alternate))
+	if (!qp->alternate.loaded && qp->alternate.flow.port &&
+	    xroce_flows_equal(&qp->primary.flow, alternate))
 		qp->alternate.loaded = true;
 	else
 		load_path(qp, &qp->alternate, alternate, &attr->alt_ah_attr);

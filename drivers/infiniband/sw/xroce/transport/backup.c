@@ -1,121 +1,242 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "transport/qp.h"
 
-#define MAX_PROBE_INTERVAL	NSEC_PER_SEC
-
-const struct xroce_path *xroce_backup_home(const struct xroce_qp *qp)
-{
-	return qp->primary.is_backup ? &qp->alternate : &qp->primary;
-}
+/* Each move gives the retries back. After so many in vain, a QP goes home and stays there. */
+#define MAX_MOVES	6
+#define ANY_SLOT	GENMASK(XROCE_SLOTS - 1, 0)
 
 bool xroce_backup_possible(const struct xroce_qp *qp)
 {
-	return xroce_qp_is_reliable(qp) && xroce_qp_can_receive(qp) &&
-	       (qp->backup.on || !qp->alternate.loaded);
+	return !xroce_qp_is_datagram(qp) && xroce_qp_can_receive(qp) &&
+	       (qp->backup.association || !qp->alternate.loaded);
 }
 
-static void probe_unless_armed(struct xroce_qp *qp)
+static void count_sender(struct xroce_qp *qp, int change)
 {
-	xroce_probe_start(&qp->backup.probe, qp->apm.state != IB_MIG_ARMED);
+	if (xroce_qp_is_reliable(qp) && xroce_qp_has_sq(qp))
+		qp->backup.association->slots[qp->backup.slot].senders += change;
 }
 
-void xroce_backup_start(struct xroce_qp *qp, const struct xroce_flow *flow, u8 sgid_index)
+static enum xroce_path_state state_of(const struct xroce_qp *qp, u32 slot)
 {
-	struct xroce_path *path = &qp->alternate;
+	return xroce_slot_state(qp->backup.association, slot, qp->path_mtu);
+}
 
-	if (qp->backup.on || xroce_flows_equal(&xroce_backup_home(qp)->flow, flow))
+static void load_alternate(struct xroce_qp *qp, u32 slot)
+{
+	const struct xroce_slot *path = &qp->backup.association->slots[slot];
+
+	qp->alternate = qp->primary;
+	xroce_flow_set_path(&qp->alternate.flow, &path->flow);
+	qp->alternate.sgid_index = slot == XROCE_HOME_SLOT ? qp->backup.home_gid_index :
+							     path->gid_index;
+	qp->backup.standby = slot;
+}
+
+static void move(struct xroce_qp *qp, u32 slot, enum xroce_cause cause)
+{
+	struct xroce_backup *backup = &qp->backup;
+
+	load_alternate(qp, slot);
+	count_sender(qp, -1);
+	backup->slot = slot;
+	count_sender(qp, 1);
+	backup->moves += xroce_qp_is_reliable(qp) && xroce_in_flight(&qp->req);
+	qp->apm.probe.on = false;
+	xroce_apm_swap_paths(qp, cause);
+	xroce_apm_set_state(qp, IB_MIG_MIGRATED, cause);
+}
+
+static void show_standby(struct xroce_qp *qp)
+{
+	const struct xroce_association *association = qp->backup.association;
+	unsigned long others = qp->backup.on ? association->offered & ~BIT(qp->backup.slot) : 0;
+	int best = xroce_association_best(association, others, qp->path_mtu);
+
+	/* If none works, it is one that has worked before. */
+	others = others & association->verified ?: others;
+	if (others)
+		load_alternate(qp, best < 0 ? __ffs(others) : best);
+	else
+		qp->alternate = (struct xroce_path){};
+	xroce_apm_set_state(qp, best < 0 ? IB_MIG_MIGRATED : IB_MIG_ARMED, XROCE_CAUSE_BACKUP);
+}
+
+/* Returns the best of @slots that the QP may move to, or -ENOENT. */
+static int way_out(const struct xroce_qp *qp, unsigned long slots)
+{
+	if (qp->backup.moves >= MAX_MOVES)
+		slots &= BIT(XROCE_HOME_SLOT);
+	return xroce_association_best(qp->backup.association, slots, qp->path_mtu);
+}
+
+static void choose(struct xroce_qp *qp)
+{
+	const struct xroce_association *association = qp->backup.association;
+	const struct xroce_slot *own = &association->slots[qp->backup.slot];
+	enum xroce_path_state state = state_of(qp, qp->backup.slot);
+	int best = way_out(qp, ANY_SLOT);
+
+	if (best < 0)
 		return;
+	/* The slot may have been given other addresses. */
+	if (xroce_path_has_failed(state) || !xroce_flows_equal(&own->flow, &qp->primary.flow))
+		move(qp, best, state == XROCE_PATH_PORT_DOWN ? XROCE_CAUSE_PORT_DOWN :
+							       XROCE_CAUSE_PATH_FAILED);
+	else if (association->balances && xroce_qp_is_reliable(qp) && xroce_qp_has_sq(qp) &&
+		 own->senders > association->slots[best].senders + 1 && !qp->backup.exhausted)
+		move(qp, best, XROCE_CAUSE_BALANCE);
+}
 
-	if (!qp->primary.is_backup) {
-		*path = qp->primary;
-		path->flow.saddr = flow->saddr;
-		path->flow.daddr = flow->daddr;
-		path->flow.ifindex = flow->ifindex;
-		path->flow.port = flow->port;
-		path->is_backup = true;
-		path->sgid_index = sgid_index;
-		memset(path->dmac, 0, ETH_ALEN);
+bool xroce_backup_refresh(struct xroce_qp *qp)
+{
+	struct xroce_backup *backup = &qp->backup;
+	u32 count = qp->apm.count;
+
+	spin_lock(&backup->association->lock);
+	backup->generation = backup->association->generation;
+	backup->on = backup->association->protects;
+	if (xroce_qp_can_receive(qp)) {
+		if (backup->on)
+			choose(qp);
+		show_standby(qp);
 	}
-	path->loaded = true;
-	/* On PATH_MIG, the connection manager would empty its own record of the path. */
-	qp->apm.options = (struct xroce_apm_options){
-		.no_events = true,
-		.follow_unarmed = true,
-		.entered = probe_unless_armed,
+	spin_unlock(&backup->association->lock);
+	return qp->apm.count != count;
+}
+
+void xroce_backup_start(struct xroce_qp *qp, struct xroce_association *association)
+{
+	qp->backup = (struct xroce_backup){
+		.association = association,
+		.home_gid_index = qp->primary.sgid_index,
+		.reply = qp->primary.flow,
 	};
-	qp->backup.on = true;
-	xroce_probe_start(&qp->backup.probe, true);
+	scoped_guard(spinlock, &association->lock)
+		count_sender(qp, 1);
+	xroce_backup_refresh(qp);
+}
+
+void xroce_backup_forget(struct xroce_qp *qp)
+{
+	struct xroce_association *association = qp->backup.association;
+
+	if (!association)
+		return;
+	spin_lock_bh(&association->lock);
+	count_sender(qp, -1);
+	spin_unlock_bh(&association->lock);
+	xroce_association_leave(association, false);
+	qp->backup = (struct xroce_backup){};
 }
 
 void xroce_backup_stop(struct xroce_qp *qp)
 {
-	if (!qp->backup.on)
+	struct xroce_backup *backup = &qp->backup;
+
+	if (!backup->association)
 		return;
-	qp->backup = (struct xroce_backup){};
-	qp->apm.options = (struct xroce_apm_options){};
-	/* The program's own path is kept, in case the backup starts again. */
-	if (qp->primary.is_backup)
-		qp->alternate.loaded = false;
-	else
+	spin_lock_bh(&backup->association->lock);
+	if (backup->slot != XROCE_HOME_SLOT &&
+	    !xroce_path_has_failed(state_of(qp, XROCE_HOME_SLOT)))
+		move(qp, XROCE_HOME_SLOT, XROCE_CAUSE_MODIFY);
+	load_alternate(qp, XROCE_HOME_SLOT);
+	spin_unlock_bh(&backup->association->lock);
+
+	if (backup->slot == XROCE_HOME_SLOT)
 		qp->alternate = (struct xroce_path){};
-	xroce_apm_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_BACKUP);
+	qp->alternate.loaded = false;
+	qp->apm.probe.on = false;
+	xroce_apm_set_state(qp, IB_MIG_MIGRATED, XROCE_CAUSE_BACKUP);
+	xroce_backup_forget(qp);
 }
 
-void xroce_backup_copy_timeout(struct xroce_qp *qp)
+void xroce_backup_migrate(struct xroce_qp *qp, enum xroce_cause cause)
 {
-	if (qp->backup.on)
-		qp->alternate.timeout = qp->primary.timeout;
+	spin_lock(&qp->backup.association->lock);
+	if (state_of(qp, qp->backup.standby) == XROCE_PATH_WORKING) {
+		move(qp, qp->backup.standby, cause);
+		show_standby(qp);
+		xroce_probe_start(&qp->apm.probe, xroce_qp_is_reliable(qp));
+	}
+	spin_unlock(&qp->backup.association->lock);
 }
 
-/* The other path is worth one try, even if it has not been seen to work. */
+/* A silent path is better than none: it may have come back since its last heartbeat. */
+static int second_chance(const struct xroce_qp *qp)
+{
+	const struct xroce_backup *backup = &qp->backup;
+	int slot = way_out(qp, ~BIT(backup->slot));
+
+	if (slot < 0 && backup->slot == XROCE_HOME_SLOT && qp->alternate.loaded &&
+	    backup->association->verified & BIT(backup->standby) &&
+	    state_of(qp, backup->standby) == XROCE_PATH_SILENT)
+		return backup->standby;
+	return slot;
+}
+
 bool xroce_backup_retries_exceeded(struct xroce_qp *qp)
 {
-	if (!qp->backup.on || qp->apm.unconfirmed)
-		return false;
-	xroce_apm_migrate(qp, XROCE_CAUSE_RETRIES);
-	return true;
+	struct xroce_backup *backup = &qp->backup;
+	int slot = -ENOENT;
+
+	spin_lock(&backup->association->lock);
+	if (backup->on && !backup->exhausted)
+		slot = second_chance(qp);
+	backup->exhausted |= BIT(backup->slot);
+	if (slot < 0 && !(backup->exhausted & BIT(XROCE_HOME_SLOT)))
+		slot = XROCE_HOME_SLOT;
+	if (slot >= 0) {
+		move(qp, slot, XROCE_CAUSE_RETRIES);
+		show_standby(qp);
+	}
+	spin_unlock(&backup->association->lock);
+	return slot >= 0;
 }
 
-bool xroce_backup_ports_changed(struct xroce_qp *qp, unsigned long live_ports)
+static void follow_peer(struct xroce_qp *qp, u32 slot)
 {
-	if (!qp->backup.on)
-		return false;
-	if (live_ports & BIT(qp->alternate.flow.port))
-		probe_unless_armed(qp);
-	else if (qp->apm.state != IB_MIG_MIGRATED)
-		xroce_apm_enter(qp, IB_MIG_MIGRATED, XROCE_CAUSE_PORT_DOWN);
-	return true;
+	spin_lock(&qp->backup.association->lock);
+	if (qp->backup.on && way_out(qp, BIT(slot)) >= 0) {
+		move(qp, slot, XROCE_CAUSE_PEER);
+		show_standby(qp);
+	}
+	spin_unlock(&qp->backup.association->lock);
 }
 
-bool xroce_backup_receive(struct xroce_qp *qp, const struct xroce_header *hdr,
-			  enum xroce_origin origin)
+/* On UC, what is on its way would be overtaken, and so lost. */
+static bool is_free_to_follow(const struct xroce_qp *qp)
 {
-	if (!qp->backup.on)
-		return false;
-
-	/* The peer has lost its standby path, and needs this end's probes to arm it again. */
-	if (origin == XROCE_FROM_PRIMARY && hdr->migreq && qp->apm.state == IB_MIG_ARMED)
-		xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_PEER);
-
-	if (origin != XROCE_FROM_ALTERNATE || hdr->migreq)
-		return false;
-	if (qp->apm.state == IB_MIG_MIGRATED)
-		xroce_apm_enter(qp, IB_MIG_REARM, XROCE_CAUSE_BACKUP);
-	return true;
+	return xroce_qp_is_reliable(qp) && !xroce_in_flight(&qp->req) && !qp->apm.probe.on &&
+	       !READ_ONCE(qp->backup.association->balances);
 }
 
-u64 xroce_backup_deadline(const struct xroce_qp *qp)
+bool xroce_backup_admit(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 now)
 {
-	return xroce_qp_can_receive(qp) ? xroce_probe_deadline(&qp->backup.probe) : U64_MAX;
-}
+	struct xroce_backup *backup = &qp->backup;
+	const struct xroce_header *hdr = &pkt->hdr;
+	bool by_primary = xroce_came_by(&qp->primary, pkt->flow);
+	bool by_reply = xroce_flows_opposite(&backup->reply, pkt->flow);
+	int slot = by_primary ? backup->slot : backup->reply_slot;
 
-bool xroce_backup_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
-{
-	if (now < xroce_backup_deadline(qp) ||
-	    !xroce_probe_send(qp, &qp->backup.probe, XROCE_PROBE_STANDBY, MAX_PROBE_INTERVAL, batch,
-			      now))
+	if (!by_primary && !by_reply)
+		slot = xroce_association_find(backup->association, pkt->flow);
+	if (slot < 0)
 		return false;
-	batch->flow = qp->alternate.flow;
-	batch->standby = true;
+
+	if (hdr->traits & XROCE_REQUEST) {
+		if (!by_reply)
+			xroce_flow_set_way_back(&backup->reply, pkt->flow);
+		backup->reply_slot = slot;
+		if (!by_primary && is_free_to_follow(qp))
+			follow_peer(qp, slot);
+	} else if (hdr->probe == XROCE_PROBE_ANSWER) {
+		qp->apm.probe.on = false;
+	} else if (hdr->probe) {
+		if (!by_primary)
+			follow_peer(qp, slot);
+	} else if (by_primary) {
+		xroce_monitor_heard(&backup->association->slots[slot].monitor, now);
+	}
 	return true;
 }

@@ -68,5 +68,4 @@ void xroce_batch_clear(struct xroce_batch *batch)
 	while (batch->count)
 		xroce_sgl_put_frags(&batch->descs[--batch->count].bytes);
 	batch->used = 0;
-	batch->standby = false;
 }

@@ -13,8 +13,8 @@
 /* A batch is too large for the stack. It must start zeroed. */
 struct xroce_batch {
 	struct xroce_flow flow;
-	bool standby;	/* on a backup path that may be dead, so never refused */
 	struct xroce_qp *next_qp;	/* another QP that needs a poll after this one, or NULL */
+	struct xroce_association *association;	/* one whose deadline has changed, or NULL */
 	u32 limit;	/* the packets that the interface has room for, up to XROCE_BATCH */
 	u32 count;
 	u32 used;	/* bytes of @buffer */

@@ -32,6 +32,8 @@ void xroce_ecn_marked(struct xroce_qp *qp, const struct xroce_packet *pkt, u64 n
 		address_to_sender(cnp, pkt);
 	} else {
 		cnp->flow = qp->primary.flow;
+		if (qp->backup.association)
+			xroce_flow_set_way_back(&cnp->flow, pkt->flow);
 		cnp->dest_qpn = qp->dest_qpn;
 	}
 	xroce_ecn_set(&cnp->flow, INET_ECN_ECT_0);
@@ -43,7 +45,8 @@ enum xroce_counter xroce_cnp_receive(struct xroce_qp *qp, const struct xroce_pac
 {
 	if (!xroce_qp_can_receive(qp))
 		return XROCE_RX_BAD_STATE;
-	if (!xroce_qp_is_datagram(qp) && !xroce_came_by(&qp->primary, pkt->flow))
+	if (!xroce_qp_is_datagram(qp) && !xroce_came_by(&qp->primary, pkt->flow) &&
+	    !xroce_flows_opposite(&qp->backup.reply, pkt->flow))
 		return XROCE_RX_WRONG_PATH;
 
 	if (!xroce_qp_is_reliable(qp) || xroce_responses_pending(&qp->responses))

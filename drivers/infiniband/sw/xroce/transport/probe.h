@@ -4,7 +4,7 @@
  * repeated at growing intervals until it is turned off.
  *
  * The peer may have restarted, and given its QP number to another connection. So a probe is neither
- * a request nor an ACK, has no PSN, and names the QPs at both ends: see wire/header.h.
+ * a request nor an ACK, and names the QPs at both ends: see wire/header.h.
  */
 #ifndef XROCE_TRANSPORT_PROBE_H
 #define XROCE_TRANSPORT_PROBE_H
@@ -32,9 +32,8 @@ static inline u64 xroce_probe_deadline(const struct xroce_probe *probe)
 /* Adds one packet to @batch, which must have room. */
 void xroce_probe_add(const struct xroce_qp *qp, enum xroce_probe_type type,
 		     struct xroce_batch *batch);
-/* Adds the next of @probe's packets if it is due and there is room. Returns true if it did. */
-bool xroce_probe_send(const struct xroce_qp *qp, struct xroce_probe *probe,
-		      enum xroce_probe_type type, u32 max_interval, struct xroce_batch *batch,
-		      u64 now);
+/* Adds the next of @probe's queries, if that is due and there is room. */
+void xroce_probe_send(const struct xroce_qp *qp, struct xroce_probe *probe,
+		      struct xroce_batch *batch, u64 now);
 
 #endif

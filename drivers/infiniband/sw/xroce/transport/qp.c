@@ -45,6 +45,9 @@ static void free_queues(struct xroce_qp *qp)
 
 static void forget_connection(struct xroce_qp *qp)
 {
+	xroce_backup_forget(qp);
+	xroce_association_leave(qp->primary.watch, true);
+	xroce_association_leave(qp->alternate.watch, true);
 	xroce_macroflow_leave(qp);
 	xroce_reorder_clear(qp, &qp->early_requests);
 	xroce_reorder_clear(qp, &qp->early_responses);

@@ -127,7 +127,7 @@ static inline bool xroce_qp_can_receive(const struct xroce_qp *qp)
 
 static inline bool xroce_qp_migreq(const struct xroce_qp *qp)
 {
-	return qp->apm.state == IB_MIG_MIGRATED || qp->apm.unconfirmed;
+	return qp->apm.state == IB_MIG_MIGRATED || qp->apm.unconfirmed || qp->backup.association;
 }
 
 static inline struct xroce_accessor xroce_qp_accessor(const struct xroce_qp *qp,
@@ -166,7 +166,7 @@ static inline void xroce_qp_count_packet(struct xroce_qp *qp, enum xroce_counter
 		xroce_qp_count_own(qp, XROCE_BYTES_RECEIVED, len);
 	/* Probes, CNPs and duplicates are no drops. A PSN gap would hide the drop before it. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
-	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE && fate != XROCE_RX_BACKUP_PROBE &&
+	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE &&
 	    fate != XROCE_RX_CONGESTION && fate != XROCE_RX_OUT_OF_SEQUENCE)
 		WRITE_ONCE(qp->last_drop, fate);
 }

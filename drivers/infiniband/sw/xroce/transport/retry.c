@@ -275,6 +275,7 @@ void xroce_retry_progress(struct xroce_qp *qp, u32 psn, u64 now)
 	u32 wait = xroce_stopwatch_stop(&req->stopwatch, psn, now);
 
 	give_back_retries(retry);
+	xroce_backup_answered(&qp->backup);
 	retry->rnr_retries = 0;
 	retry->peer_not_ready = false;
 	retry->waiting_since = 0;
@@ -331,6 +332,7 @@ void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u6
 	xroce_qp_count(qp, XROCE_RNR_RETRIES);
 	/* The path works, so timeouts from before this NAK no longer count. */
 	give_back_retries(retry);
+	xroce_backup_answered(&qp->backup);
 	retry->peer_not_ready = true;
 	retry->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
 	qp->req.stopwatch.since = 0;

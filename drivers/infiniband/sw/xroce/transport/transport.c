@@ -35,14 +35,24 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 			 xroce_completer_receive(qp, pkt, now);
 }
 
+static void address(struct xroce_batch *batch, const struct xroce_flow *flow)
+{
+	batch->flow = *flow;
+	xroce_ecn_set(&batch->flow, INET_ECN_ECT_0);
+}
+
 static bool send_connected(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	bool more;
 
-	if (xroce_backup_poll(qp, batch, now))
-		return true;
-	batch->flow = qp->primary.flow;
-	xroce_ecn_set(&batch->flow, INET_ECN_ECT_0);
+	/* Under a backup, responses may take another path than requests, and so another batch. */
+	if (qp->backup.association && !xroce_flows_equal(&qp->backup.reply, &qp->primary.flow)) {
+		address(batch, &qp->backup.reply);
+		xroce_responses_poll(qp, batch);
+		if (batch->count)
+			return true;
+	}
+	address(batch, &qp->primary.flow);
 	xroce_responses_poll(qp, batch);
 	more = xroce_requester_poll(qp, batch, now);
 	xroce_apm_poll(qp, batch, now);
@@ -82,8 +92,11 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	bool more;
 
 	batch->next_qp = NULL;
+	batch->association = NULL;
 	if (qp->state < IB_QPS_RTR)
 		return false;
+	if (unlikely(xroce_backup_is_stale(&qp->backup)))
+		xroce_backup_refresh(qp);
 
 	/* Nothing is sent halfway through, since an ACK says that nothing more has been kept. */
 	if (xroce_responder_catch_up(qp, now) || xroce_completer_catch_up(qp, now))
@@ -94,6 +107,9 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 
 	more = send(qp, batch, now);
 	batch->next_qp = xroce_macroflow_end_poll(qp, more);
+	if (qp->backup.on && xroce_in_flight(&qp->req) && xroce_qp_can_send(qp) &&
+	    xroce_association_use(qp->backup.association, qp->backup.slot, now))
+		batch->association = qp->backup.association;
 
 	if (xroce_qp_can_send(qp) && xroce_qp_is_reliable(qp))
 		xroce_retry_start_timers(qp, now);
@@ -130,7 +146,7 @@ void xroce_transport_sent(struct xroce_qp *qp, const struct xroce_batch *batch, 
 	/* The next marked packet brings another. */
 	if (batch->descs[0].opcode == XROCE_OPCODE_CNP)
 		return;
-	if (taken && !batch->standby)
+	if (taken)
 		pause->refused_since = 0;
 	if (!xroce_qp_is_reliable(qp)) {
 		if (pause->refused_since && now > pause->refused_since + MAX_REFUSAL_TIME)
@@ -148,7 +164,7 @@ void xroce_transport_sent(struct xroce_qp *qp, const struct xroce_batch *batch, 
 
 u64 xroce_transport_deadline(const struct xroce_qp *qp)
 {
-	u64 resume = min(xroce_apm_deadline(qp), xroce_backup_deadline(qp));
+	u64 resume = xroce_apm_deadline(qp);
 	u64 deadline = min(xroce_reorder_deadline(&qp->early_requests),
 			   xroce_reorder_deadline(&qp->early_responses));
 

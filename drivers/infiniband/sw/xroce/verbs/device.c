@@ -4,6 +4,7 @@
 
 #include "inject/injector.h"
 #include "net/backup.h"
+#include "net/peer.h"
 #include "netlink/watch.h"
 #include "observe/dump.h"
 #include "observe/pma.h"
@@ -101,6 +102,7 @@ static void dealloc_driver(struct ib_device *ibdev)
 	u32 num;
 
 	xroce_dev_unlist(dev);
+	xroce_peers_cleanup(dev);
 	xroce_watch_end(dev);
 	xroce_backup_remove_all(dev);
 	rdma_for_each_port(ibdev, num)
@@ -208,6 +210,8 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	describe(&dev->ibdev, netdevs[0], count);
 	rdma_for_each_port(&dev->ibdev, num)
 		xroce_port_init(dev, num);
+	INIT_LIST_HEAD(&dev->backup_rules);
+	xroce_peers_init(dev);
 	xroce_counter_sets_init(&dev->counter_sets);
 	/*
 	 * The GUID comes from lo only as a last resort: its MAC address is the same on every host.

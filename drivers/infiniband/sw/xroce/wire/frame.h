@@ -59,6 +59,23 @@ static inline bool xroce_flows_opposite(const struct xroce_flow *sent,
 	       ipv6_addr_equal(&sent->daddr, &received->saddr);
 }
 
+/* Gives @flow the addresses and the local end of @path, and leaves the rest as it is. */
+static inline void xroce_flow_set_path(struct xroce_flow *flow, const struct xroce_flow *path)
+{
+	flow->saddr = path->saddr;
+	flow->daddr = path->daddr;
+	flow->port = path->port;
+	flow->ifindex = path->ifindex;
+	flow->netns = path->netns;
+}
+
+/* The same with the opposite of @path. */
+static inline void xroce_flow_set_way_back(struct xroce_flow *flow, const struct xroce_flow *path)
+{
+	xroce_flow_set_path(flow, path);
+	swap(flow->saddr, flow->daddr);
+}
+
 /* Returns the length of the UDP payload: the packet, its padding and its ICRC. */
 static inline u32 xroce_framed_len(const struct xroce_tx_desc *desc)
 {

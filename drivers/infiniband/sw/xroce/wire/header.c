@@ -60,6 +60,11 @@ static u32 header_len(u32 traits)
 	       (traits & (XROCE_IMMDT | XROCE_IETH) ? 4 : 0);
 }
 
+u32 xroce_header_len(u8 opcode)
+{
+	return header_len(xroce_opcode_traits(opcode));
+}
+
 u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr)
 {
 	u32 traits = xroce_opcode_traits(hdr->opcode);
@@ -156,7 +161,7 @@ static void parse_extensions(struct xroce_header *hdr, const u8 *pos)
 static bool is_probe(const struct xroce_header *hdr)
 {
 	return !hdr->dest_qpn && hdr->opcode == IB_OPCODE_UD_SEND_ONLY &&
-	       hdr->qkey == XROCE_PROBE_QKEY && hdr->payload_len == PROBE_LEN;
+	       hdr->qkey == XROCE_PROBE_QKEY && hdr->payload_len >= PROBE_LEN;
 }
 
 static bool parse_probe(struct xroce_header *hdr, const u8 *pos)
@@ -166,8 +171,11 @@ static bool parse_probe(struct xroce_header *hdr, const u8 *pos)
 	hdr->probe = FIELD_GET(PROBE_TYPE, word);
 	hdr->dest_qpn = get32(&pos) & XROCE_24_BITS;
 	hdr->traits = 0;
-	hdr->payload_len = 0;
-	return hdr->probe && hdr->probe <= XROCE_PROBE_STANDBY;
+	hdr->payload_len -= PROBE_LEN;
+	if (hdr->probe == XROCE_PROBE_HEARTBEAT || hdr->probe == XROCE_PROBE_ECHO)
+		return !hdr->dest_qpn;
+	return (hdr->probe == XROCE_PROBE_QUERY || hdr->probe == XROCE_PROBE_ANSWER) &&
+	       !hdr->payload_len;
 }
 
 int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
@@ -197,14 +205,20 @@ int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len)
 		return -EOPNOTSUPP;
 
 	hlen = header_len(hdr->traits);
-	if (len < hlen + pad ||
-	    len - hlen > (hdr->traits & XROCE_WITH_DATA ? XROCE_MAX_PAYLOAD : 0))
+	if (len < hlen + pad)
 		return -EBADMSG;
 	hdr->payload_len = len - hlen - pad;
 	parse_extensions(hdr, buf);
 	if (unlikely(is_probe(hdr)))
 		return parse_probe(hdr, buf + hlen - XROCE_BTH_LEN) ? hlen + PROBE_LEN : -EBADMSG;
+	if (len - hlen > (hdr->traits & XROCE_WITH_DATA ? XROCE_MAX_PAYLOAD : 0))
+		return -EBADMSG;
 	return hlen;
+}
+
+void xroce_header_make_detour(u8 *buf, u32 association)
+{
+	put_unaligned_be32(FIELD_PREP(BTH2_REASON, XROCE_DETOUR) | association, buf + 8);
 }
 
 u32 xroce_rnr_delay(u8 timer)

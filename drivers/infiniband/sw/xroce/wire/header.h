@@ -30,13 +30,15 @@ enum xroce_syndrome {
 
 /*
  * A probe is a datagram to QP 0. RoCE has no such QP, so every other driver drops it. Its payload
- * is two words: the first has this type in its top byte, and the second is the target's QPN.
+ * begins with two words: the first has this type in its top byte, and the second is the target's
+ * QPN. Only the last two types have more, and have no target: see wire/heartbeat.h.
  */
 enum xroce_probe_type {
 	XROCE_NO_PROBE,
 	XROCE_PROBE_QUERY,	/* asks for an answer */
 	XROCE_PROBE_ANSWER,
-	XROCE_PROBE_STANDBY,	/* tests a backup's standby path */
+	XROCE_PROBE_HEARTBEAT,
+	XROCE_PROBE_ECHO,
 };
 
 /* The top bit makes this a Q_Key that no work request can name. */
@@ -70,9 +72,10 @@ struct xroce_header {
 	u8 reason;	/* of a NAK; xroce sends it in the reserved bits beside AckReq */
 	u32 msn;
 	u64 original;	/* AtomicAckETH */
-	u8 probe;	/* if set, there are no traits or payload, and @dest_qpn is the target */
+	u8 probe;	/* if set, there are no traits, and @dest_qpn is the target */
 };
 
+u32 xroce_header_len(u8 opcode);
 /* Returns the number of bytes written, at most XROCE_MAX_HEADER_LEN. */
 u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr);
 
@@ -82,6 +85,20 @@ u32 xroce_header_write(u8 *buf, const struct xroce_header *hdr);
  * -EOPNOTSUPP for an unknown opcode (left in @hdr), or -EBADMSG.
  */
 int xroce_header_parse(struct xroce_header *hdr, const u8 *buf, u32 len);
+
+/*
+ * A detour is a datagram that a backup has sent by a standby path. It has a mark where a NAK has
+ * its reason, and in place of its PSN, the number of the receiver's association.
+ */
+#define XROCE_DETOUR		0x7f
+
+static inline bool xroce_is_detour(const struct xroce_header *hdr)
+{
+	return hdr->reason == XROCE_DETOUR && hdr->traits & XROCE_DETH;
+}
+
+/* Turns the datagram whose headers are at @buf into a detour. */
+void xroce_header_make_detour(u8 *buf, u32 association);
 
 /* Returns how far PSN @a is ahead of @b, in a space that wraps at 24 bits. */
 static inline s32 xroce_psn_diff(u32 a, u32 b)
