@@ -27,13 +27,11 @@ int join_run(const char *path)
 
 	if (run)
 		return 0;
-	/* The mapping keeps the file open, and so locked, for as long as the process lives. */
+	/* The lock says that the process lives. On overlayfs, a mapping does not hold it. */
 	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd >= 0 && !flock(fd, LOCK_SH) && lseek(fd, 0, SEEK_END) == sizeof(*map))
 		map = mmap(NULL, sizeof(*map), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	err = fd < 0 ? errno : EPROTO;
-	if (fd >= 0)
-		close(fd);
 
 	if (map != MAP_FAILED && map->version == CHECK_VERSION) {
 		run = map;
@@ -41,6 +39,8 @@ int join_run(const char *path)
 	}
 	if (map != MAP_FAILED)
 		munmap(map, sizeof(*map));
+	if (fd >= 0)
+		close(fd);
 	fprintf(stderr, "xroce check: this process cannot be checked, and gets no device: %s: %s\n",
 		path, fd < 0 ? strerror(err) : "the tool is of another release");
 	return err;

@@ -26,6 +26,13 @@ test_the_status_is_the_programs_own_without_a_finding() {
 	[ -z "$(compgen -G '/tmp/xroce-check.*')" ]
 }
 
+test_it_waits_for_a_process_that_outlives_the_program() {
+	rm -f /run/joined
+	checked 0 -- sh -c 'timeout 2 ibv_asyncwatch -d xr_a >/run/joined &
+		until grep -qs . /run/joined; do sleep 0.1; done'
+	! pgrep --runstates R,S -x ibv_asyncwatch || fail "it is still running"
+}
+
 test_json_has_each_place_once_for_all_processes_and_runs() {
 	local status=0
 
