@@ -30,7 +30,7 @@ enum xroce_path_state xroce_monitor_state(const struct xroce_monitor *monitor, e
 
 static u64 patience(const struct xroce_monitor *monitor)
 {
-	return max3(MIN_PATIENCE, 2ULL * monitor->rtt, 3ULL * monitor->lag);
+	return max3(MIN_PATIENCE, 2ULL * monitor->rtt, min(3ULL * monitor->lag, MAX_LAG * 3 / 2));
 }
 
 bool xroce_monitor_in_doubt(const struct xroce_monitor *monitor, u64 now)
