@@ -18,14 +18,15 @@ static bool has_expired(const struct xroce_association *association, u64 now)
 static void update(struct xroce_net_peer *peer, u64 now)
 {
 	struct xroce_association *association = &peer->association;
+	bool changed = peer->announced != association->generation;
 	u64 deadline;
 
 	lockdep_assert_held(&association->lock);
 	if (peer->closed)
 		return;
-	if (peer->announced != association->generation || has_expired(association, now))
+	if (changed || has_expired(association, now))
 		queue_work(system_highpri_wq, &peer->dev->peers.work);
-	if (peer->announced != association->generation)
+	if (changed)
 		peer->survey_at = 0;
 	peer->announced = association->generation;
 

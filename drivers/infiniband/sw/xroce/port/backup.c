@@ -25,7 +25,7 @@ bool xroce_backup_update(struct xroce_runner *runner)
 		return xroce_backup_refresh(qp);
 
 	guard(rcu)();
-	if (qp->alternate.loaded) {
+	if (!xroce_backup_possible(qp)) {
 		qp->primary.watch = qp->primary.watch ?: join(runner, &qp->primary, true);
 		qp->alternate.watch = qp->alternate.watch ?: join(runner, &qp->alternate, true);
 		return false;

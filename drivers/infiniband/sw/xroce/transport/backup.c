@@ -11,9 +11,15 @@ bool xroce_backup_possible(const struct xroce_qp *qp)
 	       (qp->backup.association || !qp->alternate.loaded);
 }
 
+/* Whether the QP counts towards its path's load. */
+static bool is_sender(const struct xroce_qp *qp)
+{
+	return xroce_qp_is_reliable(qp) && xroce_qp_has_sq(qp);
+}
+
 static void count_sender(struct xroce_qp *qp, int change)
 {
-	if (xroce_qp_is_reliable(qp) && xroce_qp_has_sq(qp))
+	if (is_sender(qp))
 		qp->backup.association->slots[qp->backup.slot].senders += change;
 }
 
@@ -83,7 +89,7 @@ static void choose(struct xroce_qp *qp)
 	if (xroce_path_has_failed(state) || !xroce_flows_equal(&own->flow, &qp->primary.flow))
 		move(qp, best, state == XROCE_PATH_PORT_DOWN ? XROCE_CAUSE_PORT_DOWN :
 							       XROCE_CAUSE_PATH_FAILED);
-	else if (association->balances && xroce_qp_is_reliable(qp) && xroce_qp_has_sq(qp) &&
+	else if (association->balances && is_sender(qp) &&
 		 own->senders > association->slots[best].senders + 1 && !qp->backup.exhausted)
 		move(qp, best, XROCE_CAUSE_BALANCE);
 }
