@@ -118,6 +118,37 @@ static void a_silent_cut_is_left_within_50_ms_and_armed_again_once_mended(struct
 	KUNIT_EXPECT_EQ(test, path_events(link), 0);
 }
 
+static void a_cut_too_brief_for_a_move_costs_no_timeout(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	link->a->qp.primary.timeout = LONG_TIMEOUT;
+	expect_write(link, IB_WC_SUCCESS);
+	link->cut[1] = true;
+	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .length = SIM_MTU });
+	xroce_sim_run(link, 5 * MS);
+	link->cut[1] = false;
+	xroce_sim_run(link, 60 * MS);
+	xroce_sim_expect(link->a, &link->a->send_cq, 0, IB_WC_SUCCESS);
+	KUNIT_EXPECT_EQ(test, link->a->qp.apm.count, 0);
+}
+
+static void an_alarm_has_both_ends_check_their_idle_paths(struct kunit *test)
+{
+	struct sim_link *link = backed_up(test);
+
+	link->cut[2] = true;
+	xroce_sim_run(link, 100 * MS);
+	expect_standby(link->a, XROCE_PATH_WORKING);
+	expect_standby(link->b, XROCE_PATH_WORKING);
+	local_bh_disable();
+	xroce_association_alarm(&link->a->association);
+	local_bh_enable();
+	xroce_sim_run(link, 30 * MS);
+	expect_standby(link->a, XROCE_PATH_SILENT);
+	expect_standby(link->b, XROCE_PATH_SILENT);
+}
+
 static void a_dead_standby_is_not_armed_and_not_moved_to(struct kunit *test)
 {
 	struct sim_link *link = backed_up(test);
@@ -326,6 +357,8 @@ static void a_qp_whose_peer_has_restarted_moves_no_new_connection(struct kunit *
 static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(a_silent_cut_is_left_within_50_ms_and_armed_again_once_mended,
 			 pairing_gen_params),
+	KUNIT_CASE(a_cut_too_brief_for_a_move_costs_no_timeout),
+	KUNIT_CASE(an_alarm_has_both_ends_check_their_idle_paths),
 	KUNIT_CASE(a_dead_standby_is_not_armed_and_not_moved_to),
 	KUNIT_CASE(a_standby_that_has_only_just_died_is_left_again),
 	KUNIT_CASE(a_path_that_drops_full_packets_is_not_armed_and_is_left),

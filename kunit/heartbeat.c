@@ -14,7 +14,8 @@ void xroce_sim_back_up(struct sim_host *host)
 	KUNIT_ASSERT_TRUE(host->test, xroce_backup_possible(&host->qp));
 	local_bh_disable();
 	if (!association->hca)
-		xroce_association_init(association, &host->hca, XROCE_FIRST_NUMBER, &home);
+		xroce_association_init(association, &host->hca, &home);
+	association->number = XROCE_FIRST_NUMBER;
 	xroce_association_set_policy(association, true, false);
 	xroce_association_offer(association, XROCE_NAMED_SLOT, &standby, 0);
 	if (!host->qp.backup.association) {

@@ -162,6 +162,33 @@ stalls() {
 slow_a_cut_stalls_a_connection_for_50_ms() { stalls 0 50; }
 slow_ten_thousand_idle_connections_make_that_100_ms() { stalls 10000 100; }
 
+# Without an alarm, each idle path would be found dead at its own time within half a second.
+slow_a_cut_that_one_connection_meets_is_found_for_idle_ones_too() {
+	local idle spread
+
+	add_automatic_backups
+	on b rping -s -a fd00:1::2 -p 7002 &
+	until_true 20 listens_anew
+	on a rping -c -a fd00:1::2 -p 7002 &
+	wait_armed
+	mapfile -t idle < <(pgrep -x rping)
+	kill -STOP "${idle[@]}"
+	start_rping
+	wait_armed
+	xroce watch >/run/watch 2>&1 &
+	until_true 10 grep -q watching /run/watch
+	cut_silently 1
+	sleep 2
+	spread=$(awk -F'[: ]' '/working -> no-answer$/ { ms[n++] = 1000 * ($1 * 3600 + $2 * 60 + $3) }
+		END { if (n == 4) print int(ms[3] - ms[0]) }' /run/watch)
+	note "four paths were found cut within $spread ms"
+	[[ $spread && $spread -le 100 ]] || fail "$(</run/watch)"
+	pkill -x xroce
+	kill -KILL "${idle[@]}"
+	mend_silently 1
+	stop_rping
+}
+
 mbits() { across ib_write_bw -R -F -q 8 -D 6 -f 1 --report_gbits | awk '/^ 65536/ { print int($4 * 1000) }'; }
 
 senders_are() { [ "$(xroce status xr_a | grep '^  path' | grep -o 'senders [0-9]*' | xargs)" = "$1" ]; }

@@ -43,6 +43,7 @@ struct xroce_peers {
 	struct xroce_table numbers;
 	DECLARE_HASHTABLE(by_address, 8);
 	bool closed;
+	atomic_t found_cut;		/* some peer has, and the others are yet to be told */
 	struct work_struct work;	/* tells QPs of changes, and frees the peers that expire */
 };
 

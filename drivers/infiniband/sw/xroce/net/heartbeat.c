@@ -56,12 +56,13 @@ static noinline_for_stack void answer(const struct xroce_rx *rx,
 	struct xroce_dev *dev = rx->port->dev;
 	struct xroce_net_peer *peer = NULL;
 
-	memset_after(beat, 0, mtu);
+	memset_after(beat, 0, alarm);
 	meet(rx, beat);
 	while ((peer = xroce_peer_next(dev, peer, &beat->home_daddr, &beat->home_saddr))) {
 		xroce_association_answer(&peer->association, beat, rx->flow);
 		if (beat->known) {
 			xroce_own_addresses(peer, &beat->addresses);
+			xroce_peer_update(peer, rx->run->now);
 			break;
 		}
 	}

@@ -24,6 +24,9 @@ static void update(struct xroce_net_peer *peer, u64 now)
 	lockdep_assert_held(&association->lock);
 	if (peer->closed)
 		return;
+	if (association->found_cut)
+		atomic_set(&peer->dev->peers.found_cut, true);
+	association->found_cut = false;
 	if (changed || has_expired(association, now))
 		queue_work(system_highpri_wq, &peer->dev->peers.work);
 	if (changed)
@@ -126,16 +129,11 @@ static struct xroce_net_peer *add(struct xroce_dev *dev, const struct xroce_flow
 {
 	struct xroce_peers *peers = &dev->peers;
 	struct xroce_net_peer *peer;
-	u32 number;
 
-	if (peers->closed || xroce_table_add(&peers->numbers, NULL, &number, GFP_ATOMIC))
+	peer = peers->closed ? NULL : kzalloc(sizeof(*peer), GFP_ATOMIC | __GFP_NOWARN);
+	if (!peer)
 		return NULL;
-	peer = kzalloc(sizeof(*peer), GFP_ATOMIC | __GFP_NOWARN);
-	if (!peer) {
-		xroce_table_remove(&peers->numbers, number);
-		return NULL;
-	}
-	xroce_association_init(&peer->association, &dev->hca, number, flow);
+	xroce_association_init(&peer->association, &dev->hca, flow);
 	peer->association.needed_at = now;
 	peer->dev = dev;
 	peer->timer_at = XROCE_NEVER;
@@ -143,7 +141,10 @@ static struct xroce_net_peer *add(struct xroce_dev *dev, const struct xroce_flow
 	if (dmac && !is_zero_ether_addr(dmac))
 		xroce_dmac_set(&peer->dmacs[XROCE_HOME_SLOT], flow->ifindex, dmac);
 	apply_rule(peer);
-	xroce_table_publish(&peers->numbers, number, peer);
+	if (xroce_table_add(&peers->numbers, peer, &peer->association.number, GFP_ATOMIC)) {
+		kfree(peer);
+		return NULL;
+	}
 	hash_add_rcu(peers->by_address, &peer->link, ipv6_addr_hash(&flow->daddr));
 	xroce_peer_update(peer, now);
 	return peer;
@@ -242,10 +243,26 @@ static bool refresh(struct xroce_runner *runner, void *unused)
 	return xroce_backup_is_stale(&runner->qp.backup) && xroce_backup_refresh(&runner->qp);
 }
 
+static void alarm_all(struct xroce_dev *dev)
+{
+	struct xroce_net_peer *peer;
+	unsigned long index;
+
+	guard(rcu)();
+	xroce_for_each_peer(dev, index, peer) {
+		local_bh_disable();
+		xroce_association_alarm(&peer->association);
+		xroce_peer_update(peer, ktime_get_ns());
+		local_bh_enable();
+	}
+}
+
 static void catch_up(struct work_struct *work)
 {
 	struct xroce_dev *dev = container_of(work, struct xroce_dev, peers.work);
 
+	if (atomic_xchg(&dev->peers.found_cut, false))
+		alarm_all(dev);
 	xroce_runners_visit_busy_first(dev, refresh, NULL);
 	if (!READ_ONCE(dev->peers.closed))
 		free_expired(dev);

@@ -47,15 +47,6 @@ int xroce_table_add(struct xroce_table *table, void *object, u32 *number, gfp_t 
 	return table_add(table, object, number, true, gfp);
 }
 
-void xroce_table_publish(struct xroce_table *table, u32 number, void *object)
-{
-	unsigned long flags;
-
-	xa_lock_irqsave(&table->xa, flags);
-	__xa_store(&table->xa, number, object, 0);
-	xa_unlock_irqrestore(&table->xa, flags);
-}
-
 int xroce_table_add_at(struct xroce_table *table, void *object, u32 number)
 {
 	return table_add(table, object, &number, false, GFP_KERNEL);

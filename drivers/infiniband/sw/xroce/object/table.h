@@ -23,8 +23,6 @@ void xroce_table_cleanup(struct xroce_table *table);
 
 /* Picks the next free number, so that a number is reused as late as possible. */
 int xroce_table_add(struct xroce_table *table, void *object, u32 *number, gfp_t gfp);
-/* Gives its object to a number that was added with NULL, and that readers have not found so far. */
-void xroce_table_publish(struct xroce_table *table, u32 number, void *object);
 /* Returns -EBUSY if the number is taken. May sleep. */
 int xroce_table_add_at(struct xroce_table *table, void *object, u32 number);
 void xroce_table_remove(struct xroce_table *table, u32 number);

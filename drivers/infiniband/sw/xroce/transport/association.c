@@ -66,6 +66,7 @@ static void report(struct xroce_association *association, u32 slot)
 	if (report.to == report.from || report.to == XROCE_PATH_CHECKING ||
 	    !xroce_association_is_active(association))
 		return;
+	association->found_cut |= report.from == XROCE_PATH_WORKING;
 	path->reported = report.to;
 	xroce_report(association->hca, &report);
 }
@@ -91,7 +92,7 @@ static void fill(struct xroce_association *association, u32 slot, const struct x
 
 	*path = (struct xroce_slot){
 		.flow = {
-			.sport = IB_ROCE_UDP_ENCAP_VALID_PORT_MIN | association->number,
+			.sport = IB_ROCE_UDP_ENCAP_VALID_PORT_MIN | get_random_u16(),
 			.hop_limit = IPDEFTTL,
 			.vlan_id = XROCE_NO_VLAN,
 		},
@@ -105,11 +106,10 @@ static void fill(struct xroce_association *association, u32 slot, const struct x
 }
 
 void xroce_association_init(struct xroce_association *association, struct xroce_hca *hca,
-			    u32 number, const struct xroce_flow *home)
+			    const struct xroce_flow *home)
 {
 	spin_lock_init(&association->lock);
 	association->hca = hca;
-	association->number = number;
 	association->mtu = IB_MTU_256;
 	fill(association, XROCE_HOME_SLOT, home);
 	association->verified = BIT(XROCE_HOME_SLOT);
@@ -211,6 +211,22 @@ void xroce_association_set_ports(struct xroce_association *association, unsigned
 	spin_unlock(&association->lock);
 }
 
+static void hurry(struct xroce_association *association)
+{
+	u32 slot;
+
+	for_each_set_bit(slot, &association->offered, XROCE_SLOTS)
+		association->slots[slot].monitor.hurried = true;
+}
+
+void xroce_association_alarm(struct xroce_association *association)
+{
+	spin_lock(&association->lock);
+	association->alarms = association->offered;
+	hurry(association);
+	spin_unlock(&association->lock);
+}
+
 /* A path's own newest echo is older than its wait, so it need not be left out. */
 static struct xroce_witness witness(const struct xroce_association *association, u64 now)
 {
@@ -268,6 +284,7 @@ int xroce_association_poll(struct xroce_association *association, struct xroce_f
 			.home_saddr = xroce_home(association)->saddr,
 			.home_daddr = xroce_home(association)->daddr,
 			.mtu = __ffs(path->monitor.due),
+			.alarm = __test_and_clear_bit(slot, &association->alarms),
 		};
 		path->monitor.due &= ~BIT(heartbeat->mtu);
 		break;
@@ -344,6 +361,8 @@ void xroce_association_answer(struct xroce_association *association,
 		echo->home_port = xroce_home(association)->port;
 		if (association->verified & BIT(slot))
 			echo->number = cpu_to_be32(association->number);
+		if (echo->alarm)
+			hurry(association);
 	}
 	spin_unlock(&association->lock);
 }

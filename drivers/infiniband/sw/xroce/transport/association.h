@@ -10,6 +10,10 @@
  * name a third host's address as its own. Without a rule, it only watches its home, for QPs whose
  * program has loaded that as one of two paths.
  *
+ * A cut link carries the paths of many associations, at both ends. If each found that out only when
+ * it was next used, a job that talks to its peers in turn would stall once for each. So the first
+ * to find a cut alarms the others of its device, and those alarm their peers.
+ *
  * Like a QP's transport, it does no I/O and reads no clock. All functions need bottom halves off,
  * and take the association's lock, except where they say that they need it.
  */
@@ -40,7 +44,7 @@ struct xroce_slot {
 
 struct xroce_association {
 	struct xroce_hca *hca;
-	u32 number;
+	u32 number;		/* given by the owner */
 
 	spinlock_t lock;	/* guards the rest, except the addresses and port of the home */
 	u32 generation;		/* counts changes that QPs act on; READ_ONCE() without the lock */
@@ -52,6 +56,8 @@ struct xroce_association {
 	u64 needed_at;		/* when a datagram or the peer last had a use for it */
 	unsigned long offered;	/* a bit for each slot that is checked and may be chosen */
 	unsigned long verified;
+	unsigned long alarms;	/* the slots whose next heartbeat tells the peer of a cut */
+	bool found_cut;		/* a working path has failed; the owner clears this */
 
 	/* What the peer has said of itself. */
 	u32 peer_number;
@@ -68,7 +74,7 @@ static inline const struct xroce_flow *xroce_home(const struct xroce_association
 
 /* @association must be zeroed. */
 void xroce_association_init(struct xroce_association *association, struct xroce_hca *hca,
-			    u32 number, const struct xroce_flow *home);
+			    const struct xroce_flow *home);
 void xroce_association_join(struct xroce_association *association, enum ib_mtu mtu, bool watcher);
 /* Does nothing if @association is NULL. */
 void xroce_association_leave(struct xroce_association *association, bool watcher);
@@ -82,6 +88,8 @@ void xroce_association_offer(struct xroce_association *association, u32 slot,
 void xroce_association_withdraw(struct xroce_association *association, unsigned long slots);
 /* @live_ports has a bit for each live port, by its number. */
 void xroce_association_set_ports(struct xroce_association *association, unsigned long live_ports);
+/* Checks all paths now, and has the peer do the same. */
+void xroce_association_alarm(struct xroce_association *association);
 
 /* Comes at the deadline. It judges the paths, and finds out which heartbeats are due. */
 void xroce_association_tick(struct xroce_association *association, u64 now);
@@ -94,7 +102,7 @@ void xroce_association_sent(struct xroce_association *association, u32 slot,
 /* Needs the lock. */
 u64 xroce_association_deadline(const struct xroce_association *association, u64 now);
 
-/* Adds this end's part to the echo of a heartbeat that has come by @flow. */
+/* Takes a heartbeat that has come by @flow, and adds this end's part to make it an echo. */
 void xroce_association_answer(struct xroce_association *association,
 			      struct xroce_heartbeat *echo, const struct xroce_flow *flow);
 /* Returns false if @echo answers none of this association's heartbeats. */

@@ -74,6 +74,8 @@ static u64 next_round(const struct xroce_monitor *monitor, enum ib_mtu mtu)
 		return U64_MAX;
 	if (!monitor->misses[mtu] && monitor->passed < mtu)
 		return 0;
+	if (monitor->hurried)
+		return monitor->round_at + patience(monitor);
 	return monitor->round_at + max(settled ? ROUND_TIME : RETRY_TIME, patience(monitor));
 }
 
@@ -105,6 +107,7 @@ static void begin_round(struct xroce_monitor *monitor, enum ib_mtu mtu, enum ib_
 		monitor->due |= BIT(size > port_mtu ? 0 : size);
 	}
 	monitor->round_at = now;
+	monitor->hurried = false;
 	monitor->lag -= monitor->lag / 8;
 }
 

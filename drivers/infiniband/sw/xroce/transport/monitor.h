@@ -25,6 +25,7 @@ struct xroce_monitor {
 	u8 misses[IB_MTU_4096 + 1];	/* rounds without an echo, for each size */
 	u8 due;				/* a bit for each size that has yet to be sent */
 	u8 unanswered;			/* heartbeats since the path was last seen to work */
+	bool hurried;			/* the next round is not to wait for its time */
 	u32 rtt;			/* the lesser of the last two samples, or 0 */
 	u32 last_sample;
 	u32 lag;			/* the longest recent silence that has come to an end */

@@ -14,6 +14,8 @@
 #define MAX_QUEUE_TIME		(10ULL * NSEC_PER_SEC)
 
 #define MAX_EARLY_RETRIES	8
+/* A backup has left a path that is cut by now, so a packet that is still unanswered was lost. */
+#define BACKUP_OVERDUE		(40ULL * NSEC_PER_MSEC)
 /* Each gap among read responses takes a round trip, so with more it is quicker to go back N. */
 #define MAX_READ_GAPS		3
 /* This is from RFC 8985, 6.2. */
@@ -209,14 +211,15 @@ static bool may_retry_early(const struct xroce_qp *qp, u64 now)
 {
 	const struct xroce_retry *retry = &qp->retry;
 
-	return now < qp->share.lossy_until && qp->retry_cnt && qp->share.rtt.smoothed &&
-	       retry->early_retries < MAX_EARLY_RETRIES;
+	return (now < qp->share.lossy_until || qp->backup.on) && qp->retry_cnt &&
+	       qp->share.rtt.smoothed && retry->early_retries < MAX_EARLY_RETRIES;
 }
 
 /* The wait varies, or QPs whose packets have met in a full queue would meet there again. */
 static u64 early_wait(const struct xroce_qp *qp, u64 now)
 {
-	u64 overdue = xroce_rtt_overdue(&qp->share.rtt);
+	u64 overdue = max(xroce_rtt_overdue(&qp->share.rtt),
+			  now < qp->share.lossy_until ? 0 : BACKUP_OVERDUE);
 	u64 wait = min(overdue << qp->retry.early_retries, xroce_retry_timeout(qp) / 2);
 
 	wait = max(wait, overdue);

@@ -9,7 +9,8 @@
  *
  * The ACK timer runs while anything is unacknowledged, except during an RNR wait. A timeout uses up
  * one retry. A gap uses up none, since the peer is answering. Nor does an early retry, which is
- * RFC 8985's tail loss probe, and is made only on a path that has lately lost a packet. An RNR NAK
+ * RFC 8985's tail loss probe. That is made only on a path that has lately lost a packet, or under a
+ * backup, where a cut that is too brief to be noticed must not cost a whole timeout. An RNR NAK
  * uses up one RNR retry and starts a wait. Progress restarts the timer and gives back all retries.
  * When the retries have run out and four round trips have passed, the QP migrates if it can, or
  * else fails.

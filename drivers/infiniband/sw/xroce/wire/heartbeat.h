@@ -23,11 +23,11 @@ struct xroce_heartbeat {
 	struct in6_addr home_saddr;
 	struct in6_addr home_daddr;
 	u8 mtu;		/* the enum ib_mtu whose longest packet this is as long as, or 0 */
+	u8 alarm;	/* the sender has found a cut, so the receiver should check its paths too */
 
 	/* Only an echo from a device that has a backup for that home path sets the rest. */
 	u8 known;	/* the path that the heartbeat came by is one of that backup's */
 	u8 home_port;
-	u8 reserved;
 	__be32 number;	/* the association's, if it takes packets from that path; otherwise 0 */
 	struct xroce_addresses addresses;
 };
