@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # README.md describes the targets.
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^.define XROCE_RELEASE_[A-Z]*\s*//p' uapi/rdma/xroce-profile.h | paste -sd.)
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= $(or $(RDMA_PREFIX),/usr)
@@ -66,7 +66,8 @@ $(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/check/*.[ch] provide
 		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) $(VERBS) -ldl -pthread
 	for name in libxroce.so $(PLUGINS); do ln -sf $(@F) $(BUILD)/$$name; done
 
-$(BUILD)/xroce: $(wildcard tools/*.[ch] tools/check/*.[ch] uapi/rdma/*.h) provider/check/protocol.h
+$(BUILD)/xroce: $(wildcard tools/*.[ch] tools/check/*.[ch] tools/profiles/* uapi/rdma/*.h) \
+		provider/check/protocol.h
 	@pkg-config --exists libmnl libdw || { echo "Install pkg-config and the headers of libmnl" \
 		"and libdw (Debian: libmnl-dev libdw-dev)." >&2; exit 1; }
 	@mkdir -p $(BUILD)

@@ -183,7 +183,7 @@ struct sim_host *xroce_sim_host(struct kunit *test, int id, enum ib_qp_type type
 	host->test = test;
 	host->id = id;
 	host->peer_qpn = 100 + !id;
-	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim", &xroce_default_limits), 0);
+	KUNIT_ASSERT_EQ(test, xroce_hca_init(&host->hca, "sim", &xroce_default_profile, 2), 0);
 	host->hca.mtu[0] = SIM_MTU;
 	host->hca.mtu[1] = SIM_MTU;
 	init_cq(host, &host->send_cq);

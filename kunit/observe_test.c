@@ -138,7 +138,7 @@ static void a_cut_is_reported_step_by_step(struct kunit *test)
 
 static void clear_rules(void *rules)
 {
-	xroce_inject_rules_clear(rules, 0, 0);
+	xroce_inject_rules_clear(rules, &(struct xroce_inject_target){});
 }
 
 static struct xroce_inject_rules *make_rules(struct kunit *test)
@@ -156,7 +156,7 @@ static int add_rule(struct xroce_inject_rules *rules, struct xroce_inject_rule r
 	struct xroce_inject_rule *copy;
 	int err;
 
-	rule.action = rule.action ?: XROCE_ACTION_DROP;
+	rule.key.action = rule.key.action ?: XROCE_ACTION_DROP;
 	rule.share = rule.share ?: XROCE_SHARE_ALL;
 	copy = kmemdup(&rule, sizeof(rule), GFP_KERNEL);
 	err = copy ? xroce_inject_rules_add(rules, copy) : -ENOMEM;
@@ -169,12 +169,13 @@ static int add_rule(struct xroce_inject_rules *rules, struct xroce_inject_rule r
 static u64 hits(struct xroce_inject_rules *rules, u8 port, u32 qpn, bool inbound)
 {
 	struct xroce_flow flow = xroce_sim_flow(inbound, port);
+	struct xroce_inject_subject packet = { XROCE_PACKET_ACTIONS, { port, qpn }, &flow, inbound };
 	u64 pattern = 0;
 	u32 delay;
 	int i;
 
 	for (i = 0; i < 64; i++)
-		if (xroce_inject_pick(rules, &flow, qpn, inbound, &delay))
+		if (xroce_inject_pick(rules, &packet, &delay))
 			pattern |= BIT_ULL(i);
 	return pattern;
 }
@@ -184,7 +185,7 @@ static void a_rule_hits_the_next_packets_of_its_target_only(struct kunit *test)
 	struct xroce_inject_rules *rules = make_rules(test);
 
 	add_rule(rules,
-		 (struct xroce_inject_rule){ .port = 1, .qpn = 17, .after = 2, .count = 3 });
+		 (struct xroce_inject_rule){ .key.target = { 1, 17 }, .after = 2, .count = 3 });
 	KUNIT_EXPECT_EQ(test, hits(rules, 2, 17, false), 0);
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 18, false), 0);
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, true), 0);
@@ -216,7 +217,7 @@ static void a_cut_takes_both_directions_of_one_path(struct kunit *test)
 	struct xroce_inject_rules *rules = make_rules(test);
 
 	add_rule(rules, (struct xroce_inject_rule){
-		.action = XROCE_ACTION_CUT, .qpn = 17, .after = 4, .path = xroce_sim_flow(0, 1),
+		.key = { { .qpn = 17 }, XROCE_ACTION_CUT }, .after = 4, .path = xroce_sim_flow(0, 1),
 	});
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, true), 0);
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, false), ~0xfULL);
@@ -227,16 +228,16 @@ static void a_cut_takes_both_directions_of_one_path(struct kunit *test)
 static void rules_are_limited_but_can_still_be_replaced(struct kunit *test)
 {
 	struct xroce_inject_rules *rules = make_rules(test);
-	u32 qpn;
+	struct xroce_inject_rule rule = {};
 
-	for (qpn = 1; qpn <= XROCE_MAX_INJECT_RULES; qpn++)
-		KUNIT_ASSERT_EQ(test, add_rule(rules, (struct xroce_inject_rule){ .qpn = qpn }),
-				0);
-	KUNIT_EXPECT_EQ(test, add_rule(rules, (struct xroce_inject_rule){ .qpn = qpn }), -ENOSPC);
-	KUNIT_EXPECT_EQ(test, add_rule(rules, (struct xroce_inject_rule){ .qpn = 1, .count = 1 }),
-			0);
+	while (rule.key.target.qpn++ < XROCE_MAX_INJECT_RULES)
+		KUNIT_ASSERT_EQ(test, add_rule(rules, rule), 0);
+	KUNIT_EXPECT_EQ(test, add_rule(rules, rule), -ENOSPC);
+	rule.key.target.qpn = 1;
+	rule.count = 1;
+	KUNIT_EXPECT_EQ(test, add_rule(rules, rule), 0);
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 1, false), 1);
-	xroce_inject_rules_clear(rules, 0, 2);
+	xroce_inject_rules_clear(rules, &(struct xroce_inject_target){ .qpn = 2 });
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 2, false), 0);
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 3, false), U64_MAX);
 }

@@ -171,8 +171,8 @@ static void a_whole_queue_of_atomics_can_be_repeated(struct kunit *test)
 	struct sim_link *link = xroce_sim_connected(test, IB_QPT_RC, 0);
 	int round;
 
-	set_depth(link->a, xroce_default_limits.max_rd_atomic);
-	set_depth(link->b, xroce_default_limits.max_rd_atomic);
+	set_depth(link->a, XROCE_RD_ATOMIC_CEILING);
+	set_depth(link->b, XROCE_RD_ATOMIC_CEILING);
 	forget_early_responses(link);
 	/* Far enough for every ring to come round. The first answer is lost each time. */
 	for (round = 0; round < 5; round++) {
@@ -196,7 +196,7 @@ static void a_responder_that_grows_keeps_its_answers(struct kunit *test)
 	link->drop_at = link->sent + 5;
 	post_additions(link, 30, 4);
 	xroce_sim_run(link, SIM_LATENCY * 3 / 2);
-	set_depth(link->b, xroce_default_limits.max_rd_atomic);
+	set_depth(link->b, XROCE_RD_ATOMIC_CEILING);
 	expect_additions(link, 30, 4);
 	KUNIT_EXPECT_EQ(test, link->verdicts[XROCE_RX_DUPLICATE], 4);
 }

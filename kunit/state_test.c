@@ -108,14 +108,14 @@ static void a_bad_value_changes_nothing(struct kunit *test)
 	EXPECT_BAD(RTR, 0, path_mtu, 6);
 	EXPECT_BAD(RTR, 0, dest_qp_num, 0x1000000);
 	EXPECT_BAD(RTR, 0, ah_attr.port_num, 2);
-	EXPECT_BAD(RTR, 0, max_dest_rd_atomic, xroce_default_limits.max_rd_atomic + 1);
+	EXPECT_BAD(RTR, 0, max_dest_rd_atomic, XROCE_RD_ATOMIC_CEILING + 1);
 	EXPECT_BAD(RTR, 0, min_rnr_timer, 32);
 	EXPECT_BAD(RTR, IB_QP_ALT_PATH, alt_timeout, 32);
 	EXPECT_BAD(RTR, IB_QP_ALT_PATH, alt_pkey_index, 1);
 	EXPECT_BAD(RTS, 0, timeout, 32);
 	EXPECT_BAD(RTS, 0, retry_cnt, 8);
 	EXPECT_BAD(RTS, 0, rnr_retry, 8);
-	EXPECT_BAD(RTS, 0, max_rd_atomic, xroce_default_limits.max_rd_atomic + 1);
+	EXPECT_BAD(RTS, 0, max_rd_atomic, XROCE_RD_ATOMIC_CEILING + 1);
 	EXPECT_BAD(RTS, IB_QP_CUR_STATE, cur_qp_state, IB_QPS_RTS);
 	EXPECT_BAD(RTS, IB_QP_PATH_MIG_STATE, path_mig_state, IB_MIG_REARM);
 	EXPECT_BAD(RTS, IB_QP_PATH_MIG_STATE | IB_QP_ALT_PATH, path_mig_state, 3);

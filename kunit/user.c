@@ -111,7 +111,8 @@ int xroce_user_set_up(struct kunit *test)
 
 	user->netdevs[0] = make_netdev(test);
 	user->netdevs[1] = make_netdev(test);
-	KUNIT_ASSERT_EQ(test, xroce_device_add("xrtest", user->netdevs, 2, NULL), 0);
+	KUNIT_ASSERT_EQ(test, xroce_device_add("xrtest", user->netdevs, 2, &xroce_default_profile,
+					       NULL), 0);
 	user->ibdev = ib_device_get_by_netdev(user->netdevs[0], XROCE_DRIVER_ID);
 	KUNIT_ASSERT_NOT_NULL(test, user->ibdev);
 	user->pd = ib_alloc_pd(user->ibdev, 0);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The verbs as a kernel user calls them, and the device's limits. */
+/* The verbs as a kernel user calls them, and the device's profile. */
 #include <linux/rtnetlink.h>
 #include <rdma/xroce.h>
 
+#include "inject/injector.h"
 #include "user.h"
 
 static void a_post_may_hold_the_handlers_lock_with_interrupts_off(struct kunit *test)
@@ -34,7 +35,7 @@ static void a_kernel_user_resizes_an_armed_cq(struct kunit *test)
 {
 	struct kernel_user *user = test->priv;
 
-	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, xroce_default_limits.max_cqe + 1), -EINVAL);
+	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, xroce_default_profile.max_cqe + 1), -EINVAL);
 	KUNIT_ASSERT_EQ(test, ib_resize_cq(user->cq, 100), 0);
 	KUNIT_EXPECT_EQ(test, user->cq->cqe, 128);
 	KUNIT_ASSERT_EQ(test, xroce_user_post_message(user), 0);
@@ -60,19 +61,22 @@ static void a_qp_gets_the_number_of_one_that_has_gone(struct kunit *test)
 static void a_device_keeps_to_its_own_limits(struct kunit *test)
 {
 	struct kernel_user *user = test->priv;
-	struct xroce_limits *limits = &to_xroce_hca(user->ibdev)->limits;
+	struct xroce_profile *profile = &to_xroce_hca(user->ibdev)->profile;
 	struct ib_qp_init_attr init = {
 		.qp_type = IB_QPT_RC,
 		.send_cq = user->cq,
 		.recv_cq = user->cq,
 		.cap = { 9, 8, 1, 1 },
 	};
+	struct ib_srq_init_attr srq = { .attr = { 1, 1 } };
 	struct ib_device_attr attr;
 	struct ib_qp *qp;
 
-	limits->max_wr = 8;
-	limits->max_cqe = 16;
-	limits->max_frwr_pages = 2;
+	profile->max_qp_wr = 8;
+	profile->max_cqe = 16;
+	profile->max_fast_reg_page_list_len = 2;
+	profile->max_srq = 0;
+	profile->uc = EPROTO;
 	KUNIT_ASSERT_EQ(test, user->ibdev->ops.query_device(user->ibdev, &attr, NULL), 0);
 	KUNIT_EXPECT_EQ(test, attr.max_qp_wr, 8);
 	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, 17), -EINVAL);
@@ -83,6 +87,52 @@ static void a_device_keeps_to_its_own_limits(struct kunit *test)
 	qp = ib_create_qp(user->pd, &init);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, qp);
 	ib_destroy_qp(qp);
+
+	init.qp_type = IB_QPT_UC;
+	KUNIT_ASSERT_EQ(test, PTR_ERR(ib_create_qp(user->pd, &init)), -EPROTO);
+	KUNIT_ASSERT_EQ(test, PTR_ERR(ib_create_srq(user->pd, &srq)), -EOPNOTSUPP);
+	profile->resize_cq = EPROTO;
+	KUNIT_EXPECT_EQ(test, ib_resize_cq(user->cq, 16), -EPROTO);
+}
+
+static void refuse(struct kunit *test, enum xroce_verb verb, u32 count)
+{
+	struct xroce_inject_rule *rule = kzalloc(sizeof(*rule), GFP_KERNEL);
+	struct kernel_user *user = test->priv;
+
+	KUNIT_ASSERT_NOT_NULL(test, rule);
+	rule->key.action = XROCE_ACTION_REFUSE;
+	rule->key.verb = verb;
+	rule->value = EXDEV;
+	rule->count = count;
+	rule->share = XROCE_SHARE_ALL;
+	KUNIT_ASSERT_EQ(test, xroce_injector_add(to_xroce_dev(user->ibdev), rule), 0);
+}
+
+/* The rules that are left must not keep the QP from being drained. */
+static void a_kernel_users_calls_fail_on_demand(struct kunit *test)
+{
+	struct kernel_user *user = test->priv;
+	unsigned long flags;
+	int err;
+
+	refuse(test, XROCE_VERB_ALLOC_PD, 0);
+	refuse(test, XROCE_VERB_REG_MR, 0);
+	refuse(test, XROCE_VERB_POST_RECV, 1);
+	KUNIT_ASSERT_EQ(test, PTR_ERR(ib_alloc_pd(user->ibdev, 0)), -EXDEV);
+	KUNIT_ASSERT_EQ(test, PTR_ERR(ib_alloc_mr(user->pd, IB_MR_TYPE_MEM_REG, 1)), -EXDEV);
+	spin_lock_irqsave(&user->lock, flags);
+	err = xroce_user_post_message(user);
+	spin_unlock_irqrestore(&user->lock, flags);
+	KUNIT_EXPECT_EQ(test, err, -EXDEV);
+	KUNIT_ASSERT_EQ(test, xroce_user_post_message(user), 0);
+	xroce_user_expect_message(test);
+
+	refuse(test, XROCE_VERB_MODIFY_QP, 0);
+	refuse(test, XROCE_VERB_POST_SEND, 0);
+	refuse(test, XROCE_VERB_POST_RECV, 0);
+	KUNIT_EXPECT_EQ(test, ib_modify_qp(user->qp, &(struct ib_qp_attr){}, 0), -EXDEV);
+	KUNIT_EXPECT_EQ(test, xroce_user_post_send(user, user->sent, 1), -EXDEV);
 }
 
 static void arm(struct kunit *test)
@@ -138,6 +188,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_SLOW(a_kernel_user_resizes_an_armed_cq),
 	KUNIT_CASE_SLOW(a_qp_gets_the_number_of_one_that_has_gone),
 	KUNIT_CASE_SLOW(a_device_keeps_to_its_own_limits),
+	KUNIT_CASE_SLOW(a_kernel_users_calls_fail_on_demand),
 	KUNIT_CASE_SLOW(a_kernel_user_arms_and_survives_its_port),
 	KUNIT_CASE_SLOW(a_post_does_not_wait_for_news_of_a_lost_carrier),
 	{}

@@ -151,8 +151,9 @@ static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 /* The driver places all bytes in order. Newer libraries take 1 as the bit for a whole message. */
 static int query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint32_t flags)
 {
-	(void)qp;
 	(void)flags;
+	if (xroce_profile(qp->context)->data_in_order)
+		return 0;
 	return opcode == IBV_WR_RDMA_WRITE || opcode == IBV_WR_RDMA_WRITE_WITH_IMM ||
 	       opcode == IBV_WR_SEND || opcode == IBV_WR_SEND_WITH_IMM ||
 	       opcode == IBV_WR_SEND_WITH_INV || opcode == IBV_WR_RDMA_READ;

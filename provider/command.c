@@ -11,7 +11,7 @@
 
 #define MAX_ATTRS 5
 
-__thread char xroce_refusal[160];
+__thread char xroce_refusal[224];
 
 union request {
 	struct ib_uverbs_ioctl_hdr header;
@@ -158,6 +158,19 @@ int xroce_check_unbound(const struct ibv_mr *mr)
 	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_CHECK_UNBOUND);
 	add(&request, XROCE_ATTR_MR, 0, mr->handle);
 	return submit(mr->context, &request);
+}
+
+int xroce_inject(struct ibv_context *context, uint32_t verb, const struct ibv_qp *qp)
+{
+	union request request;
+	uint32_t err;
+
+	begin(&request, XROCE_OBJECT_DRIVER, XROCE_METHOD_INJECT);
+	if (qp)
+		add(&request, XROCE_ATTR_QP, 0, qp->handle);
+	add_input(&request, XROCE_ATTR_NUMBER, (struct xroce_buffer)BUFFER(verb));
+	add_output(&request, XROCE_ATTR_ERRNO, (struct xroce_buffer)BUFFER(err));
+	return submit(context, &request) ? 0 : err;
 }
 
 int xroce_identify(struct ibv_context *context, const uint32_t *handle, uint32_t *number,

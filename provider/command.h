@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <rdma/xroce-abi.h>
+#include <rdma/xroce-inject.h>
 
 #include "private.h"
 
@@ -44,6 +45,9 @@ int xroce_doorbell(struct ibv_context *context, uint32_t qpn);
 int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle);
 int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle);
 int xroce_check_unbound(const struct ibv_mr *mr);
+/* Returns the errno with which a rule has this call fail, or 0. @qp may be NULL. */
+__attribute__((cold)) int xroce_inject(struct ibv_context *context, uint32_t verb,
+				       const struct ibv_qp *qp);
 /*
  * Gets the restrack ID of @handle, or of the context if that is NULL, and its @label unless that is
  * NULL. A failure leaves @number alone.
@@ -60,7 +64,7 @@ int xroce_call_on_cq(struct ibv_context *context, enum xroce_check_methods metho
 
 /* Returns EINVAL, and leaves the reason in the thread's xroce_refusal for `xroce check`. */
 __attribute__((cold, format(printf, 1, 2))) int xroce_refuse(const char *format, ...);
-extern __thread char xroce_refusal[160];
+extern __thread char xroce_refusal[224];
 
 /* Frees @object, sets errno and returns NULL, for a verb that fails in that way. */
 void *xroce_fail(void *object, int err);

@@ -4,9 +4,6 @@
 
 #include "objects.h"
 
-#define TIMESTAMPS \
-	(IBV_WC_EX_WITH_COMPLETION_TIMESTAMP | IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK)
-
 static int destroy_handle(struct ibv_context *context, uint32_t handle,
 			  struct ib_uverbs_destroy_cq_resp *resp)
 {
@@ -62,10 +59,10 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq
 
 	if (attr->comp_mask & ~IBV_CQ_INIT_ATTR_MASK_FLAGS ||
 	    flags & ~IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
-	    attr->wc_flags & ~(IBV_WC_STANDARD_FLAGS | TIMESTAMPS))
+	    attr->wc_flags & ~(IBV_WC_STANDARD_FLAGS | XROCE_TIMESTAMPS))
 		return xroce_fail(NULL, EOPNOTSUPP);
 	ex = (struct ibv_cq_ex *)create(context, attr->cqe, attr->channel, attr->comp_vector,
-					attr->wc_flags & TIMESTAMPS);
+					attr->wc_flags & XROCE_TIMESTAMPS);
 	if (ex)
 		xroce_add_readers(ex);
 	return ex;
@@ -83,7 +80,7 @@ static int resize_cq(struct ibv_cq *ibv, int cqe)
 
 	pthread_mutex_lock(&ibv->mutex);
 	err = xroce_ring_resize(&cq->ring, ibv->context, command, &cq->arm_lock);
-	ibv->cqe = cq->ring.entries;
+	ibv->cqe = cq->ring.depth;
 	pthread_mutex_unlock(&ibv->mutex);
 	return err;
 }

@@ -2,20 +2,45 @@
 /* Introduces the provider to libibverbs, and opens devices. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 #include "check/check.h"
 #include "objects.h"
 #include "xrocedv.h"
 
-static void free_context(struct ibv_context *context)
+static void free_context(struct ibv_context *ibv)
 {
-	struct verbs_context *verbs = verbs_get_ctx(context);
+	struct xroce_context *context = xroce_context(ibv);
 
-	verbs_private.uninit_context(verbs);
-	free(verbs);
+	if (context->page)
+		munmap((void *)context->page, sizeof(*context->page));
+	verbs_private.uninit_context(&context->verbs);
+	free(context);
 }
 
 const struct verbs_context_ops xroce_context_ops = { .free_context = free_context };
+
+void xroce_add_ops(struct xroce_context *context, const struct verbs_context_ops *ops)
+{
+	for (size_t at = 0; at < sizeof(*ops); at += sizeof(void *)) {
+		void *verb;
+
+		memcpy(&verb, (const char *)ops + at, sizeof(verb));
+		if (verb)
+			memcpy((char *)&context->inner + at, &verb, sizeof(verb));
+	}
+}
+
+static int map_page(struct xroce_context *context, int fd)
+{
+	void *page = mmap(NULL, sizeof(*context->page), PROT_READ, MAP_SHARED, fd, 0);
+
+	if (page == MAP_FAILED)
+		return errno;
+	context->page = page;
+	return 0;
+}
 
 static struct verbs_context *alloc_context(struct ibv_device *device, int fd, void *data)
 {
@@ -23,23 +48,28 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 		&xroce_context_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops,
 		&xroce_poll_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
 	};
-	struct verbs_context *verbs;
+	struct xroce_context *context;
+	struct ibv_context *ibv;
 	int err;
 
 	(void)data;
-	verbs = verbs_private.init_and_alloc_context(device, fd, sizeof(*verbs), NULL,
-						     XROCE_DRIVER_ID);
-	if (!verbs)
+	context = verbs_private.init_and_alloc_context(device, fd, sizeof(*context), NULL,
+						       XROCE_DRIVER_ID);
+	if (!context)
 		return NULL;
+	ibv = &context->verbs.context;
 	for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++)
-		verbs_private.set_ops(verbs, ops[i]);
+		xroce_add_ops(context, ops[i]);
 
-	err = xroce_get_context(&verbs->context) ?: xroce_check_context(verbs);
+	err = xroce_get_context(ibv) ?: map_page(context, fd) ?: xroce_check_context(context) ?:
+	      xroce_gate_open(ibv);
 	if (err) {
-		verbs_private.uninit_context(verbs);
-		return xroce_fail(verbs, err);
+		free_context(ibv);
+		return xroce_fail(NULL, err);
 	}
-	return verbs;
+	verbs_private.set_ops(&context->verbs, &context->inner);
+	verbs_private.set_ops(&context->verbs, &xroce_gate_ops);
+	return &context->verbs;
 }
 
 static struct verbs_device *alloc_device(void *sysfs)

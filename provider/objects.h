@@ -14,6 +14,13 @@ struct xroce_listener {
  * Each structure starts with the one that the program sees, so a cast leads from that to the whole.
  */
 
+struct xroce_context {
+	struct verbs_context verbs;
+	const struct xroce_device_page *page;
+	struct verbs_context_ops inner;		/* what gate.c passes a call on to */
+	bool checked;				/* by `xroce check` */
+};
+
 struct xroce_xrcd {
 	struct ibv_xrcd ibv;
 	uint32_t handle;
@@ -55,15 +62,34 @@ struct xroce_qp {
 	struct xroce_ring sq;
 	struct xroce_ring rq;
 	struct ibv_qp_cap cap;
-	uint64_t operations;		/* a bit for each opcode that the QP's type allows */
+	uint64_t operations;		/* a bit for each opcode that its type and device allow */
 
 	uint32_t build_index;		/* this and the next are valid from ibv_wr_start() on */
 	int build_error;
+	int (*wr_complete)(struct ibv_qp_ex *ex);	/* what gate.c passes that call on to */
 
 	struct xroce_listener events;	/* in use only for an XRC target */
 	struct xroce_listener armings;
 	struct xroce_channel *channel;	/* where the events for ARMED go */
 };
+
+static inline struct xroce_context *xroce_context(struct ibv_context *context)
+{
+	return (void *)((char *)context - offsetof(struct verbs_context, context));
+}
+
+static inline const struct xroce_profile *xroce_profile(struct ibv_context *context)
+{
+	return &xroce_context(context)->page->profile;
+}
+
+/* Puts the verbs that @ops has over those that the context has so far. */
+void xroce_add_ops(struct xroce_context *context, const struct verbs_context_ops *ops);
+/* Returns 0, or the errno with which opening the device is to fail. */
+int xroce_gate_open(struct ibv_context *context);
+
+#define XROCE_TIMESTAMPS \
+	(IBV_WC_EX_WITH_COMPLETION_TIMESTAMP | IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK)
 
 void xroce_add_readers(struct ibv_cq_ex *ex);
 /* Gives a CQE to the program. @wc may be the CQ's @current. */
@@ -115,5 +141,6 @@ extern const struct verbs_context_ops xroce_srq_ops;
 extern const struct verbs_context_ops xroce_qp_ops;
 extern const struct verbs_context_ops xroce_attr_ops;
 extern const struct verbs_context_ops xroce_post_ops;
+extern const struct verbs_context_ops xroce_gate_ops;
 
 #endif

@@ -12,8 +12,8 @@ static int write_payload(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 	if (!(wr->send_flags & IBV_SEND_INLINE))
 		return xroce_wqe_set_sges(qp, wqe, wr->sg_list, wr->num_sge);
 
-	err = xroce_check_sge_count(wr->num_sge, qp->cap.max_send_sge, "max_send_sge") ?:
-	      xroce_wqe_add_inline(qp, wqe, NULL, 0);
+	err = xroce_check_sge_count(wr->num_sge, qp->cap.max_send_sge, "max_send_sge");
+	err = xroce_long_send(qp, err) ?: xroce_wqe_add_inline(qp, wqe, NULL, 0);
 	for (int i = 0; i < wr->num_sge && !err; i++)
 		err = xroce_wqe_add_inline(qp, wqe, (void *)(uintptr_t)wr->sg_list[i].addr,
 					   wr->sg_list[i].length);

@@ -74,7 +74,7 @@ static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_crea
 	hold_parts(ibv);
 	ibv->handle = resp->qp_handle;
 	ibv->qp_num = resp->qpn;
-	qp->operations = xroce_send_operations(ibv->qp_type);
+	qp->operations = xroce_send_operations(ibv->context, ibv->qp_type);
 	qp->cap = (struct ibv_qp_cap){
 		.max_send_wr = resp->max_send_wr,
 		.max_recv_wr = resp->max_recv_wr,
@@ -152,7 +152,7 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	if (!qp)
 		return NULL;
 	if (attr->comp_mask & ~CREATE_ATTRS ||
-	    (builds && attr->send_ops_flags & ~xroce_send_operations(attr->qp_type)) ||
+	    (builds && attr->send_ops_flags & ~xroce_send_operations(context, attr->qp_type)) ||
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags))
 		return xroce_fail(qp, EOPNOTSUPP);
 	queues = (struct xroce_create_qp){ (uintptr_t)&qp->sq, (uintptr_t)&qp->rq };

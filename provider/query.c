@@ -99,6 +99,23 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 	return 0;
 }
 
+#if SINCE(62)
+/* It is in units of 100 Mbit/s. Each width and each lane's speed is one bit of its attribute. */
+static int query_port_speed(struct ibv_context *context, uint32_t port, uint64_t *speed)
+{
+	static const int lanes[] = { 1, 4, 8, 12, 2 };
+	static const int lane_speeds[] = { 25, 50, 100, 100, 140, 250, 500, 1000 };
+	struct ibv_port_attr attr;
+	int err = port > UINT8_MAX ? EINVAL : query_port(context, port, &attr);
+
+	if (!err)
+		*speed = attr.state != IBV_PORT_ACTIVE ? 0 :
+			 lanes[ffs(attr.active_width) - 1] *
+			 lane_speeds[ffs(attr.active_speed ?: 128) - 1];
+	return err;
+}
+#endif
+
 static int query_rt_values(struct ibv_context *context, struct ibv_values_ex *values)
 {
 	struct timespec now;
@@ -115,5 +132,8 @@ static int query_rt_values(struct ibv_context *context, struct ibv_values_ex *va
 const struct verbs_context_ops xroce_query_ops = {
 	.query_device_ex = query_device,
 	.query_port = query_port,
+#if SINCE(62)
+	.query_port_speed = { query_port_speed },
+#endif
 	.query_rt_values = query_rt_values,
 };

@@ -19,6 +19,7 @@ int xroce_ring_map(struct xroce_ring *ring, struct ibv_context *context,
 	ring->header = memory;
 	ring->size = info->size;
 	ring->entries = info->entries;
+	ring->depth = ring->header->depth;
 	ring->stride = info->stride;
 	pthread_spin_init(&ring->lock, PTHREAD_PROCESS_PRIVATE);
 	return 0;
@@ -54,6 +55,7 @@ static void swap_memory(struct xroce_ring *ring, struct xroce_ring *spare)
 	ring->header = spare->header;
 	ring->size = spare->size;
 	ring->entries = spare->entries;
+	ring->depth = spare->depth;
 	spare->header = header;
 	spare->size = size;
 }

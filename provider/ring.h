@@ -9,6 +9,7 @@ struct xroce_ring {
 	struct xroce_ring_header *header;	/* NULL if the object has no such ring */
 	size_t size;
 	uint32_t entries;
+	uint32_t depth;				/* how many of them may be in use */
 	uint32_t stride;
 	pthread_spinlock_t lock;		/* guards this end's index */
 	uint32_t retired;	/* counts the WQEs whose CQEs have been polled; atomic */

@@ -137,7 +137,7 @@ static int modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask)
 	pthread_mutex_lock(&srq->mutex);
 	err = xroce_ring_resize(ring, srq->context, command, NULL);
 	if (!err)
-		attr->max_wr = ring->entries;
+		attr->max_wr = ring->depth;
 	pthread_mutex_unlock(&srq->mutex);
 	return err;
 }

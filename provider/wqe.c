@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
+#include <sys/param.h>
 
 #include "wqe.h"
 
@@ -12,6 +13,7 @@ _Static_assert(IBV_QP_EX_WITH_SEND_WITH_INV == 1 << IBV_WR_SEND_WITH_INV, "bits 
 
 #define SENDS		(IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM)
 #define WRITES		(IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
+#define ATOMICS		(IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD)
 #define LOCAL		(IBV_QP_EX_WITH_BIND_MW | IBV_QP_EX_WITH_LOCAL_INV)
 #define WITH_PAYLOAD	(SENDS | WRITES | IBV_QP_EX_WITH_SEND_WITH_INV | \
 			 IBV_QP_EX_WITH_ATOMIC_WRITE)
@@ -21,13 +23,12 @@ _Static_assert(IBV_QP_EX_WITH_SEND_WITH_INV == 1 << IBV_WR_SEND_WITH_INV, "bits 
 #define FLUSH		0
 #endif
 
-uint64_t xroce_send_operations(enum ibv_qp_type type)
+static uint64_t operations_of(enum ibv_qp_type type)
 {
 	switch (type) {
 	case IBV_QPT_RC:
 	case IBV_QPT_XRC_SEND:
-		return WITH_PAYLOAD | LOCAL | FLUSH | IBV_QP_EX_WITH_RDMA_READ |
-		       IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD;
+		return WITH_PAYLOAD | LOCAL | FLUSH | IBV_QP_EX_WITH_RDMA_READ | ATOMICS;
 	case IBV_QPT_UC:
 		return SENDS | WRITES | LOCAL;
 	case IBV_QPT_UD:
@@ -35,6 +36,15 @@ uint64_t xroce_send_operations(enum ibv_qp_type type)
 	default:
 		return 0;
 	}
+}
+
+uint64_t xroce_send_operations(struct ibv_context *context, enum ibv_qp_type type)
+{
+	const struct xroce_profile *profile = xroce_profile(context);
+
+	return operations_of(type) & ~((profile->atomic_cap ? 0 : ATOMICS) |
+				       (profile->atomic_write ? IBV_QP_EX_WITH_ATOMIC_WRITE : 0) |
+				       (profile->flush ? FLUSH : 0));
 }
 
 /* An operation's bit number is its opcode, except for the last two operations. */
@@ -55,7 +65,7 @@ int xroce_check_ring(const struct xroce_ring *ring, uint32_t index)
 		return EIO;
 	if (!(flags & XROCE_RING_OPEN))
 		return xroce_refuse("a QP takes receives only from INIT on, and sends from RTS on");
-	return index - xroce_acquire(&ring->retired) < ring->entries ? 0 : ENOMEM;
+	return index - xroce_acquire(&ring->retired) < ring->depth ? 0 : ENOMEM;
 }
 
 static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)
@@ -77,6 +87,20 @@ static int write_bind(struct xroce_send_wqe *wqe, const struct ibv_send_wr *wr)
 	return 0;
 }
 
+static int refuse_opcode(const struct ibv_qp *qp, unsigned int opcode)
+{
+	if (!is_among(opcode, operations_of(qp->qp_type)))
+		return xroce_refuse("this type of QP does not have opcode %u", opcode);
+	return xroce_refuse("%s has no %s", xroce_profile(qp->context)->name,
+			    opcode == IBV_WR_ATOMIC_WRITE ? "atomic_write" :
+			    opcode == XROCE_WR_FLUSH ? "flush" : "atomics: its atomic_cap is none");
+}
+
+int xroce_long_send(const struct xroce_qp *qp, int err)
+{
+	return err ? xroce_profile(qp->verbs.qp.context)->errno_long_send : 0;
+}
+
 int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		    const struct ibv_send_wr *wr)
 {
@@ -84,7 +108,7 @@ int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		return xroce_refuse("send_flags has the unsupported bits %#x",
 				    wr->send_flags & ~SEND_FLAGS);
 	if (!is_among(wr->opcode, qp->operations))
-		return xroce_refuse("this type of QP does not have opcode %u", wr->opcode);
+		return refuse_opcode(&qp->verbs.qp, wr->opcode);
 
 	*wqe = (struct xroce_send_wqe){
 		.wr_id = wr->wr_id,
@@ -127,8 +151,13 @@ int xroce_wqe_set_ud(struct xroce_send_wqe *wqe, struct ibv_ah *ah, uint32_t qpn
 int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		       const struct ibv_sge *sges, size_t count)
 {
-	if (xroce_check_sge_count(count, qp->cap.max_send_sge, "max_send_sge"))
-		return EINVAL;
+	int err = xroce_check_sge_count(count, qp->cap.max_send_sge, "max_send_sge");
+
+	if (!err && count > 1 && wqe->opcode == IBV_WR_RDMA_READ)
+		err = xroce_check_sge_count(count, xroce_profile(qp->verbs.qp.context)->max_sge_rd,
+					    "max_sge_rd");
+	if (err)
+		return xroce_long_send(qp, err);
 	if (wqe->flags & XROCE_SEND_INLINE)
 		return xroce_refuse("the request has both inline data and scatter entries");
 	wqe->count = count;
@@ -141,14 +170,15 @@ int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, 
 			 size_t length)
 {
 	/* An atomic write's operand is inline here, but not to the program. */
-	uint32_t room = wqe->opcode == IBV_WR_ATOMIC_WRITE ? qp->sq.stride - sizeof(*wqe) :
+	uint32_t room = wqe->opcode == IBV_WR_ATOMIC_WRITE ? MAX(qp->cap.max_inline_data, 8) :
 							     qp->cap.max_inline_data;
 
 	if (!is_among(wqe->opcode, WITH_PAYLOAD))
 		return xroce_refuse("only sends and writes can be inline");
 	if (length > room - wqe->count)
-		return xroce_refuse("%zu bytes are inline, but max_inline_data is %u",
-				    wqe->count + length, room);
+		return xroce_long_send(qp,
+				       xroce_refuse("%zu bytes are inline, but max_inline_data is %u",
+						    wqe->count + length, room));
 	wqe->flags |= XROCE_SEND_INLINE;
 	if (length)
 		memcpy((char *)(wqe + 1) + wqe->count, data, length);

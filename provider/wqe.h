@@ -18,6 +18,9 @@ static inline int xroce_check_sge_count(size_t count, uint32_t max, const char *
 	return count > max ? xroce_refuse("num_sge is %zd, but %s is %u", count, limit, max) : 0;
 }
 
+/* Turns @err, unless it is 0, into the device's errno for a send that its QP has no room for. */
+int xroce_long_send(const struct xroce_qp *qp, int err);
+
 /* Starts a WQE without a payload. It reads neither the scatter list nor the destination of @wr. */
 int xroce_wqe_begin(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 		    const struct ibv_send_wr *wr);
@@ -28,7 +31,7 @@ int xroce_wqe_set_sges(const struct xroce_qp *qp, struct xroce_send_wqe *wqe,
 int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, const void *data,
 			 size_t length);
 
-/* Returns the IBV_QP_EX_WITH_ bits of the operations that a type of QP has. */
-uint64_t xroce_send_operations(enum ibv_qp_type type);
+/* Returns the IBV_QP_EX_WITH_ bits of the operations that a type of QP has on this device. */
+uint64_t xroce_send_operations(struct ibv_context *context, enum ibv_qp_type type);
 
 #endif

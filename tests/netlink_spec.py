@@ -51,7 +51,7 @@ def check_header(spec):
 def check_driver(spec):
     policy = dict(re.findall(r"\[(XROCE_A_\w+)\]\s*= (.*)", DRIVER))
     commands = dict(re.findall(r"\.cmd = (\w+), (.*)", DRIVER))
-    types = {"string": "NLA_NUL_STRING", "binary": "NLA_POLICY_EXACT_LEN"}
+    types = {"string": "NLA_NUL_STRING", "binary": "_LEN("}
     accepted = set()
     for op in spec.msgs.values():
         if "event" in op:

@@ -34,11 +34,12 @@ static bool read_option(const char *word)
 	return false;
 }
 
-/* Whether @word can be the program. The options of a command that runs one all have a value. */
+/* Whether @word can be the program. All options but one of a command that runs it have a value. */
 static bool ends_options(const char *word, const char *previous)
 {
 	return !strcmp(word, "--") ||
-	       (*word != '-' && (*previous != '-' || strchr(previous, '=')));
+	       (*word != '-' && (*previous != '-' || strchr(previous, '=') ||
+				 !strcmp(previous, "--fail-each")));
 }
 
 void args_init(char **words, const char *runner)
@@ -61,6 +62,11 @@ void args_init(char **words, const char *runner)
 bool args_next_is(const char *keyword)
 {
 	return *next && !strcmp(*next, keyword);
+}
+
+const char *args_peek(void)
+{
+	return *next;
 }
 
 bool args_left(void)

@@ -25,6 +25,7 @@ extern struct options {
  */
 void args_init(char **words, const char *runner);
 bool args_left(void);
+const char *args_peek(void);
 bool args_next_is(const char *keyword);
 /* Takes the next word if it is @keyword. */
 bool args_match(const char *keyword);

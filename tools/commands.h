@@ -19,6 +19,7 @@ void command_check(void);
 void command_status(void);
 void command_watch(void);
 void command_inject(void);
+void command_profile(void);
 void command_doctor(void);
 
 #endif

@@ -23,21 +23,27 @@ _xroce_numbers() {
 
 _xroce_interfaces() { sed -n 's/^ *\([^ :]*\):.*/\1/p' /proc/net/dev; }
 
+# _xroce_named PROGRAM WORD...: the choices that the tool names when a wrong word follows those.
+_xroce_named() { "$@" '?' 2>&1 | sed -n 's/.*Choose from \(.*\)\./\1/p' | sed 's/,//g; s/ or / /'; }
+
 # _xroce_choices PROGRAM WORD...: what may follow those words.
 _xroce_choices() {
-	local xroce=$1 actions='drop duplicate delay corrupt mark rnr cut'
+	local xroce=$1 actions='drop duplicate delay corrupt mark rnr cut complete'
 
 	shift
 	case "$*" in
-	'') echo check status watch inject add port migrate wait backup doctor help ;;
-	help) echo check status watch inject add port migrate wait backup doctor ;;
+	'') echo check status watch inject add port profile migrate wait backup doctor help ;;
+	help) echo check status watch inject add port profile migrate wait backup doctor ;;
 	'check'*) ;;
 	'inject clear '*' qp') _xroce_numbers "$xroce" "$3" lqpn ;;
 	*' qp') _xroce_numbers "$xroce" "$2" lqpn ;;
 	*' cq') _xroce_numbers "$xroce" "$2" cqn ;;
 	*' srq') _xroce_numbers "$xroce" "$2" srqn ;;
 	*' pid' | *' after' | *' count' | *' share' | *' seed' | *' delay' | *' timeout') ;;
-	*' via' | *' from' | *' fail') ;;
+	*' via' | *' from' | *' peer' | *' label' | *' speed' | *' cq '*' fail' | *' srq '*' fail') ;;
+	'inject '*' fail' | 'inject '*' complete' | 'inject '*' opcode') _xroce_named "$xroce" "$@" ;;
+	profile | *' like') "$xroce" profile | cut -d' ' -f1 ;;
+	'profile '* | 'add '*' like '*) "$xroce" profile xroce | cut -d: -f1 ;;
 	status | watch | 'inject clear') _xroce_devices "$xroce" && _xroce_ports "$xroce" ;;
 	inject) echo show clear && _xroce_devices "$xroce" && _xroce_ports "$xroce" ;;
 	port) _xroce_ports "$xroce" ;;
@@ -45,6 +51,7 @@ _xroce_choices() {
 		_xroce_devices "$xroce"
 		;;
 	backup) echo add del show ;;
+	'add '*' '*) _xroce_interfaces && echo like ;;
 	'add '* | 'port '*' attach') _xroce_interfaces ;;
 	'backup add '*' port') seq 4 ;;
 	'backup add '*' auto') echo balance ;;
@@ -53,19 +60,21 @@ _xroce_choices() {
 	'backup add '* | 'backup del '*) (($# > 3)) || echo auto ;;
 	'wait '*' armed') echo timeout ;;
 	'inject '*' cq '* | 'inject '*' srq '*) echo fail ;;
-	'inject '*' cut'*) echo in out after ;;
-	'inject '*' rnr'*) echo after count share seed ;;
+	'inject '*' fail '*' '*) echo after count share seed ;;
+	'inject '*' fail '*) echo ENOMEM EINVAL EIO EAGAIN EBUSY EOPNOTSUPP ETIMEDOUT ;;
+	'inject '*' cut'*) echo in out opcode peer after ;;
+	'inject '*' rnr'*) echo opcode peer after count share seed ;;
 	'inject '*' drop'* | 'inject '*' duplicate'* | 'inject '*' delay'* | 'inject '*' corrupt'* | \
-		'inject '*' mark'*)
-		echo in out after count share seed
+		'inject '*' mark'* | 'inject '*' complete'*)
+		echo in out opcode peer after count share seed
 		;;
 	'inject show '* | 'inject clear '*) ;;
-	'inject '*' qp '*) echo "$actions" fail clear ;;
+	'inject '*' qp '* | 'inject '*' label '* | 'inject '*' pid '*) echo "$actions" fail clear ;;
 	*)
 		case $#:$1 in
 		2:status) echo qp pid ;;
 		2:watch) echo qp ;;
-		2:inject) echo qp cq srq "$actions" fail clear ;;
+		2:inject) echo qp label pid cq srq "$actions" speed fail clear ;;
 		2:port) echo down up attach ;;
 		2:migrate) _xroce_numbers "$xroce" "$2" lqpn ;;
 		2:wait) echo armed && _xroce_numbers "$xroce" "$2" lqpn ;;
@@ -82,6 +91,7 @@ _xroce() {
 		[[ $word == -* ]] || words+=("$word")
 	done
 	[ "${words[0]:-}" != check ] || choices+=' --seed --runs --ignore --suppressions --list'
+	[ "${words[0]:-}" != check ] || choices+=' --fail-each --fail --timeout'
 	[[ $2 == -* ]] || choices=$(_xroce_choices "$1" "${words[@]}")
 	[[ ${words[0]:-} != check || ${3:-} != --ignore ]] || choices=$("$1" check --list | cut -d' ' -f1)
 	[[ ${words[0]:-} != check || -n $choices ]] || compopt -o default 2>/dev/null

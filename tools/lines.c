@@ -6,6 +6,8 @@
 #include "args.h"
 #include "explain.h"
 #include "lines.h"
+#include "profile.h"
+#include "system.h"
 
 #define RNR_FOREVER	7
 #define STALL_MS	100	/* a shorter wait is a healthy connection's */
@@ -105,6 +107,29 @@ static void print_port(const struct census *census, const struct record *port, i
 	if (options.details)
 		show_counters(port, false, depth);
 	show_counters(port, true, depth);
+}
+
+/* Names the settings that differ from the built-in profile of that name, or from the default. */
+static void print_profile(const struct record *device, int depth)
+{
+	const char *name = text_of(device, "profile") ?: default_profile.name;
+	struct xroce_profile base = default_profile;
+	int shown = 0;
+
+	find_profile(&base, name);
+	if (strcmp(name, default_profile.name))
+		printf("  like %s", name);
+	for (const struct setting *setting = settings; setting->name; setting++) {
+		const struct field *field = field_of(device, setting->name);
+
+		if (!field || (field->number == *value_of(&base, setting) && !options.details))
+			continue;
+		if (shown++ % 4 == 0)
+			next_line(depth);
+		else
+			fputs("  ", stdout);
+		printf("%s %s", setting->name, format_setting(setting, field->number));
+	}
 }
 
 static bool has_failed(const struct record *record, const char *name)
@@ -252,6 +277,9 @@ void print_record(const struct census *census, const struct record *record, int 
 		print_name(record);
 
 	switch (record->kind) {
+	case XROCE_RES_DEVICE:
+		print_profile(record, depth);
+		break;
 	case XROCE_RES_PORT:
 		print_port(census, record, depth);
 		break;
@@ -295,10 +323,23 @@ void print_rule(const char *device, const struct record *rule)
 	fputs(device, stdout);
 	show(rule, "/{port}");
 	show(rule, " qp {lqpn}");
+	if (field_of(rule, "label"))
+		printf(" label %s", quote(text_of(rule, "label")));
+	show(rule, " pid {process}");
 	show(rule, " {action}");
+	if (field_of(rule, "speed-mbit")) {
+		printf(" %ggbit\n", number_of(rule, "speed-mbit") / 1e3);
+		return;
+	}
 	show(rule, " {delay-us}us");
+	show(rule, " {status}");
+	if (show(rule, " {verb}"))
+		printf(" %s", errno_name(number_of(rule, "errno")));
 	if (strcmp(text_of(rule, "action"), "rnr"))
 		show(rule, " {direction}");
+	show(rule, " opcode {operation}");
+	show(rule, " opcode {opcode}");
+	show(rule, " peer {peer}");
 	if (number_of(rule, "after"))
 		show(rule, " after {after}");
 	show(rule, " count {count}");

@@ -15,10 +15,12 @@ static const struct command {
 } commands[] = {
 	{ "check", command_check,
 	  "xroce check [--seed N] [--runs N] [--ignore NAME] [--suppressions FILE]\n"
+	  "            [{ --fail-each | --fail CALL } [--timeout SECONDS]]\n"
 	  "            -- PROGRAM [ARGUMENT...]\n"
 	  "xroce check --list\n",
 	  "runs a program on the worst adapter that the verbs allow, and names its\n"
-	  "mistakes. The exit status is 66 if there was one.\n" },
+	  "mistakes. The exit status is 66 if there was one. With --fail-each, it\n"
+	  "runs it again for each call of a control verb, which then fails.\n" },
 	{ "status", command_status,
 	  "xroce status [DEVICE[/PORT] [qp QPN]] [pid PID]\n",
 	  "shows ports, processes and their objects. Lines with a ! name a problem.\n" },
@@ -26,22 +28,31 @@ static const struct command {
 	  "xroce watch [DEVICE[/PORT] [qp QPN]]\n",
 	  "prints events, changes of state and migrations as they happen.\n" },
 	{ "inject", command_inject,
-	  "xroce inject DEVICE[/PORT] [qp QPN] { drop | duplicate | corrupt | mark | delay TIME }\n"
-	  "             [in | out] [after N] [count N] [share PERCENT% [seed N]]\n"
-	  "xroce inject DEVICE[/PORT] [qp QPN] rnr [after N] [count N] [share ...]\n"
-	  "xroce inject DEVICE[/PORT] [qp QPN] cut [in | out] [after N]\n"
+	  "xroce inject TARGET { drop | duplicate | corrupt | mark | delay TIME } [WHICH] [WHEN]\n"
+	  "xroce inject TARGET rnr [WHICH] [WHEN]\n"
+	  "xroce inject TARGET cut [WHICH] [after N]\n"
+	  "xroce inject TARGET complete STATUS [WHICH] [WHEN]\n"
+	  "xroce inject TARGET fail VERB ERRNO [WHEN]\n"
+	  "xroce inject DEVICE[/PORT] speed GBITS\n"
 	  "xroce inject DEVICE [qp QPN | cq CQN | srq SRQN] fail\n"
-	  "xroce inject clear [DEVICE[/PORT] [qp QPN]]\n"
-	  "xroce inject show [DEVICE]\n",
+	  "xroce inject clear [TARGET]\n"
+	  "xroce inject show [DEVICE]\n"
+	  "  TARGET: DEVICE[/PORT] [qp QPN] [label TEXT] [pid PID]\n"
+	  "  WHICH:  [in | out] [opcode OPCODE] [peer ADDRESS]\n"
+	  "  WHEN:   [after N] [count N] [share PERCENT% [seed N]]\n",
 	  "adds an injection rule, or makes an object fail. Without a count or a\n"
-	  "share, a rule hits every packet sent.\n" },
+	  "share, a rule hits every packet sent, every request or every call.\n" },
 	{ "add", command_add,
-	  "xroce add DEVICE INTERFACE [INTERFACE...]\n",
+	  "xroce add DEVICE INTERFACE [INTERFACE...] [like PROFILE] [SETTING VALUE]...\n",
 	  "makes an RDMA device with one port for each interface, up to four.\n"
 	  "Remove it with: rdma link del DEVICE\n" },
 	{ "port", command_port,
 	  "xroce port DEVICE/PORT { down | up | attach INTERFACE }\n",
 	  "takes a port down or up for RDMA only, or replaces its lost interface.\n" },
+	{ "profile", command_profile,
+	  "xroce profile [PROFILE [SETTING VALUE]...]\n",
+	  "lists the built-in profiles, or prints what a device like one would have.\n"
+	  "PROFILE may be a file, even of `ibv_devinfo -v`. -d prints the sources.\n" },
 	{ "migrate", command_migrate,
 	  "xroce migrate DEVICE QPN\n",
 	  "moves an armed QP to its alternate path (APM).\n" },
@@ -85,7 +96,7 @@ static int usage(FILE *out, const struct command *only)
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
-/* Any beginning of a name will do, if no other name has it. */
+/* Any beginning of a name will do, if no other name has it. A lone p is port. */
 static const struct command *read_command(void)
 {
 	const struct command *command, *found = NULL;
@@ -94,6 +105,8 @@ static const struct command *read_command(void)
 	for (command = commands; *word && command < END_OF_COMMANDS; command++) {
 		if (strncmp(command->name, word, strlen(word)))
 			continue;
+		if (found && found->run == command_port)
+			break;
 		if (found)
 			args_fail("'%s' may be '%s' or '%s'", word, found->name, command->name);
 		found = command;

@@ -6,9 +6,16 @@
 #ifndef XROCE_PROVIDER_CHECK_CHECK_H
 #define XROCE_PROVIDER_CHECK_CHECK_H
 
-#include "../private.h"
+#include "../objects.h"
 
 /* Does nothing unless the process runs under `xroce check`. Returns 0 or an errno. */
-int xroce_check_context(struct verbs_context *verbs);
+int xroce_check_context(struct xroce_context *context);
+
+/* The other two are only for a context that is checked. They keep errno. */
+
+/* The program is calling a control verb. Returns the errno with which that is to fail, or 0. */
+int xroce_check_call(enum xroce_verb verb);
+/* The program's call has failed for a limit of the device, which need be no mistake. */
+__attribute__((format(printf, 1, 2))) void xroce_check_limit(const char *format, ...);
 
 #endif

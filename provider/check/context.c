@@ -132,7 +132,7 @@ static int start_checking(const char *path)
 	return 0;
 }
 
-int xroce_check_context(struct verbs_context *verbs)
+int xroce_check_context(struct xroce_context *context)
 {
 	static const struct verbs_context_ops own_ops = {
 		.async_event = async_event,
@@ -152,6 +152,7 @@ int xroce_check_context(struct verbs_context *verbs)
 	err = start_checking(path);
 	unlock();
 	for (size_t i = 0; !err && i < sizeof(ops) / sizeof(ops[0]); i++)
-		verbs_private.set_ops(verbs, ops[i]);
+		xroce_add_ops(context, ops[i]);
+	context->checked = !err;
 	return err;
 }

@@ -48,9 +48,9 @@ static int fit(struct checked_cq *cq, uint32_t size, uint64_t reserve)
 	uint64_t wanted = size + reserve + 1;
 	int err = 0;
 
-	if (wanted > cq->real->ring.entries) {
+	if (wanted > cq->real->ring.depth) {
 		wanted = real_size(ibv->context, wanted);
-		if (wanted > cq->real->ring.entries)
+		if (wanted > cq->real->ring.depth)
 			err = xroce_cq_ops.resize_cq(ibv, wanted);
 	}
 	if (!err) {

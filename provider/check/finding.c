@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "check.h"
 #include "finding.h"
 
 /* A finding that the command knows already. From then on, it is only counted. */
@@ -29,6 +30,8 @@ static void fill_in(struct check_finding *message, const struct finding *finding
 	message->secret = run->secret;
 	message->kind = finding->kind;
 	message->tentative = !!finding->tentative;
+	message->id = finding->id;
+	message->err = finding->err;
 	if (finding->object)
 		snprintf(message->object, sizeof(message->object), "%s",
 			 name_of(finding->object).text);
@@ -86,6 +89,8 @@ bool report(const struct finding *finding, const char *format, ...)
 		tree_add(&all_known, known, compare_known);
 	}
 
+	if (finding->kind >= NUM_FINDING_KINDS)
+		return false;
 	count = &run->counts[known->answer.place % CHECK_MAX_PLACES];
 	__atomic_add_fetch(count, 1, __ATOMIC_RELAXED);
 	if (finding->tentative) {
@@ -102,6 +107,19 @@ bool withdraw(uint64_t **tentative)
 	__atomic_sub_fetch(*tentative, 1, __ATOMIC_RELAXED);
 	*tentative = NULL;
 	return true;
+}
+
+void xroce_check_limit(const char *format, ...)
+{
+	char text[sizeof(xroce_refusal)];
+	va_list args;
+
+	lock();
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	report(FINDING(DEVICE_LIMIT, NULL, { CALL("It was called", current_site()) }), "%s", text);
+	unlock();
 }
 
 void report_refusal(const char *verb, const struct object *object, uint64_t **tentative)

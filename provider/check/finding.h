@@ -17,6 +17,8 @@ struct finding {
 	const struct object *object;
 	struct call calls[CHECK_MAX_CALLS];
 	uint64_t **tentative;	/* if not NULL, this gets what withdraw() needs */
+	uint32_t id;
+	int err;
 };
 
 #define FINDING(...)	(&(struct finding){ .kind = __VA_ARGS__ })

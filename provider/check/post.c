@@ -50,7 +50,7 @@ static int end_post(struct checked_qp *qp, const struct ibv_send_wr *list, const
 	lock();
 	site = current_site();
 	take_posts(qp, list, site);
-	if (err == ENOMEM)
+	if (err == ENOMEM && !*xroce_refusal)
 		note_full_queue(qp, site);
 	else if (!err)
 		note_room(qp);
@@ -123,7 +123,7 @@ void empty_send_queue(struct checked_qp *qp)
 	struct xroce_ring *sq = &qp->real->sq;
 
 	if (qp->shadow)
-		xroce_release(&sq->retired, qp->shadow->producer - (sq->entries - qp->size));
+		xroce_release(&sq->retired, qp->shadow->producer - (sq->depth - qp->size));
 }
 
 void intercept_posts(struct checked_qp *qp)

@@ -11,7 +11,7 @@
 #include <sys/un.h>
 
 #define CHECK_VARIABLE		"XROCE_CHECK"
-#define CHECK_VERSION		1
+#define CHECK_VERSION		2
 #define CHECK_EXIT_STATUS	66
 #define CHECK_MAX_FRAMES	24
 #define CHECK_MAX_CALLS		3
@@ -44,7 +44,10 @@ enum finding_kind {
 	WRONG_SRQ,
 	MIGRATION_NOT_ARMED,
 	UNREAD_MIGRATION,
-	NUM_FINDING_KINDS
+	NUM_FINDING_KINDS,
+	/* These come in the same way, but are no mistakes. */
+	DEVICE_LIMIT = NUM_FINDING_KINDS,
+	CONTROL_CALL,		/* its text is the verb */
 };
 
 /* The mapped file. Each process keeps a shared flock() on it, and changes it atomically. */
@@ -55,6 +58,14 @@ struct check_run {
 	struct sockaddr_un socket;
 	uint64_t processes;		/* how many have opened a device */
 	uint64_t requests;		/* how many work requests they have posted */
+
+	/* For --fail-each. The first process that makes the call @fail_at becomes the victim. */
+	uint32_t list_calls;
+	uint32_t fail_at;
+	int32_t victim;
+	int32_t victims_signal;		/* the one with which it has crashed */
+	uint32_t crashed_at_null;
+
 	uint64_t counts[CHECK_MAX_PLACES];
 };
 
@@ -70,6 +81,8 @@ struct check_finding {
 	uint32_t kind;
 	/* The process may yet take the count back, so it is printed only at the end of the run. */
 	uint32_t tentative;
+	uint32_t id;			/* these two are a control call's */
+	uint32_t err;
 	char object[128];
 	char text[384];
 	uint32_t num_calls;

@@ -63,7 +63,7 @@ static void after_destroy(struct object *object)
 	if (qp->srq)
 		discard_completions(qp->recv_cq, &qp->srq->rq, qp);
 	if (qp->send_cq)
-		qp->send_cq->reserve -= qp->device_sq.entries;
+		qp->send_cq->reserve -= qp->device_sq.depth;
 	put_object(qp->srq);
 	put_object(qp->recv_cq);
 	put_object(qp->send_cq);
@@ -80,7 +80,7 @@ static int adopt(struct ibv_qp *ibv, const void *xrcd, const struct ibv_qp_cap *
 	struct xroce_qp *real = (struct xroce_qp *)ibv;
 	struct checked_cq *send_cq = find_object(ibv->send_cq);
 	struct checked_qp *qp;
-	int err = send_cq ? reserve_completions(send_cq, real->sq.entries) : 0;
+	int err = send_cq ? reserve_completions(send_cq, real->sq.depth) : 0;
 
 	if (err)
 		return err;
@@ -124,10 +124,8 @@ static void explain_creation(struct ibv_context *context, const struct ibv_qp_in
 {
 	bool tentative = false;
 
-	if (err == EINVAL && !*xroce_refusal && !explain_queues(context, attr) &&
-	    attr->cap.max_inline_data && (alive || !made))
-		tentative = xroce_refuse("max_inline_data is %u, which is more than the device has",
-					 attr->cap.max_inline_data);
+	if (err == EINVAL && !*xroce_refusal && !explain_queues(context, attr) && (alive || !made))
+		tentative = explain_wqe_size(context, &attr->cap);
 	report_refusal("ibv_create_qp", NULL, tentative ? &refused_inline : NULL);
 }
 
@@ -137,9 +135,12 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	struct ibv_qp *qp;
 	int err;
 
-	/* The spare slot is for a write that is split in two. */
-	attr->cap.max_send_wr += asked.max_send_wr < (uint32_t)limits_of(context).max_qp_wr;
+	/* The spare slot is for a write that is split in two, if the device has room for it. */
+	attr->cap.max_send_wr += asked.max_send_wr < UINT32_MAX;
 	qp = xroce_qp_ops.create_qp_ex(context, attr);
+	attr->cap = asked;
+	if (!qp && errno == EINVAL)
+		qp = xroce_qp_ops.create_qp_ex(context, attr);
 	err = qp ? 0 : errno;
 	attr->cap = asked;
 

@@ -71,13 +71,17 @@ int explain_address(struct ibv_context *context, const struct ibv_ah_attr *av, c
 	return 0;
 }
 
-int explain_registration(const void *address, size_t length, uint64_t iova, int access, int err)
+int explain_registration(struct ibv_context *context, const void *address, size_t length,
+			 uint64_t iova, int access, int err)
 {
 	uintptr_t start = (uintptr_t)address, offset = start % getpagesize();
 
 	if (access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC) &&
 	    !(access & IBV_ACCESS_LOCAL_WRITE))
 		return xroce_refuse("remote writes and atomics need IBV_ACCESS_LOCAL_WRITE too");
+	if (length > xroce_profile(context)->max_mr_size)
+		return xroce_refuse("length is %zu, but max_mr_size is %llu", length,
+				    xroce_profile(context)->max_mr_size);
 	if (err == EINVAL && iova % getpagesize() != offset)
 		return xroce_refuse("iova and addr have different offsets in their pages");
 	if (start + length < start ||
@@ -98,4 +102,18 @@ int explain_queues(struct ibv_context *context, const struct ibv_qp_init_attr_ex
 		return err;
 	return explain_size("max_recv_wr", cap->max_recv_wr, 0, limits.max_qp_wr, "max_qp_wr") ?:
 	       explain_size("max_recv_sge", cap->max_recv_sge, 0, limits.max_sge, "max_sge");
+}
+
+int explain_wqe_size(struct ibv_context *context, const struct ibv_qp_cap *cap)
+{
+	const struct xroce_profile *profile = xroce_profile(context);
+
+	if (cap->max_inline_data > profile->max_inline_data)
+		return xroce_refuse("max_inline_data is %u, but %s has at most %llu",
+				    cap->max_inline_data, profile->name, profile->max_inline_data);
+	if (profile->rounding < XROCE_ROUND_MLX5)
+		return 0;
+	return xroce_refuse("%s has no queues of %u sends and %u receives, with %u and %u SGEs and %u bytes inline: the larger a WQE, the fewer fit",
+			    profile->name, cap->max_send_wr, cap->max_recv_wr, cap->max_send_sge,
+			    cap->max_recv_sge, cap->max_inline_data);
 }

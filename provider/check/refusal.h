@@ -15,8 +15,11 @@ int explain_size(const char *name, int64_t value, int64_t min, int64_t max, cons
 /* A GID that has worked may go with its address or its link, which is no fault either. */
 void note_address(const struct ibv_ah_attr *av);
 int explain_address(struct ibv_context *context, const struct ibv_ah_attr *av, const char *name);
-int explain_registration(const void *address, size_t length, uint64_t iova, int access, int err);
+int explain_registration(struct ibv_context *context, const void *address, size_t length,
+			 uint64_t iova, int access, int err);
 int explain_queues(struct ibv_context *context, const struct ibv_qp_init_attr_ex *attr);
+/* These are the limits that no verb reports. */
+int explain_wqe_size(struct ibv_context *context, const struct ibv_qp_cap *cap);
 /* @from is the QP's state. */
 int explain_modify(const struct checked_qp *qp, const struct ibv_qp_attr *from,
 		   const struct ibv_qp_attr *attr, int mask);

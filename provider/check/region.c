@@ -88,9 +88,10 @@ static void add_region(struct ibv_mr *ibv, struct ibv_pd *pd, void *addr, size_t
 	tree_add(&by_key, mr, compare_regions);
 }
 
-static void explain(const char *verb, void *addr, size_t length, uint64_t iova, int access, int err)
+static void explain(struct ibv_context *context, const char *verb, void *addr, size_t length,
+		    uint64_t iova, int access, int err)
 {
-	bool explained = explain_registration(addr, length, iova, access, err);
+	bool explained = explain_registration(context, addr, length, iova, access, err);
 
 	if (!explained && err == EFAULT)
 		xroce_refuse("the %zu bytes at %p are read-only, or are those of a mapped file",
@@ -109,7 +110,7 @@ static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint6
 		withdraw(&refused_write);
 		add_region(mr, pd, addr, length, iova);
 	} else {
-		explain("ibv_reg_mr", addr, length, iova, access, err);
+		explain(pd->context, "ibv_reg_mr", addr, length, iova, access, err);
 	}
 	unlock();
 	return mr;
@@ -135,7 +136,7 @@ static int rereg_mr(struct verbs_mr *verbs, int flags, struct ibv_pd *pd, void *
 		mr->length = length;
 	}
 	if (err)
-		explain("ibv_rereg_mr", moves ? addr : NULL, moves ? length : 0,
+		explain(verbs->mr.context, "ibv_rereg_mr", moves ? addr : NULL, moves ? length : 0,
 			moves ? (uintptr_t)addr : 0, access, err);
 	unlock();
 	if (err)

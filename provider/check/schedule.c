@@ -175,7 +175,7 @@ static bool let_split(struct request *send)
 	const struct checked_qp *qp = send->qp;
 
 	return !send->split && !send->overtaken && send->length > TAIL_BYTES &&
-	       !qp->tail_in_flight && qp->size < qp->device_sq.entries &&
+	       !qp->tail_in_flight && qp->size < qp->device_sq.depth &&
 	       (!send->num_spans || send->spans[send->num_spans - 1].sge.length >= TAIL_BYTES) &&
 	       is_relaxed_write(send) && be_awkward(send) && will_succeed(send);
 }

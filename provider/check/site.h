@@ -12,6 +12,7 @@ struct site {
 	uint64_t calls;
 	uint64_t hold;		/* see schedule.c */
 	bool retries_posts;	/* it has met a full send queue, and has dealt with that */
+	uint32_t id;		/* see victim.c */
 	uint32_t depth;
 	uint64_t frames[CHECK_MAX_FRAMES];
 };

@@ -146,9 +146,11 @@ hosts_settled() {
 	hosts_ready && [[ $(on a ip -brief link show up; on b ip -brief link show up) != *DOWN* ]]
 }
 
+# add_devices [like PROFILE] [SETTING VALUE]...
+# shellcheck disable=SC2120 # Other files pass them.
 add_devices() {
-	on a xroce add xr_a a1 a2
-	on b xroce add xr_b b1 b2
+	on a xroce add xr_a a1 a2 "$@"
+	on b xroce add xr_b b1 b2 "$@"
 	until_true 20 hosts_settled
 }
 

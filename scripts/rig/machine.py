@@ -85,7 +85,7 @@ class Machine:
                 await self.run('scripts/in-guest/set-up', plan.layout.value,
                                f'{self.number if self.switches else plan.hosts}',
                                plan.link.netem(), f'{plan.link.bits_per_second}',
-                               'pcap' * plan.pcap, plan.backup,
+                               'pcap' * plan.pcap, plan.backup, plan.profile,
                                seconds=BOOT_SECONDS + SECONDS_PER_HOST * plan.hosts)
 
     def power_off(self) -> None:

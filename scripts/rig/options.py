@@ -127,6 +127,8 @@ def add_guest_options(parser: Parser) -> list[argparse.Action]:
         add('--nic', choices=NICS, help="the machines' network cards (virtio)"),
         add('--link', type=link, metavar='SETTINGS',
             help='any of rate=100mbit,delay=5ms,loss=1%%, for each direction'),
+        add('--like', metavar='PROFILE', help="give the devices an adapter's limits, or a file's"),
+        add('--set', action='append', metavar='SETTING=VALUE', help='change one of those'),
         add('--backup', action='store_true', help='give each host an automatic backup'),
         add('--balance', action='store_true', help='the same, with load on both rails'),
         add('--pcap', action='store_true', help='leave captures among the results'),

@@ -50,6 +50,7 @@ class Plan:
     link: Link = field(default_factory=Link)
     pcap: bool = False
     backup: str = ''    # what follows the device in `xroce backup add`
+    profile: str = ''   # what follows the interfaces in `xroce add`
     append: str = ''
     kept: bool = False
 

@@ -44,6 +44,18 @@ def layout_of(asked: argparse.Namespace) -> tuple[Layout, int]:
     return (Layout.CABLES, 2) if asked.two_hosts else (Layout.SINGLE, 0)
 
 
+def profile_of(asked: argparse.Namespace) -> str:
+    """Has the tool read the profile here, so that a wrong one boots no guest."""
+    if asked.like is None and not asked.set:
+        return ''
+    like = 'xroce' if asked.like is None else asked.like
+    read = subprocess.run([BUILD / 'xroce', 'profile', like, *(asked.set or [])],
+                          stdout=subprocess.PIPE, text=True)
+    if read.returncode:
+        sys.exit(FAILED)
+    return ' '.join(read.stdout.split())
+
+
 def prepare(asked: argparse.Namespace) -> Plan:
     """Builds what the guest needs."""
     results = make_results(asked.results or BUILD / 'run')
@@ -60,7 +72,7 @@ def prepare(asked: argparse.Namespace) -> Plan:
     backup = 'auto balance' if asked.balance else 'auto' * asked.backup
     return Plan(flavour_of(kernel), results, layout, hosts, asked.cpus or 2, asked.memory or 0,
                 asked.nic or 'virtio', asked.link or Link(), asked.pcap, backup,
-                kept=bool(asked.start))
+                profile_of(asked), kept=bool(asked.start))
 
 
 def environment_for(job: client.Job, user: pwd.struct_passwd, results: str) -> dict[str, str]:

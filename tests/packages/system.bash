@@ -36,7 +36,7 @@ try_system() {
 		\$(pkg-config --cflags --libs libxroce librdmacm)"
 	echo "$2" | as_root tee "$ROOT/root/remove"
 	enter "$ROOT" sh -ec 'mkdir /etc/xroce
-		printf "DEVICE=xr0\nMORE_PORTS=eth1\nBACKUP=auto balance\n" >/etc/xroce/eth0.conf
+		printf "DEVICE=xr0\nMORE_PORTS=eth1\nPROFILE=speed 25\nBACKUP=auto balance\n" >/etc/xroce/eth0.conf
 		systemctl enable xroce@eth0'
 	as_root tee "$ROOT/etc/systemd/system/try.service" <<-EOF
 		[Unit]

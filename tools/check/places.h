@@ -23,6 +23,7 @@ struct place {
 	uint32_t seed;
 	bool ignored;
 	bool printed;
+	bool without_failure;	/* it also comes when --fail-each fails no call */
 	const uint64_t *count;
 };
 

@@ -8,6 +8,7 @@
 #include "../fail.h"
 #include "../json.h"
 #include "../system.h"
+#include "../text.h"
 #include "print.h"
 
 /* Paths and names come from the program's files, and must not steer a terminal. */
@@ -63,6 +64,60 @@ void print_finding(const struct place *place)
 	fflush(stderr);
 }
 
+static const char * const reactions[] = {
+	[NOT_TRIED] = "not-tried", [NOT_REACHED] = "not-reached", [COPED] = "coped",
+	[WENT_ON] = "went-on", [CRASHED] = "crashed", [HUNG] = "hung",
+};
+
+static char *place_of(const struct stack *stack)
+{
+	return stack->depth ? format(" at %s", position_of(stack->frames)) : "";
+}
+
+void print_reaction(const struct call *call, double seconds)
+{
+	fprintf(stderr, "\nxroce check: %s after %s() failed with %s\n  ", reactions[call->reaction],
+		tame(call->text), errno_name(call->err));
+	if (call->reaction == CRASHED)
+		fprintf(stderr, "The process %sgot SIG%s.\n",
+			call->at_null ? "used a null pointer, and " : "",
+			sigabbrev_np(call->signal) ?: "?");
+	else if (call->reaction == HUNG)
+		fprintf(stderr, "The process was still running %.0f s later.\n", seconds);
+	else
+		fprintf(stderr, "The process went on to the finding %s%s: %s\n",
+			call->mistake->kind->name, place_of(call->mistake->stacks),
+			call->mistake->text);
+	print_stack(&call->stack);
+	fprintf(stderr, "  To see it again: xroce check --fail %08x -- PROGRAM\n\n", call->id);
+	fflush(stderr);
+}
+
+static void print_calls(void)
+{
+	size_t counts[HUNG + 1] = {};
+
+	for (size_t i = 0; i < limit_calls.count; i++)
+		fprintf(stderr, "  A call%s has run into a limit: %s\n",
+			place_of(&limit_calls.call[i].stack), tame(limit_calls.call[i].text));
+	for (size_t i = 0; i < control_calls.count; i++)
+		counts[control_calls.call[i].reaction]++;
+	if (counts[NOT_TRIED] == control_calls.count)
+		return;
+	fprintf(stderr, "xroce check: of %zu control calls that were made to fail, %zu coped, %zu crashed, %zu hung and %zu went on\n",
+		control_calls.count - counts[NOT_TRIED] - counts[NOT_REACHED], counts[COPED],
+		counts[CRASHED], counts[HUNG], counts[WENT_ON]);
+	for (size_t i = 0; i < control_calls.count; i++) {
+		const struct call *call = &control_calls.call[i];
+
+		if (is_mishandled(call) || call->reaction == NOT_REACHED)
+			fprintf(stderr, "  %08x %-11s %s()%s\n", call->id,
+				reactions[call->reaction], tame(call->text), place_of(&call->stack));
+	}
+	if (control_calls.count == CHECK_MAX_PLACES)
+		fprintf(stderr, "  No more than the first %d are tried.\n", CHECK_MAX_PLACES);
+}
+
 /* A process may have been killed between its finding and the count. */
 static uint64_t count_of(const struct place *place)
 {
@@ -107,22 +162,20 @@ void print_summary(const struct check_run *run, const struct outcome *outcomes, 
 	for (const struct place *place = places; place < places + num_places; place++) {
 		if (!place->printed)
 			continue;
-		fprintf(stderr, "  %s", place->kind->name);
-		if (place->stacks[0].depth)
-			fprintf(stderr, " at %s", position_of(place->stacks[0].frames));
-		fprintf(stderr, ", %" PRIu64 " time%s\n", count_of(place),
-			PLURAL(count_of(place), "s"));
+		fprintf(stderr, "  %s%s, %" PRIu64 " time%s\n", place->kind->name,
+			place_of(place->stacks), count_of(place), PLURAL(count_of(place), "s"));
 	}
 	for (size_t i = 0; i < num_runs; i++)
 		if (outcomes[i].status && outcomes[i].status != CHECK_EXIT_STATUS)
 			fprintf(stderr, "  With seed %u, the program ended with status %d\n",
 				outcomes[i].seed, outcomes[i].status);
+	print_calls();
 	fflush(stderr);
 }
 
-static void stack_json(const struct stack *stack)
+static void stack_json(const char *key, const struct stack *stack)
 {
-	json_open(NULL, '{');
+	json_open(key, '{');
 	json_text("what", stack->what);
 	json_open("frames", '[');
 	for (const struct frame *frame = stack->frames; frame < stack->frames + stack->depth;
@@ -157,9 +210,38 @@ static void finding_json(const struct place *place)
 	json_text("comm", place->program);
 	json_open("calls", '[');
 	for (size_t i = 0; i < place->num_stacks; i++)
-		stack_json(&place->stacks[i]);
+		stack_json(NULL, &place->stacks[i]);
 	json_close(']');
 	json_close('}');
+}
+
+static void calls_json(void)
+{
+	json_open("limits", '[');
+	for (size_t i = 0; i < limit_calls.count; i++) {
+		json_open(NULL, '{');
+		json_text("message", limit_calls.call[i].text);
+		stack_json("call", &limit_calls.call[i].stack);
+		json_close('}');
+	}
+	json_close(']');
+	json_open("failures", '[');
+	for (size_t i = 0; i < control_calls.count; i++) {
+		const struct call *call = &control_calls.call[i];
+
+		json_open(NULL, '{');
+		json_text("id", format("%08x", call->id));
+		json_text("verb", call->text);
+		json_text("errno", errno_name(call->err));
+		json_text("reaction", reactions[call->reaction]);
+		if (call->signal)
+			json_number("signal", call->signal);
+		if (call->mistake)
+			json_text("finding", call->mistake->kind->name);
+		stack_json("call", &call->stack);
+		json_close('}');
+	}
+	json_close(']');
 }
 
 void print_json(const struct check_run *run, const struct outcome *outcomes, size_t num_runs)
@@ -170,6 +252,7 @@ void print_json(const struct check_run *run, const struct outcome *outcomes, siz
 		if (place->printed)
 			finding_json(place);
 	json_close(']');
+	calls_json();
 	json_number("ignored", count_places(true));
 	json_number("processes", run->processes);
 	json_number("requests", run->requests);

@@ -3,7 +3,7 @@
 #ifndef XROCE_TOOLS_CHECK_PRINT_H
 #define XROCE_TOOLS_CHECK_PRINT_H
 
-#include "places.h"
+#include "calls.h"
 
 struct outcome {
 	uint32_t seed;
@@ -13,6 +13,8 @@ struct outcome {
 /* Returns FILE:LINE, or else MODULE+OFFSET. The caller frees it. */
 char *position_of(const struct frame *frame);
 void print_finding(const struct place *place);
+/* Says how a process has mishandled its failed @call, after at most @seconds. */
+void print_reaction(const struct call *call, double seconds);
 void print_summary(const struct check_run *run, const struct outcome *outcomes, size_t num_runs);
 void print_json(const struct check_run *run, const struct outcome *outcomes, size_t num_runs);
 

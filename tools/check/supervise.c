@@ -17,12 +17,11 @@
 
 #include "../args.h"
 #include "../system.h"
-#include "places.h"
+#include "calls.h"
 #include "supervise.h"
 
 /* Processes that outlive the program get this long to end. */
 #define GRACE_MS	5000
-#define TICK_MS		20
 
 static char folder[] = P_tmpdir "/xroce-check.XXXXXX";
 static char *run_path;
@@ -96,7 +95,7 @@ static void take_finding(void)
 {
 	int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 	struct check_finding finding;
-	struct check_answer answer;
+	struct check_answer answer = {};
 	struct ucred sender;
 
 	if (fd < 0)
@@ -105,16 +104,18 @@ static void take_finding(void)
 		   sizeof(struct timeval));
 	if (!getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &sender, &(socklen_t){ sizeof(sender) }) &&
 	    recv(fd, &finding, sizeof(finding), 0) == sizeof(finding) &&
-	    finding.secret == run->secret && finding.kind < NUM_FINDING_KINDS &&
+	    finding.secret == run->secret && finding.kind <= CONTROL_CALL &&
 	    finding.num_calls <= CHECK_MAX_CALLS) {
-		answer = add_finding(run, sender.pid, &finding);
+		if (finding.kind < NUM_FINDING_KINDS)
+			answer = add_finding(run, sender.pid, &finding);
+		else
+			add_call(run, sender.pid, &finding);
 		send(fd, &answer, sizeof(answer), MSG_NOSIGNAL);
 	}
 	close(fd);
 }
 
-/* Waits for a finding or a signal, and passes that to @child unless it is 0. */
-static void serve(pid_t child, int timeout, bool *interrupted)
+void serve(pid_t child, int timeout, bool *interrupted)
 {
 	struct pollfd fds[] = { { listener, POLLIN, 0 }, { signals, POLLIN, 0 } };
 	struct signalfd_siginfo info;
@@ -130,7 +131,7 @@ static void serve(pid_t child, int timeout, bool *interrupted)
 		kill(child, info.ssi_signo);
 }
 
-static pid_t spawn(char **command)
+pid_t spawn(char **command, bool quiet)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
@@ -138,6 +139,8 @@ static pid_t spawn(char **command)
 	int err;
 
 	posix_spawn_file_actions_init(&actions);
+	for (int fd = 0; quiet && fd <= STDERR_FILENO; fd++)
+		posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
 	if (options.json)
 		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 	posix_spawnattr_init(&attributes);
@@ -157,9 +160,14 @@ static bool all_have_ended(void)
 	return !flock(run_fd, LOCK_EX | LOCK_NB) && !flock(run_fd, LOCK_UN);
 }
 
+int shell_status(int status)
+{
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 int supervise(char **command, bool *interrupted)
 {
-	pid_t child = spawn(command);
+	pid_t child = spawn(command, false);
 	int status, waited = 0;
 
 	while (waitpid(child, &status, WNOHANG) != child)
@@ -170,5 +178,5 @@ int supervise(char **command, bool *interrupted)
 		fputs("xroce check: a process is still running, and may yet go wrong\n",
 		      stderr);
 	settle_findings(run);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	return shell_status(status);
 }

@@ -1,24 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <errno.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "../fail.h"
 #include "../system.h"
+#include "../text.h"
 #include "catalog.h"
 #include "suppress.h"
-
-#define BLANKS		" \t"
-#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
-#define NO_BREAK_SPACE	"\xc2\xa0"
-#define MAX_FILE_SIZE	(1024 * 1024)
 
 static struct rule {
 	uint64_t kinds;		/* a bit for each */
 	const char *pattern;	/* NULL for any place */
 } *rules;
 static size_t num_rules;
+static uint64_t excuses;
 
 static void add_rule(char *name, const char *pattern, const char *where)
 {
@@ -45,25 +40,6 @@ void ignore_names(const char *names)
 			add_rule(name, "", "");
 }
 
-static char *trim(char *text)
-{
-	char *end = strchr(text += strspn(text, BLANKS), '\0');
-
-	while (end > text && strchr(BLANKS, end[-1]))
-		*--end = '\0';
-	return text;
-}
-
-static void cut_comment(char *line)
-{
-	for (char *c = line; (c = strchr(c, '#')); c++) {
-		if (c == line || strchr(BLANKS, c[-1])) {
-			*c = '\0';
-			return;
-		}
-	}
-}
-
 /* People write a function as f() or in quotes. */
 static char *bare(char *pattern)
 {
@@ -79,46 +55,22 @@ static char *bare(char *pattern)
 	return pattern;
 }
 
-static void read_line(char *line, const char *where)
-{
-	char *name;
-
-	for (char *c = line; (c = strstr(c, NO_BREAK_SPACE));)
-		memset(c, ' ', strlen(NO_BREAK_SPACE));
-	cut_comment(line);
-	line = trim(line);
-	if (!*line)
-		return;
-	name = strsep(&line, BLANKS ":");
-	add_rule(name, line ? bare(trim(line + strspn(line, BLANKS ":"))) : "", where);
-}
-
 void read_suppressions(const char *path)
 {
-	char *text = resize(NULL, MAX_FILE_SIZE + 1, 1);
-	FILE *file = fopen(path, "re");
-	size_t size = file ? fread(text, 1, MAX_FILE_SIZE + 1, file) : 0;
+	char **lines = read_lines(path, "a suppression file");
 
-	if (!file || ferror(file))
-		args_fail("cannot read %s: %s", path, strerror(errno));
-	fclose(file);
-	if (size > MAX_FILE_SIZE)
-		args_fail("%s is longer than a suppression file may be, which is 1 MiB", path);
-	if (memchr(text, '\0', size))
-		args_fail("%s is not plain text: if it is in UTF-16, save it as UTF-8", path);
-	text[size] = '\0';
+	for (size_t i = 0; lines[i]; i++) {
+		char *line = lines[i], *name = strsep(&line, BLANKS ":");
 
-	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		text += strlen(BYTE_ORDER_MARK);
-	for (unsigned int number = 1; *text; number++) {
-		char *line = text, *end = text + strcspn(text, "\r\n");
-		char *where = format("%s:%u: ", path, number);
-
-		text = end + (strncmp(end, "\r\n", 2) ? !!*end : 2);
-		*end = '\0';
-		read_line(line, where);
-		free(where);
+		if (*name || line)
+			add_rule(name, line ? bare(trim(line + strspn(line, BLANKS ":"))) : "",
+				 format("%s:%zu: ", path, i + 1));
 	}
+}
+
+void excuse(enum finding_kind kind, bool excused)
+{
+	excuses = (excuses & ~(1ULL << kind)) | (uint64_t)excused << kind;
 }
 
 /* A path matches as a whole, or from any slash on. */
@@ -157,5 +109,5 @@ bool is_suppressed(enum finding_kind kind, const struct stack *stacks, size_t co
 				if (frame_matches(rule->pattern, &stack->frames[i]))
 					return true;
 	}
-	return false;
+	return excuses >> kind & 1;
 }

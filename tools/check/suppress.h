@@ -11,6 +11,8 @@
 void ignore_names(const char *names);
 void read_suppressions(const char *path);
 
+/* Leaves a kind out, or no longer, apart from what the user has asked for. */
+void excuse(enum finding_kind kind, bool excused);
 bool is_suppressed(enum finding_kind kind, const struct stack *stacks, size_t count);
 
 #endif

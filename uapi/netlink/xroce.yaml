@@ -22,7 +22,12 @@ definitions:
   - type: enum
     name: action
     name-prefix: xroce-action-
-    entries: [none, drop, duplicate, delay, corrupt, rnr, cut, mark]
+    entries: [none, drop, duplicate, delay, corrupt, rnr, cut, mark, refuse, complete, speed]
+  - type: enum
+    name: operation
+    name-prefix: xroce-operation-
+    entries: [any, send, write, read, atomic, atomic-write, flush, ack, read-response, atomic-ack,
+              cnp]
 
 attribute-sets:
   - name: xroce
@@ -62,7 +67,7 @@ attribute-sets:
         type: nest
         nested-attributes: fields
         doc: A port's counters that are not 0.
-      - {name: pid, type: u32, doc: The owner if it is a process that the reader can see.}
+      - {name: pid, type: u32, doc: A rule's process or an owner that the reader can see.}
       - {name: module, type: string, doc: The owner if it is the kernel.}
       - name: openers
         type: binary
@@ -81,6 +86,17 @@ attribute-sets:
       - {name: delay, type: u32, doc: In microseconds up to max-delay.}
       - {name: auto, type: flag, doc: The backup is for all peers and finds its paths itself.}
       - {name: balance, type: flag, doc: The backup spreads connections over its paths.}
+      - name: profile
+        type: binary
+        checks: {min-len: 32}
+        doc: A struct xroce_profile of rdma/xroce-profile.h. A shorter one gets the defaults.
+      - {name: label, type: string, doc: That of a QP which need not exist yet.}
+      - {name: operation, type: u32, enum: operation}
+      - {name: opcode, type: u32, checks: {max: 255}, doc: The first byte of the BTH.}
+      - {name: verb, type: u32, doc: An enum xroce_verb of rdma/xroce-inject.h.}
+      - {name: errno, type: u32, checks: {min: 1, max: 255}}
+      - {name: status, type: u32, doc: One of the completion statuses of rdma/xroce-inject.h.}
+      - {name: speed, type: u32, doc: In Mbit/s.}
   - name: fields
     name-prefix: rdma-nldev-attr-driver-
     doc: |
@@ -101,7 +117,7 @@ operations:
       attribute-set: xroce
       flags: [admin-perm]
       do:
-        request: {attributes: [device, interface]}
+        request: {attributes: [device, interface, profile]}
     - name: port-set
       doc: Take a port down, or let it follow its interface again.
       attribute-set: xroce
@@ -172,13 +188,15 @@ operations:
         attributes: [lost]
     - name: fault-add
       doc: |
-        Add an injection rule, in place of any with the same action, port, QP and direction.
-        Only device and action are needed.
+        Add an injection rule, in place of any that does the same to the same packets, calls or
+        requests. Besides device and action, a delay needs delay, a refusal verb and errno, a
+        completion status, and a speed speed.
       attribute-set: xroce
       flags: [admin-perm]
       do:
         request:
-          attributes: [device, action, port, qpn, inbound, after, count, share, seed, delay]
+          attributes: [device, action, port, qpn, label, pid, inbound, operation, opcode, peer,
+                       after, count, share, seed, delay, verb, errno, status, speed]
     - name: fail
       doc: Make one QP, CQ or SRQ fail, or the device if none is named.
       attribute-set: xroce
@@ -187,12 +205,12 @@ operations:
         request: {attributes: [device, qpn, cqn, srqn]}
     - name: fault-clear
       doc: |
-        Remove the injection rules that have this port and QP. With neither, remove all, release
-        the delayed packets, and revive a failed device.
+        Remove the injection rules that have this port, QP, label and process. Without any, remove
+        all, release the delayed packets, and revive a failed device.
       attribute-set: xroce
       flags: [admin-perm]
       do:
-        request: {attributes: [device, port, qpn]}
+        request: {attributes: [device, port, qpn, label, pid]}
     - name: fault-get
       doc: Dump only a device and its injection rules.
       attribute-set: xroce

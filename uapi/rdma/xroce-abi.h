@@ -11,8 +11,20 @@
 #include <rdma/ib_user_ioctl_cmds.h>
 #include <rdma/ib_user_verbs.h>
 
+#include "xroce-profile.h"
+
 #define XROCE_ABI_VERSION	2
 #define XROCE_DRIVER_ID		0x7872
+
+/* Each context can map this for reading, at offset 0. The kernel changes it at any time. */
+struct xroce_device_page {
+	/* By enum xroce_verb: a rule may fail its calls, so each must ask XROCE_METHOD_INJECT. */
+	__u8 injected[64];
+	/* Grows whenever an object is refused because the device has no more of its kind. */
+	__u32 exhaustions;
+	__u32 reserved[15];
+	struct xroce_profile profile;
+};
 
 enum xroce_ring_flags {
 	/* The QP's state allows posting. */
@@ -39,6 +51,7 @@ enum xroce_ring_wake {
  * @wake: &enum xroce_ring_wake, set by a consumer that wants to hear of the
  *	next entry: through %XROCE_METHOD_DOORBELL if it is the kernel, and
  *	through a completion event if it is the process
+ * @depth: how many entries the ring may hold, which is at most all of them
  * @reserved2: for later use
  *
  * A consumer sets @wake and then reads @producer; a producer advances
@@ -51,7 +64,8 @@ struct xroce_ring_header {
 	__u32 reserved1[15];
 	__u32 flags;
 	__u32 wake;
-	__u32 reserved2[30];
+	__u32 depth;
+	__u32 reserved2[29];
 };
 
 /* Where to mmap() a ring. @entries is a power of two, or 0 if there is no ring. */
@@ -243,6 +257,11 @@ enum xroce_methods {
 	 * then the core has taken the MR out of its dumps for good.
 	 */
 	XROCE_METHOD_CHECK_UNBOUND,
+	/*
+	 * Offers the injection rules a call of the verb XROCE_ATTR_NUMBER, on XROCE_ATTR_QP if
+	 * given. Writes to XROCE_ATTR_ERRNO how the call is to fail, or 0.
+	 */
+	XROCE_METHOD_INJECT,
 };
 
 /* The methods of XROCE_OBJECT_CHECK, which serve `xroce check`. */
@@ -275,6 +294,7 @@ enum xroce_method_attrs {
 	XROCE_ATTR_PEER,	/* struct xroce_peer */
 	XROCE_ATTR_ACCESS,	/* struct xroce_access */
 	XROCE_ATTR_VERDICT,	/* struct xroce_verdict */
+	XROCE_ATTR_ERRNO,	/* __u32 */
 };
 
 /* Printable ASCII without quotes, and then zeros: at least one. */

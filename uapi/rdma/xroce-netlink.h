@@ -10,7 +10,7 @@
 
 enum xroce_genl_command {
 	XROCE_CMD_UNSPEC,
-	/* XROCE_A_DEVICE, and one XROCE_A_INTERFACE for each port, in order. */
+	/* XROCE_A_DEVICE, and one XROCE_A_INTERFACE for each port, in order. Perhaps PROFILE. */
 	XROCE_CMD_ADD,
 
 	/* The rest need XROCE_A_DEVICE, and the attributes that they name. */
@@ -36,15 +36,14 @@ enum xroce_genl_command {
 	/* The last message to a watcher: its device or the module has gone. It has LOST. */
 	XROCE_CMD_WATCH_END,
 	/*
-	 * Adds an injection rule: ACTION, and perhaps PORT, QPN, INBOUND, AFTER, COUNT, SHARE, SEED
-	 * and DELAY. It replaces a rule of the same action, port, QP and direction.
+	 * Adds an injection rule: ACTION and what that needs. PORT, QPN, LABEL and PID are its
+	 * target. INBOUND, OPERATION, OPCODE and PEER narrow that, and AFTER, COUNT, SHARE and SEED
+	 * say when it hits. It replaces a rule that differs only in those four, or in its value.
 	 */
 	XROCE_CMD_FAULT_ADD,
 	/* At most one of QPN, CQN and SRQN. Without any, the device fails. */
 	XROCE_CMD_FAIL,
-	/*
-	 * Removes the rules with this PORT and QPN. With neither, it removes all, and undoes FAIL.
-	 */
+	/* Removes the rules with this target. Without any, it removes all, and undoes FAIL. */
 	XROCE_CMD_FAULT_CLEAR,
 	XROCE_CMD_FAULT_GET,	/* the part of STATUS_GET with the device and its rules */
 };
@@ -68,11 +67,29 @@ enum xroce_action {
 	XROCE_ACTION_NONE,
 	XROCE_ACTION_DROP,
 	XROCE_ACTION_DUPLICATE,
-	XROCE_ACTION_DELAY,
+	XROCE_ACTION_DELAY,	/* needs DELAY */
 	XROCE_ACTION_CORRUPT,
 	XROCE_ACTION_RNR,
 	XROCE_ACTION_CUT,
 	XROCE_ACTION_MARK,
+	XROCE_ACTION_REFUSE,	/* a call of VERB fails with ERRNO */
+	XROCE_ACTION_COMPLETE,	/* a send, or with INBOUND a receive, completes with STATUS */
+	XROCE_ACTION_SPEED,	/* the port reports SPEED */
+};
+
+/* The opcodes of one operation, on any transport. */
+enum xroce_operation {
+	XROCE_OPERATION_ANY,
+	XROCE_OPERATION_SEND,
+	XROCE_OPERATION_WRITE,
+	XROCE_OPERATION_READ,
+	XROCE_OPERATION_ATOMIC,
+	XROCE_OPERATION_ATOMIC_WRITE,
+	XROCE_OPERATION_FLUSH,
+	XROCE_OPERATION_ACK,
+	XROCE_OPERATION_READ_RESPONSE,
+	XROCE_OPERATION_ATOMIC_ACK,
+	XROCE_OPERATION_CNP,
 };
 
 #define XROCE_SHARE_ALL		1000000
@@ -95,7 +112,7 @@ enum xroce_genl_attr {
 	XROCE_A_NUMBER,		/* u32 */
 	XROCE_A_DETAILS,	/* names and values, as in RDMA_NLDEV_ATTR_DRIVER */
 	XROCE_A_COUNTERS,	/* encoded as DETAILS: a port's counters that are not 0 */
-	XROCE_A_PID,		/* u32: the owner, if it is a process that the reader can see */
+	XROCE_A_PID,		/* u32: a rule's process, or an owner that the reader can see */
 	XROCE_A_MODULE,		/* string: the owner, if it is the kernel */
 	XROCE_A_OPENERS,	/* an array of u32: PIDs that have an XRC target or domain open */
 	XROCE_A_TIME,		/* u64: CLOCK_REALTIME, in nanoseconds */
@@ -111,6 +128,14 @@ enum xroce_genl_attr {
 	XROCE_A_DELAY,		/* u32: microseconds */
 	XROCE_A_AUTO,		/* flag: the backup is for all peers, and has no addresses */
 	XROCE_A_BALANCE,	/* flag: the backup spreads connections over its paths */
+	XROCE_A_PROFILE,	/* struct xroce_profile; a shorter one gets the defaults */
+	XROCE_A_LABEL,		/* string: that of a QP, which need not exist yet */
+	XROCE_A_OPERATION,	/* u32: enum xroce_operation */
+	XROCE_A_OPCODE,		/* u32: the first byte of the BTH */
+	XROCE_A_VERB,		/* u32: enum xroce_verb */
+	XROCE_A_ERRNO,		/* u32 */
+	XROCE_A_STATUS,		/* u32: enum ib_wc_status */
+	XROCE_A_SPEED,		/* u32: Mbit/s */
 
 	__XROCE_A_MAX,
 	XROCE_A_MAX = __XROCE_A_MAX - 1

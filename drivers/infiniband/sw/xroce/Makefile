@@ -8,12 +8,12 @@ ccflags-y += -I$(src)
 # The folders, from top to bottom. Calls and includes go only downwards.
 xroce-y := main.o
 xroce-y += $(addprefix verbs/, ah.o check.o context.o cq.o device.o ioctl.o modify.o mr.o mw.o \
-			       port.o qp.o resize.o srq.o)
-xroce-y += $(addprefix netlink/, family.o inject.o path.o port.o status.o watch.o)
+			       port.o qp.o query.o resize.o srq.o)
+xroce-y += $(addprefix netlink/, fail.o family.o path.o port.o rule.o status.o watch.o)
 xroce-y += $(addprefix observe/, access.o describe.o details.o dump.o peer.o pma.o stats.o)
-xroce-y += $(addprefix inject/, delay.o failure.o injector.o rule.o)
-xroce-y += $(addprefix port/, backup.o container.o gid.o loopback.o multicast.o port.o rescan.o \
-			      state.o upper.o)
+xroce-y += $(addprefix inject/, delay.o failure.o injector.o packet.o rule.o)
+xroce-y += $(addprefix port/, backup.o container.o gid.o loopback.o multicast.o parent.o port.o \
+			      rescan.o state.o upper.o)
 xroce-y += $(addprefix net/, address.o backlog.o backup.o cpu.o detour.o discover.o dmac.o group.o \
 			     heartbeat.o peer.o routing.o runner.o rx.o socket.o tx.o udp_gso.o \
 			     vlan.o)
@@ -22,8 +22,8 @@ xroce-y += $(addprefix transport/, apm.o association.o attr.o backup.o batch.o c
 				   datagram.o ecn.o failover.o macroflow.o monitor.o probe.o qp.o \
 				   recv_target.o reorder.o requester.o resp_res.o responder.o \
 				   retry.o rtt.o stall.o transport.o window.o)
-xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o limits.o mr.o mw.o names.o report.o \
-				restrack.o ring.o rq.o sgl.o sq.o table.o)
+xroce-y += $(addprefix object/, cq.o event.o frwr.o hca.o mr.o mw.o names.o profile.o report.o \
+				restrack.o ring.o rounding.o rq.o sgl.o sq.o table.o)
 xroce-y += $(addprefix wire/, copy.o crc.o frame.o header.o heartbeat.o icrc.o opcode.o packet.o \
 			      race.o tx_pool.o)
 

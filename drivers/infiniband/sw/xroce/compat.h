@@ -37,6 +37,7 @@ static inline size_t list_count_nodes(const struct list_head *head)
 
 #ifndef HAVE_VM_FLAGS_SET
 #define vm_flags_set(vma, flags)	((vma)->vm_flags |= (flags))
+#define vm_flags_clear(vma, flags)	((vma)->vm_flags &= ~(flags))
 #endif
 
 #ifdef HAVE_GUP_VMAS
@@ -216,6 +217,12 @@ static inline void roce_del_all_netdev_gids(struct ib_device *ibdev, u32 num,
 #define IF_REPORT_PORT_EVENT(...)	__VA_ARGS__
 #else
 #define IF_REPORT_PORT_EVENT(...)
+#endif
+
+#ifdef HAVE_SPEED_EVENT
+#define IF_SPEED_EVENT(...)		__VA_ARGS__
+#else
+#define IF_SPEED_EVENT(...)
 #endif
 
 #ifdef HAVE_COUNTER_INIT

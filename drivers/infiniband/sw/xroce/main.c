@@ -17,7 +17,7 @@
 static int newlink(const char *name, struct net_device *netdev)
 {
 	struct netlink_ext_ack extack = {};
-	int err = xroce_device_add(name, &netdev, 1, &extack);
+	int err = xroce_device_add(name, &netdev, 1, &xroce_default_profile, &extack);
 
 	if (err && extack._msg)
 		pr_err("cannot add a link on %s: %s\n", netdev->name, extack._msg);

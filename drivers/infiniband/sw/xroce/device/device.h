@@ -17,6 +17,7 @@ struct xroce_port {
 	struct xroce_dev *dev;
 	u8 num;
 	bool disabled;				/* set by `xroce port down`; READ_ONCE() */
+	u32 speed;				/* a rule's Mbit/s, or 0; READ_ONCE() */
 	u32 changes;				/* counts state changes; odd while active */
 	u32 announced;				/* changes that @announce has sent events for */
 	struct work_struct announce;
@@ -53,7 +54,7 @@ struct xroce_dev {
 	struct list_head link;
 	struct xroce_port ports[XROCE_MAX_PORTS];
 	u32 num_groups;				/* multicast groups; RTNL guards it */
-	const struct xroce_packet_hook *hook;	/* NULL without injection rules; READ_ONCE() */
+	const struct xroce_packet_hook *hook;	/* NULL without rules for packets; READ_ONCE() */
 	struct xroce_injector *injector;
 	struct xroce_counter_sets counter_sets;
 	struct list_head backup_rules;		/* see net/backup.h */

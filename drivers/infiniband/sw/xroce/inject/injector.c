@@ -1,196 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "inject/injector.h"
-#include "net/address.h"
-#include "net/hook.h"
-#include "net/rx.h"
-#include "net/tx.h"
+#include "inject/packet.h"
 
-static noinline_for_stack enum xroce_counter send_marked(const struct xroce_tx *tx,
-							 const struct xroce_tx_desc *desc)
+struct xroce_inject_target xroce_inject_identify(const struct xroce_runner *runner, u32 qpn)
 {
-	struct xroce_flow flow = *tx->flow;
-	struct xroce_tx marked = *tx;
+	struct xroce_inject_target target = { .qpn = qpn };
 
-	marked.flow = &flow;
-	xroce_ecn_set(&flow, INET_ECN_CE);
-	xroce_ecn_set(&marked.peer_flow, INET_ECN_CE);
-	return xroce_tx_packet(&marked, desc, false);
-}
-
-static enum xroce_counter inject_tx(const struct xroce_tx *tx, const struct xroce_tx_desc *desc)
-{
-	struct xroce_delayed_packet packet = { *tx->flow, tx->qpn, false, *desc };
-	struct xroce_injector *injector = tx->dev->injector;
-	enum xroce_action action;
-	u32 delay;
-
-	action = xroce_inject_pick(&injector->rules, tx->flow, tx->qpn, false, &delay);
-	if (action)
-		xroce_tx_count(tx, XROCE_INJECTED_FAULTS);
-
-	switch (action) {
-	case XROCE_ACTION_NONE:
-		return xroce_tx_packet(tx, desc, false);
-	case XROCE_ACTION_CORRUPT:
-		return xroce_tx_packet(tx, desc, true);
-	case XROCE_ACTION_MARK:
-		return send_marked(tx, desc);
-	case XROCE_ACTION_DUPLICATE:
-		xroce_tx_packet(tx, desc, false);
-		return xroce_tx_packet(tx, desc, false);
-	case XROCE_ACTION_DELAY:
-		if (xroce_delay_add(&injector->delayed, &packet, delay))
-			return XROCE_TX_SENT;
-		break;
-	default:
-		break;
+	if (runner) {
+		target.label = xroce_label_get(&runner->qp.restrack);
+		target.pid = runner->maker;
 	}
-	xroce_tx_account(tx, desc, 1, XROCE_TX_INJECTED_DROP);
-	return XROCE_TX_INJECTED_DROP;
+	return target;
 }
 
-/* An RNR rule hits only a request that needs a receive WQE, which takes the QP's lock to tell. */
-static enum xroce_counter receive_or_rnr(struct xroce_qp *qp, const struct xroce_packet *pkt,
-					 u64 now)
+int xroce_inject_call(struct xroce_dev *dev, enum xroce_verb verb,
+		      const struct xroce_runner *runner)
+{
+	struct xroce_inject_subject call = {
+		.actions = BIT(XROCE_ACTION_REFUSE),
+		.of = xroce_inject_identify(runner, runner ? xroce_runner_qpn(runner) : 0),
+		.verb = verb,
+	};
+	u32 errno;
+
+	call.of.pid = in_task() ? task_tgid(current) : NULL;
+	return xroce_inject_pick(&dev->injector->rules, &call, &errno) ? -errno : 0;
+}
+
+static enum ib_wc_status inject_status(const struct xroce_qp *qp, u32 traits)
 {
 	const struct xroce_runner *runner = container_of(qp, struct xroce_runner, qp);
-	enum xroce_counter verdict;
-
-	if (xroce_responder_needs_recv(qp, &pkt->hdr) &&
-	    xroce_inject_pick_rnr(&runner->dev->injector->rules, pkt->flow, runner->number)) {
-		xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
-		qp->resp.force_rnr = true;
-	}
-	verdict = xroce_transport_receive(qp, pkt, now);
-	qp->resp.force_rnr = false;
-	return verdict;
-}
-
-static void deliver_marked(const struct xroce_rx *rx, struct xroce_packet pkt,
-			   struct xroce_flow *flow)
-{
-	xroce_ecn_set(flow, INET_ECN_CE);
-	pkt.flow = flow;
-	xroce_rx_deliver(rx, &pkt, receive_or_rnr);
-}
-
-/* Returns true if the packet is still to be delivered. */
-static noinline_for_stack bool apply_rx_rules(const struct xroce_rx *rx,
-					      const struct xroce_packet *pkt)
-{
-	struct xroce_delayed_packet packet = { *rx->flow, 0, true, { *pkt->bytes } };
-	struct xroce_injector *injector = rx->port->dev->injector;
-	struct xroce_runner *runner;
-	enum xroce_counter verdict;
-	enum xroce_action action;
-	u32 delay;
-
-	action = xroce_inject_pick(&injector->rules, rx->flow, pkt->hdr.dest_qpn, true, &delay);
-	if (!action)
-		return true;
-	runner = xroce_runner_find(rx->port, pkt->hdr.dest_qpn);
-	xroce_count(&injector->dev->hca, rx->port->num, XROCE_INJECTED_FAULTS, 1);
-	if (runner)
-		xroce_qp_count_own(&runner->qp, XROCE_INJECTED_FAULTS, 1);
-
-	if (action == XROCE_ACTION_DUPLICATE) {
-		xroce_rx_deliver(rx, pkt, receive_or_rnr);
-		return true;
-	}
-	if (action == XROCE_ACTION_MARK) {
-		deliver_marked(rx, *pkt, &packet.flow);
-		return false;
-	}
-	if (action == XROCE_ACTION_DELAY && xroce_delay_add(&injector->delayed, &packet, delay))
-		return false;
-
-	verdict = action == XROCE_ACTION_CORRUPT ? XROCE_RX_BAD_ICRC : XROCE_RX_INJECTED_DROP;
-	if (runner)
-		xroce_qp_count_packet(&runner->qp, verdict, pkt->len + XROCE_ICRC_LEN);
-	xroce_rx_account(rx, &pkt->hdr, pkt->len, verdict);
-	return false;
-}
-
-static void inject_rx(const struct xroce_rx *rx, const struct xroce_packet *pkt)
-{
-	if (apply_rx_rules(rx, pkt))
-		xroce_rx_deliver(rx, pkt, receive_or_rnr);
-}
-
-static void release_outbound(struct xroce_dev *dev, struct xroce_run *run,
-			     const struct xroce_delayed_packet *packet)
-{
-	struct xroce_tx tx = {
-		.run = run,
-		.dev = dev,
-		.sender = xroce_runner_find(xroce_dev_port(dev, packet->flow.port), packet->qpn),
-		.qpn = packet->qpn,
-		.flow = &packet->flow,
+	struct xroce_flow flow = qp->primary.flow;
+	struct xroce_inject_subject request = {
+		.actions = BIT(XROCE_ACTION_COMPLETE),
+		.of = xroce_inject_identify(runner, xroce_runner_qpn(runner)),
+		.flow = &flow,
+		.inbound = !traits,
+		.traits = traits,
+		.status_flags = traits ? XROCE_OF_SEND : XROCE_OF_RECEIVE,
 	};
+	u32 status;
 
-	xroce_tx_route(&tx);
-	xroce_tx_packet(&tx, &packet->desc, false);
+	request.of.port = flow.port;
+	if (!traits)
+		xroce_flow_set_way_back(&flow, &qp->primary.flow);
+	else if (xroce_qp_is_reliable(qp))
+		request.status_flags |= XROCE_OF_RELIABLE_SEND;
+	if (qp->type == IB_QPT_GSI ||
+	    !xroce_inject_pick(&runner->dev->injector->rules, &request, &status))
+		return IB_WC_SUCCESS;
+	xroce_qp_count(qp, XROCE_INJECTED_FAULTS);
+	return status;
 }
 
-static void release_inbound(struct xroce_dev *dev, struct xroce_run *run,
-			    const struct xroce_delayed_packet *packet)
+static void announce_speed(struct xroce_dev *dev)
 {
-	const struct xroce_flow *flow = &packet->flow;
-	struct xroce_rx rx = { run, xroce_dev_port(dev, flow->port), .flow = flow };
-	struct xroce_packet pkt;
-
-	/* If the group has gone, the packet is dropped, since no QP has the multicast QPN. */
-	if (!xroce_address_is_unicast(&flow->daddr))
-		rx.group = xroce_group_find(dev, flow->netns, &flow->daddr);
-	if (xroce_rx_parse(&rx, &pkt, &packet->desc.bytes))
-		xroce_rx_deliver(&rx, &pkt, receive_or_rnr);
-}
-
-static void release(struct xroce_delay_line *line, struct xroce_run *run,
-		    const struct xroce_delayed_packet *packet)
-{
-	struct xroce_dev *dev = container_of(line, struct xroce_injector, delayed)->dev;
-
-	if (packet->inbound)
-		release_inbound(dev, run, packet);
-	else
-		release_outbound(dev, run, packet);
+	IF_SPEED_EVENT(ib_dispatch_event(&(struct ib_event){
+		.device = &dev->ibdev, .event = IB_EVENT_DEVICE_SPEED_CHANGE,
+	}));
 }
 
 /* This follows each change and reads the list anew, so the last of several sees the result. */
-static void update_hook(struct xroce_dev *dev)
+static void update_hooks(struct xroce_dev *dev)
 {
-	static const struct xroce_packet_hook hook = { .tx = inject_tx, .rx = inject_rx };
 	struct xroce_inject_rules *rules = &dev->injector->rules;
+	u32 speeds[XROCE_MAX_PORTS] = {}, actions = 0, i;
+	const struct xroce_inject_rule *rule;
+	bool new_speed = false;
+	unsigned long flags;
+	u64 verbs = 0;
 
-	spin_lock_bh(&rules->lock);
-	WRITE_ONCE(dev->hook, list_empty(&rules->list) ? NULL : &hook);
-	spin_unlock_bh(&rules->lock);
+	spin_lock_irqsave(&rules->lock, flags);
+	list_for_each_entry(rule, &rules->list, link) {
+		const struct xroce_inject_key *key = &rule->key;
+
+		actions |= BIT(key->action);
+		verbs |= key->action == XROCE_ACTION_REFUSE ? BIT_ULL(key->verb) : 0;
+		for (i = 0; key->action == XROCE_ACTION_SPEED && i < XROCE_MAX_PORTS; i++)
+			if (!key->target.port || key->target.port == i + 1)
+				speeds[i] = rule->value;
+	}
+	WRITE_ONCE(dev->hook, actions & (XROCE_PACKET_ACTIONS | BIT(XROCE_ACTION_RNR)) ?
+			      &xroce_inject_packet_hook : NULL);
+	WRITE_ONCE(dev->hca.status_hook,
+		   actions & BIT(XROCE_ACTION_COMPLETE) ? inject_status : NULL);
+	for (i = 0; i < XROCE_NUM_VERBS; i++)
+		WRITE_ONCE(dev->hca.page->injected[i], verbs >> i & 1);
+	for (i = 0; i < XROCE_MAX_PORTS; i++)
+		new_speed |= xchg(&dev->ports[i].speed, speeds[i]) != speeds[i];
+	spin_unlock_irqrestore(&rules->lock, flags);
+
+	if (new_speed)
+		announce_speed(dev);
 }
 
 int xroce_injector_add(struct xroce_dev *dev, struct xroce_inject_rule *rule)
 {
 	int err = xroce_inject_rules_add(&dev->injector->rules, rule);
 
-	update_hook(dev);
+	update_hooks(dev);
 	return err;
 }
 
-void xroce_injector_clear(struct xroce_dev *dev, u32 port, u32 qpn)
+void xroce_injector_clear(struct xroce_dev *dev, const struct xroce_inject_target *target)
 {
-	xroce_inject_rules_clear(&dev->injector->rules, port, qpn);
-	update_hook(dev);
+	xroce_inject_rules_clear(&dev->injector->rules, target);
+	update_hooks(dev);
 }
 
 int xroce_injector_create(struct xroce_dev *dev)
 {
 	struct xroce_injector *injector = kzalloc(sizeof(*injector), GFP_KERNEL);
 
+	BUILD_BUG_ON(XROCE_NUM_VERBS > sizeof(dev->hca.page->injected));
 	if (!injector)
 		return -ENOMEM;
 	injector->dev = dev;
 	xroce_inject_rules_init(&injector->rules);
-	xroce_delay_init(&injector->delayed, release);
+	xroce_delay_init(&injector->delayed, xroce_inject_release);
 	dev->injector = injector;
 	return 0;
 }
@@ -200,6 +127,6 @@ void xroce_injector_destroy(struct xroce_dev *dev)
 	if (!dev->injector)
 		return;
 	xroce_delay_cleanup(&dev->injector->delayed);
-	xroce_injector_clear(dev, 0, 0);
+	xroce_inject_rules_clear(&dev->injector->rules, &(struct xroce_inject_target){});
 	kfree(dev->injector);
 }

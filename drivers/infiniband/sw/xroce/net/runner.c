@@ -411,6 +411,7 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 
 	spin_lock_init(&runner->lock);
 	runner->dev = to_xroce_dev(ibqp->device);
+	runner->maker = get_task_pid(current, PIDTYPE_TGID);
 	runner->timer_at = XROCE_NEVER;
 	hrtimer_setup(&runner->timer, timer_expired, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
 	INIT_WORK(&runner->work, continue_work);
@@ -423,7 +424,7 @@ struct xroce_runner *xroce_runner_create(struct ib_qp *ibqp, struct ib_qp_init_a
 	err = xroce_qp_init(&runner->qp, &runner->dev->hca, ibqp, attr, srq);
 	if (err)
 		goto err_backlog;
-	err = publish(runner, ibqp);
+	err = xroce_hca_errno(&runner->dev->hca, publish(runner, ibqp));
 	if (err)
 		goto err_qp;
 	return runner;
@@ -433,13 +434,17 @@ err_qp:
 err_backlog:
 	xroce_backlog_cleanup(&runner->backlog);
 err_free:
+	put_pid(runner->maker);
 	kmem_cache_free(cache, runner);
 	return ERR_PTR(err);
 }
 
 static void free_runner(struct rcu_head *rcu)
 {
-	kmem_cache_free(cache, container_of(rcu, struct xroce_runner, rcu));
+	struct xroce_runner *runner = container_of(rcu, struct xroce_runner, rcu);
+
+	put_pid(runner->maker);
+	kmem_cache_free(cache, runner);
 }
 
 void xroce_runner_destroy(struct xroce_runner *runner)

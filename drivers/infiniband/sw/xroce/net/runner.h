@@ -42,6 +42,7 @@ struct xroce_runner {
 	struct work_struct rnr_work;
 	struct work_struct same_cpu_work;
 	struct xroce_dev *dev;
+	struct pid *maker;	/* the process that has made the QP */
 	const struct ib_ucontext *context;	/* owns the rings, or is NULL; READ_ONCE() */
 	u32 number;
 	struct rcu_head rcu;

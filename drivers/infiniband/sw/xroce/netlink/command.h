@@ -20,6 +20,8 @@ struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info
 /* Visits the QP that @info names. Returns 0, or -ENOENT with the cause in @info. */
 int xroce_genl_visit_qp(struct xroce_dev *dev, struct genl_info *info, xroce_visit_fn visit,
 			void *arg);
+/* Blames the attribute @type for @cause, and returns -EINVAL. */
+int xroce_genl_refuse(struct genl_info *info, int type, const char *cause);
 /* Sets the error message "QP <number> @cause", and returns -EINVAL. */
 int xroce_genl_refuse_qp(struct genl_info *info, const char *cause);
 
@@ -34,9 +36,11 @@ int xroce_genl_backup_add(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_del(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_backup_dump(struct sk_buff *msg, struct netlink_callback *cb);
 
-/* inject.c */
+/* rule.c */
 int xroce_genl_rule_add(struct xroce_dev *dev, struct genl_info *info);
 int xroce_genl_rule_clear(struct xroce_dev *dev, struct genl_info *info);
+
+/* fail.c */
 int xroce_genl_fail(struct xroce_dev *dev, struct genl_info *info);
 
 /* status.c */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <uapi/rdma/xroce-inject.h>
+
 #include "netlink/command.h"
 #include "netlink/family.h"
 
@@ -15,7 +17,7 @@ static const struct nla_policy policy[XROCE_A_MAX + 1] = {
 	[XROCE_A_FROM]		= NLA_POLICY_EXACT_LEN(sizeof(struct in6_addr)),
 	[XROCE_A_CQN]		= { .type = NLA_U32 },
 	[XROCE_A_SRQN]		= { .type = NLA_U32 },
-	[XROCE_A_ACTION]	= NLA_POLICY_RANGE(NLA_U32, XROCE_ACTION_DROP, XROCE_ACTION_MARK),
+	[XROCE_A_ACTION]	= NLA_POLICY_RANGE(NLA_U32, XROCE_ACTION_DROP, XROCE_ACTION_SPEED),
 	[XROCE_A_INBOUND]	= { .type = NLA_FLAG },
 	[XROCE_A_AFTER]		= { .type = NLA_U32 },
 	[XROCE_A_COUNT]		= { .type = NLA_U32 },
@@ -24,6 +26,15 @@ static const struct nla_policy policy[XROCE_A_MAX + 1] = {
 	[XROCE_A_DELAY]		= { .type = NLA_U32 },
 	[XROCE_A_AUTO]		= { .type = NLA_FLAG },
 	[XROCE_A_BALANCE]	= { .type = NLA_FLAG },
+	[XROCE_A_PROFILE]	= NLA_POLICY_MIN_LEN(sizeof_field(struct xroce_profile, name)),
+	[XROCE_A_PID]		= { .type = NLA_U32 },
+	[XROCE_A_LABEL]		= { .type = NLA_NUL_STRING },
+	[XROCE_A_OPERATION]	= NLA_POLICY_MAX(NLA_U32, XROCE_OPERATION_CNP),
+	[XROCE_A_OPCODE]	= NLA_POLICY_MAX(NLA_U32, U8_MAX),
+	[XROCE_A_VERB]		= NLA_POLICY_MAX(NLA_U32, XROCE_NUM_VERBS - 1),
+	[XROCE_A_ERRNO]		= NLA_POLICY_RANGE(NLA_U32, 1, XROCE_MAX_ERRNO),
+	[XROCE_A_STATUS]	= NLA_POLICY_MAX(NLA_U32, IB_WC_GENERAL_ERR),
+	[XROCE_A_SPEED]		= { .type = NLA_U32 },
 };
 
 struct net_device *xroce_genl_netdev(const struct nlattr *attr, struct genl_info *info)
@@ -71,8 +82,21 @@ static int get_netdevs(struct genl_info *info, struct net_device **netdevs, unsi
 	return 0;
 }
 
+static int read_profile(struct xroce_profile *profile, struct genl_info *info)
+{
+	const struct nlattr *attr = info->attrs[XROCE_A_PROFILE];
+
+	if (!attr)
+		return 0;
+	if (nla_len(attr) > sizeof(*profile))
+		return xroce_genl_refuse(info, XROCE_A_PROFILE, "the module is older than the tool");
+	memcpy(profile, nla_data(attr), nla_len(attr));
+	return xroce_profile_check(profile, info->extack);
+}
+
 static int do_add(struct sk_buff *skb, struct genl_info *info)
 {
+	struct xroce_profile profile = xroce_default_profile;
 	struct net_device *netdevs[XROCE_MAX_PORTS];
 	unsigned int count = 0;
 	int err;
@@ -81,9 +105,9 @@ static int do_add(struct sk_buff *skb, struct genl_info *info)
 	    GENL_REQ_ATTR_CHECK(info, XROCE_A_INTERFACE))
 		return -EINVAL;
 
-	err = get_netdevs(info, netdevs, &count);
+	err = read_profile(&profile, info) ?: get_netdevs(info, netdevs, &count);
 	if (!err)
-		err = add_device(nla_data(info->attrs[XROCE_A_DEVICE]), netdevs, count,
+		err = add_device(nla_data(info->attrs[XROCE_A_DEVICE]), netdevs, count, &profile,
 				 info->extack);
 	while (count--)
 		dev_put(netdevs[count]);
@@ -116,6 +140,13 @@ int xroce_genl_visit_qp(struct xroce_dev *dev, struct genl_info *info, xroce_vis
 		return 0;
 	GENL_SET_ERR_MSG_FMT(info, "there is no QP %u", qpn);
 	return -ENOENT;
+}
+
+int xroce_genl_refuse(struct genl_info *info, int type, const char *cause)
+{
+	NL_SET_BAD_ATTR(info->extack, info->attrs[type]);
+	GENL_SET_ERR_MSG_FMT(info, "%s", cause);
+	return -EINVAL;
 }
 
 int xroce_genl_refuse_qp(struct genl_info *info, const char *cause)

@@ -4,11 +4,12 @@
 #define XROCE_NETLINK_FAMILY_H
 
 #include <linux/netdevice.h>
-#include <linux/netlink.h>
+
+#include "object/profile.h"
 
 /* Makes a device with one port for each interface. */
 typedef int (*xroce_add_fn)(const char *name, struct net_device **netdevs, unsigned int count,
-			    struct netlink_ext_ack *extack);
+			    const struct xroce_profile *profile, struct netlink_ext_ack *extack);
 
 int xroce_netlink_init(xroce_add_fn add);
 void xroce_netlink_exit(void);

@@ -52,43 +52,29 @@ static int end(struct dump *dump, u32 number, int err)
 
 static int dump_device(struct dump *dump)
 {
+	const struct xroce_profile *profile = &dump->dev->hca.profile;
+	const struct xroce_setting *setting;
+
 	begin(dump, XROCE_RES_DEVICE, dump->dev->ibdev.index);
 	if (READ_ONCE(dump->dev->hca.failed))
 		xroce_put_text(&dump->details, "error", xroce_cause_names[XROCE_CAUSE_INJECTED]);
+	xroce_put_text(&dump->details, "profile", profile->name);
+	for (setting = xroce_settings; setting->name; setting++)
+		xroce_put_number(&dump->details, setting->name, xroce_setting_of(profile, setting));
 	return end(dump, 0, xroce_details_end(&dump->details));
 }
 
 static int dump_rules(struct dump *dump)
 {
-	static const char * const actions[] = {
-		[XROCE_ACTION_DROP] = "drop", [XROCE_ACTION_DUPLICATE] = "duplicate",
-		[XROCE_ACTION_DELAY] = "delay", [XROCE_ACTION_CORRUPT] = "corrupt",
-		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
-		[XROCE_ACTION_MARK] = "mark",
-	};
 	struct xroce_inject_rules *rules = &dump->dev->injector->rules;
-	struct xroce_details *details = &dump->details;
 	struct xroce_inject_rule rule;
 	int err = 0;
+	pid_t pid;
 
-	while (!err && xroce_inject_rules_get(rules, dump->cursor->next, &rule)) {
+	while (!err && xroce_inject_rules_get(rules, dump->cursor->next, &rule, &pid)) {
 		begin(dump, XROCE_RES_FAULT, rule.number);
-		xroce_put_text(details, "action", actions[rule.action]);
-		xroce_put_text(details, "direction", rule.inbound ? "in" : "out");
-		if (rule.port)
-			xroce_put_number(details, "port", rule.port);
-		if (rule.qpn)
-			xroce_put_number(details, "lqpn", rule.qpn);
-		if (rule.count)
-			xroce_put_number(details, "count", rule.count);
-		if (rule.delay)
-			xroce_put_number(details, "delay-us", rule.delay);
-		xroce_put_number(details, "after", rule.after);
-		xroce_put_number(details, "share-ppm", rule.share);
-		xroce_put_number(details, "seed", rule.seed);
-		xroce_put_number(details, "passed", rule.passed);
-		xroce_put_number(details, "hits", rule.hits);
-		err = end(dump, rule.number, xroce_details_end(details));
+		xroce_describe_rule(&dump->details, &rule, pid);
+		err = end(dump, rule.number, xroce_details_end(&dump->details));
 	}
 	return err;
 }
@@ -146,7 +132,7 @@ static int dump_ports(struct dump *dump)
 
 static int dump_gids(struct dump *dump)
 {
-	u32 per_port = dump->dev->hca.limits.gid_tbl_len;
+	u32 per_port = dump->dev->hca.profile.gid_tbl_len;
 	struct ib_device *ibdev = &dump->dev->ibdev;
 	int err = 0;
 	u32 i;

@@ -43,7 +43,7 @@ int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare)
 
 	spin_lock_bh(&cq->lock);
 	err = xroce_ring_move(&cq->ring, spare, true);
-	cq->ibcq.cqe = cq->ring.entries;
+	cq->ibcq.cqe = cq->ring.depth;
 	spin_unlock_bh(&cq->lock);
 	return err;
 }
@@ -109,7 +109,7 @@ static bool has_room(struct xroce_cq *cq)
 	if (cq->error)
 		return false;
 	/* Pairs with the poller's release, which follows its reads of the entry. */
-	if (ring->index - smp_load_acquire(&ring->header->consumer) < ring->entries)
+	if (ring->index - smp_load_acquire(&ring->header->consumer) < ring->depth)
 		return true;
 	fail(cq, XROCE_CAUSE_OVERRUN);
 	return false;

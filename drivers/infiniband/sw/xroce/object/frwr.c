@@ -27,10 +27,14 @@ int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsign
 	int mapped;
 
 	if (!page_list || !is_power_of_2(ibmr->page_size) ||
-	    !(ibmr->page_size & to_xroce_mr(ibmr)->hca->limits.page_size_cap))
+	    !(ibmr->page_size & to_xroce_mr(ibmr)->hca->profile.page_size_cap))
 		return -EINVAL;
 	page_list->count = 0;
 	mapped = ib_sg_to_pages(ibmr, sg, count, offset, add_page);
+	if (ibmr->length > to_xroce_mr(ibmr)->hca->profile.max_mr_size) {
+		page_list->count = 0;
+		return -EINVAL;
+	}
 	/* The offset is saved now, because the MR's owner may still change its IOVA. */
 	page_list->offset = ibmr->iova & (ibmr->page_size - 1);
 	page_list->shift = ilog2(ibmr->page_size);

@@ -19,7 +19,7 @@ int xroce_mr_publish(struct xroce_mr *mr)
 		mr->key = get_random_u32_inclusive(XROCE_FIRST_NUMBER << 8, U32_MAX - 1);
 		err = xroce_table_add_at(&mr->hca->mrs, mr, key_number(mr->key));
 	} while (err == -EBUSY);
-	return err;
+	return xroce_hca_errno(mr->hca, err);
 }
 
 int xroce_mr_revoke(struct xroce_mr *mr)

@@ -50,30 +50,40 @@ u32 xroce_restrack_id(const struct xroce_restrack *restrack)
 	return restrack->res->id & (restrack->kind == XROCE_RES_QP ? XROCE_24_BITS : U32_MAX);
 }
 
-int xroce_label_set(struct xroce_restrack *restrack, const struct xroce_label *label)
+bool xroce_label_is_valid(const struct xroce_label *label)
 {
 	size_t i, len = strnlen(label->text, sizeof(label->text));
 	const char *text = label->text;
 
 	if (len == sizeof(label->text) || memchr_inv(text + len, 0, sizeof(label->text) - len))
-		return -EINVAL;
+		return false;
 	/* Other tools print a label unescaped, to terminals and into JSON. */
 	for (i = 0; i < len; i++)
 		if (!isascii(text[i]) || !isprint(text[i]) || strchr("\"'`", text[i]))
-			return -EINVAL;
+			return false;
+	return true;
+}
 
-	spin_lock_bh(&labels_lock);
+int xroce_label_set(struct xroce_restrack *restrack, const struct xroce_label *label)
+{
+	unsigned long flags;
+
+	if (!xroce_label_is_valid(label))
+		return -EINVAL;
+
+	spin_lock_irqsave(&labels_lock, flags);
 	restrack->label = *label;
-	spin_unlock_bh(&labels_lock);
+	spin_unlock_irqrestore(&labels_lock, flags);
 	return 0;
 }
 
 struct xroce_label xroce_label_get(const struct xroce_restrack *restrack)
 {
 	struct xroce_label label;
+	unsigned long flags;
 
-	spin_lock_bh(&labels_lock);
+	spin_lock_irqsave(&labels_lock, flags);
 	label = restrack->label;
-	spin_unlock_bh(&labels_lock);
+	spin_unlock_irqrestore(&labels_lock, flags);
 	return label;
 }

@@ -47,9 +47,9 @@ bool xroce_restrack_get(struct ib_device *ibdev, const struct xroce_restrack *re
 void xroce_restrack_put(const struct xroce_restrack *restrack);
 u32 xroce_restrack_id(const struct xroce_restrack *restrack);
 
-/* Returns -EINVAL unless the label is printable ASCII without quotes. */
+/* A label is printable ASCII without quotes. Setting any other returns -EINVAL. */
+bool xroce_label_is_valid(const struct xroce_label *label);
 int xroce_label_set(struct xroce_restrack *restrack, const struct xroce_label *label);
-/* Must not be called with interrupts off. */
 struct xroce_label xroce_label_get(const struct xroce_restrack *restrack);
 
 #endif

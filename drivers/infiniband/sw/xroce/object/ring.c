@@ -3,7 +3,7 @@
 #include <linux/vmalloc.h>
 
 #include "compat.h"
-#include "object/limits.h"
+#include "object/hca.h"
 #include "object/ring.h"
 
 /* This owns a shared ring's memory, because an mmap() may still be using it at destruction. */
@@ -17,13 +17,17 @@ static size_t ring_size(const struct xroce_ring *ring)
 	return PAGE_ALIGN(sizeof(*ring->header) + (size_t)ring->entries * ring->stride);
 }
 
-int xroce_ring_init(struct xroce_ring *ring, u32 min_entries, u32 stride)
+int xroce_ring_init(struct xroce_ring *ring, u32 depth, u32 stride)
 {
-	ring->entries = roundup_pow_of_two(max(min_entries, 1U));
+	ring->entries = roundup_pow_of_two(depth);
+	ring->depth = depth;
 	ring->stride = stride;
 	spin_lock_init(&ring->post_lock);
 	ring->header = __vmalloc(ring_size(ring), XROCE_GFP_BULK | __GFP_ZERO);
-	return ring->header ? 0 : -ENOMEM;
+	if (!ring->header)
+		return -ENOMEM;
+	ring->header->depth = depth;
+	return 0;
 }
 
 void xroce_ring_cleanup(struct xroce_ring *ring)
@@ -36,11 +40,11 @@ void xroce_ring_cleanup(struct xroce_ring *ring)
 		vfree(ring->header);
 }
 
-struct xroce_ring *xroce_ring_alloc(u32 min_entries, u32 stride)
+struct xroce_ring *xroce_ring_alloc(u32 depth, u32 stride)
 {
 	struct xroce_ring *ring = kzalloc(sizeof(*ring), GFP_KERNEL_ACCOUNT);
 
-	if (ring && xroce_ring_init(ring, min_entries, stride)) {
+	if (ring && xroce_ring_init(ring, depth, stride)) {
 		kfree(ring);
 		return NULL;
 	}
@@ -60,7 +64,7 @@ static int move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer
 
 	first = producer ? READ_ONCE(ring->header->consumer) : ring->index;
 	end = producer ? ring->index : READ_ONCE(ring->header->producer);
-	if (end - first > min(ring->entries, spare->entries))
+	if (end - first > min(ring->entries, spare->depth))
 		return -EINVAL;
 
 	for (index = first; index != end; index++)
@@ -70,9 +74,11 @@ static int move(struct xroce_ring *ring, struct xroce_ring *spare, bool producer
 		.consumer = first,
 		.flags = ring->flags,
 		.wake = READ_ONCE(ring->header->wake),
+		.depth = spare->depth,
 	};
 	swap(ring->header, spare->header);
 	swap(ring->entries, spare->entries);
+	swap(ring->depth, spare->depth);
 	swap(ring->mapping, spare->mapping);
 	return 0;
 }
@@ -107,7 +113,9 @@ int xroce_ring_share(struct xroce_ring *ring, struct ib_ucontext *context,
 	if (!mapping)
 		return -ENOMEM;
 	mapping->memory = ring->header;
-	err = rdma_user_mmap_entry_insert(context, &mapping->entry, ring_size(ring));
+	/* The first page is the device's. */
+	err = rdma_user_mmap_entry_insert_range(context, &mapping->entry, ring_size(ring), 1,
+						U32_MAX);
 	if (err) {
 		kfree(mapping);
 		return err;
@@ -194,7 +202,7 @@ void *xroce_ring_reserve(struct xroce_ring *ring)
 	u32 producer = ring->header->producer;
 
 	lockdep_assert_held(&ring->post_lock);
-	if (producer - atomic_read_acquire(&ring->retired) >= ring->entries)
+	if (producer - atomic_read_acquire(&ring->retired) >= ring->depth)
 		return NULL;
 	return xroce_ring_entry(ring, producer);
 }

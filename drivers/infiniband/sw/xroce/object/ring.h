@@ -12,7 +12,8 @@
 
 struct xroce_ring {
 	struct xroce_ring_header *header;
-	u32 entries;
+	u32 entries;		/* a power of two */
+	u32 depth;		/* how many of them may be in use */
 	u32 stride;
 	u32 index;		/* the driver's end: consumer of WQEs, or producer of CQEs */
 	u32 flags;
@@ -25,12 +26,12 @@ struct xroce_ring {
 	struct xroce_ring *spare;
 };
 
-int xroce_ring_init(struct xroce_ring *ring, u32 min_entries, u32 stride);
+int xroce_ring_init(struct xroce_ring *ring, u32 depth, u32 stride);
 /* This is safe for a zeroed ring. Pages that a process has mapped stay until it unmaps them. */
 void xroce_ring_cleanup(struct xroce_ring *ring);
 
 /* These allocate and free the new ring of a resize. Freeing NULL does nothing. */
-struct xroce_ring *xroce_ring_alloc(u32 min_entries, u32 stride);
+struct xroce_ring *xroce_ring_alloc(u32 depth, u32 stride);
 void xroce_ring_free(struct xroce_ring *ring);
 
 /*

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "object/rounding.h"
 #include "object/rq.h"
 #include "object/sgl.h"
 
 static_assert(sizeof(struct xroce_sge) == sizeof(struct ib_sge));
 
-int xroce_rq_init(struct xroce_rq *rq, const struct xroce_limits *limits, const struct ib_pd *pd,
-		  u32 max_wr, u32 max_sge)
+int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 max_sge)
 {
-	if (max_wr > limits->max_wr || max_sge > limits->max_sge)
-		return -EINVAL;
 	rq->pd = pd;
-	rq->max_sge = max(max_sge, 1U);
+	rq->max_sge = max_sge;
 	return xroce_ring_init(&rq->ring, max_wr, sizeof(struct xroce_recv_wqe) +
 						  rq->max_sge * sizeof(struct xroce_sge));
 }
@@ -71,6 +69,7 @@ int xroce_rq_post(struct xroce_rq *rq, const struct ib_recv_wr *wr,
 struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 				   const struct ib_srq_attr *attr)
 {
+	struct ib_srq_attr size = *attr;
 	static atomic64_t serials;
 	struct xroce_srq *srq;
 	int err;
@@ -92,11 +91,12 @@ struct xroce_srq *xroce_srq_create(struct xroce_hca *hca, struct ib_srq *ibsrq,
 		srq->cq = to_xroce_cq(ibsrq->ext.cq);
 	}
 
-	err = xroce_rq_init(&srq->rq, &hca->limits, ibsrq->pd, attr->max_wr, attr->max_sge);
+	err = xroce_round_srq(&hca->profile, &size) ?:
+	      xroce_rq_init(&srq->rq, ibsrq->pd, size.max_wr, size.max_sge);
 	if (err)
 		goto err_free;
 	xroce_ring_set_flag(&srq->rq.ring, XROCE_RING_OPEN, true);
-	err = xroce_table_add(&hca->srqs, srq, &srq->number, GFP_KERNEL);
+	err = xroce_hca_errno(hca, xroce_table_add(&hca->srqs, srq, &srq->number, GFP_KERNEL));
 	if (err)
 		goto err_ring;
 	return srq;
@@ -127,7 +127,7 @@ int xroce_srq_modify(struct xroce_srq *srq, struct xroce_ring *spare, s64 limit)
 	spin_lock_bh(&srq->lock);
 	if (limit < 0)
 		limit = srq->limit;
-	if (limit <= (spare ?: ring)->entries)
+	if (limit <= (spare ?: ring)->depth)
 		err = spare ? xroce_ring_move(ring, spare, false) : 0;
 	if (!err)
 		srq->limit = limit;

@@ -20,6 +20,7 @@ struct xroce_cached_rwqe {
 	u64 length;
 	u32 num_sge;
 	bool malformed;
+	enum ib_wc_status injected;	/* unless it is success, how a rule has it fail */
 	struct xroce_sge sge[];	/* has room for the queue's max_sge */
 };
 
@@ -54,8 +55,8 @@ static inline struct xroce_srq *to_xroce_srq(struct ib_srq *ibsrq)
 	return container_of(ibsrq, struct xroce_ibsrq, ibsrq)->srq;
 }
 
-int xroce_rq_init(struct xroce_rq *rq, const struct xroce_limits *limits, const struct ib_pd *pd,
-		  u32 max_wr, u32 max_sge);
+/* The sizes are those that object/rounding.h has granted. */
+int xroce_rq_init(struct xroce_rq *rq, const struct ib_pd *pd, u32 max_wr, u32 max_sge);
 /*
  * Moves the oldest WQE out of the ring into @recv. Returns -ENOBUFS if there is none. Returns
  * -EMSGSIZE, and leaves the WQE in the ring, if it is well formed but shorter than @min_length.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/sched/mm.h>
 
+#include "object/rounding.h"
 #include "object/sgl.h"
 #include "object/sq.h"
 
@@ -50,27 +51,28 @@ static u32 allowed_traits(enum ib_qp_type type)
 	}
 }
 
-int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
+int xroce_sq_init(struct xroce_sq *sq, const struct xroce_profile *profile,
 		  const struct ib_qp_init_attr *attr, struct mem_cgroup *memcg)
 {
-	const struct ib_qp_cap *cap = &attr->cap;
+	struct ib_qp_cap cap = attr->cap;
 	u32 room;
 	int err;
 
-	if (cap->max_send_wr > limits->max_wr || cap->max_send_sge > limits->max_sge ||
-	    cap->max_inline_data > limits->max_inline_data)
-		return -EINVAL;
+	err = xroce_round_sq(profile, attr->qp_type, &cap);
+	if (err)
+		return err;
 
-	room = max_t(u32, cap->max_send_sge * sizeof(struct xroce_sge), cap->max_inline_data);
-	room = ALIGN(max(room, 1U), 64);
-	sq->max_sge = max(cap->max_send_sge, 1U);
-	sq->max_inline = room;
-	sq->max_msg_sz = limits->max_msg_sz;
-	sq->traits = allowed_traits(attr->qp_type);
+	room = max_t(u32, cap.max_send_sge * sizeof(struct xroce_sge), cap.max_inline_data);
+	room = ALIGN(room, 64);
+	sq->max_sge = cap.max_send_sge;
+	sq->max_read_sge = min_t(u32, sq->max_sge, profile->max_sge_rd);
+	sq->max_inline = cap.max_inline_data;
+	sq->max_msg_sz = profile->max_msg_sz;
+	sq->traits = allowed_traits(attr->qp_type) & ~xroce_missing_traits(profile);
 	sq->signal_all = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
 	sq->cq = to_xroce_cq(attr->send_cq);
 
-	err = xroce_ring_init(&sq->ring, cap->max_send_wr, sizeof(struct xroce_send_wqe) + room);
+	err = xroce_ring_init(&sq->ring, cap.max_send_wr, sizeof(struct xroce_send_wqe) + room);
 	if (err)
 		return err;
 	sq->memcg = memcg;
@@ -143,6 +145,18 @@ static enum ib_wc_status check_flush(const struct xroce_sq *sq, const struct xro
 	return wqe->flush.length > sq->max_msg_sz ? IB_WC_LOC_LEN_ERR : IB_WC_SUCCESS;
 }
 
+/* An atomic write's operand is inline in any case. */
+static u32 max_inline(const struct xroce_sq *sq, u32 traits)
+{
+	return traits & XROCE_ATOMIC_WRITE ? max_t(u32, sq->max_inline, sizeof(u64)) :
+					     sq->max_inline;
+}
+
+static u32 max_sge(const struct xroce_sq *sq, u32 traits)
+{
+	return traits & XROCE_READ ? sq->max_read_sge : sq->max_sge;
+}
+
 static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cached_swqe *send,
 				   const struct xroce_send_wqe *shared)
 {
@@ -155,6 +169,7 @@ static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cache
 	send->traits = kind_of(wqe->opcode).traits;
 	send->length = 0;
 	send->reason = XROCE_REASON_NONE;
+	send->refusal = IB_WC_SUCCESS;
 	if (!send->traits || send->traits & ~sq->traits || wqe->flags & ~SEND_FLAGS)
 		return IB_WC_LOC_QP_OP_ERR;
 	if (send->traits & XROCE_LOCAL)
@@ -163,12 +178,12 @@ static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cache
 		return check_flush(sq, &send->wqe);
 
 	if (wqe->flags & XROCE_SEND_INLINE) {
-		if (!(send->traits & XROCE_WITH_DATA) || wqe->count > sq->max_inline)
+		if (!(send->traits & XROCE_WITH_DATA) || wqe->count > max_inline(sq, send->traits))
 			return IB_WC_LOC_QP_OP_ERR;
 		memcpy(send->sge, shared + 1, wqe->count);
 		length = wqe->count;
 	} else {
-		if (wqe->count > sq->max_sge)
+		if (wqe->count > max_sge(sq, send->traits))
 			return IB_WC_LOC_QP_OP_ERR;
 		memcpy(send->sge, shared + 1, wqe->count * sizeof(*send->sge));
 		barrier();
@@ -247,7 +262,7 @@ static int write_request(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
 	if (!(READ_ONCE(sq->ring.flags) & XROCE_RING_OPEN) || !traits ||
 	    wr->opcode == IB_WR_BIND_MW || wr->opcode == IB_WR_FLUSH)
 		return -EINVAL;
-	if (!(traits & XROCE_LOCAL) && (u32)wr->num_sge > sq->max_sge)
+	if (!(traits & XROCE_LOCAL) && (u32)wr->num_sge > max_sge(sq, traits))
 		return -EINVAL;
 	if (!wqe)
 		return -ENOMEM;

@@ -23,6 +23,8 @@ struct xroce_cached_swqe {
 	/* Unless it is success, why the WQE cannot be carried out. */
 	enum ib_wc_status status;
 	enum xroce_reason reason;
+	/* Unless it is success, how the peer is asked to refuse it, for an injection rule. */
+	enum ib_wc_status refusal;
 	u32 psn;		/* the requester sets the first PSN, and one past the last */
 	u32 end_psn;
 	struct xroce_send_wqe wqe;
@@ -40,15 +42,16 @@ struct xroce_sq {
 	struct mem_cgroup *memcg;	/* is charged for a larger cache */
 	u64 trim_at;			/* when an empty queue frees its larger cache, or 0 */
 	u32 max_sge;
+	u32 max_read_sge;
 	u32 max_inline;
 	u32 max_msg_sz;
-	u32 traits;			/* the traits that the QP's type allows */
+	u32 traits;			/* the traits that the QP's type and device allow */
 	bool signal_all;
 	struct xroce_cq *cq;
 };
 
 /* The caller holds @memcg for as long as the queue lives. */
-int xroce_sq_init(struct xroce_sq *sq, const struct xroce_limits *limits,
+int xroce_sq_init(struct xroce_sq *sq, const struct xroce_profile *profile,
 		  const struct ib_qp_init_attr *attr, struct mem_cgroup *memcg);
 /* This is safe for a zeroed queue. */
 void xroce_sq_cleanup(struct xroce_sq *sq);

@@ -31,7 +31,7 @@ static int table_add(struct xroce_table *table, void *object, u32 *number, bool 
 	xa_lock_irqsave(&table->xa, flags);
 	/* Count first: the xarray drops its lock to allocate. */
 	if (table->count++ >= table->limit)
-		err = -ENOMEM;
+		err = -EDQUOT;
 	else if (pick)
 		err = __xa_alloc_cyclic(&table->xa, number, object, NUMBERS, &table->next, gfp);
 	else

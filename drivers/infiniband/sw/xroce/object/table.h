@@ -21,7 +21,10 @@ struct xroce_table {
 void xroce_table_init(struct xroce_table *table, u32 limit);
 void xroce_table_cleanup(struct xroce_table *table);
 
-/* Picks the next free number, so that a number is reused as late as possible. */
+/*
+ * Picks the next free number, so that a number is reused as late as possible. Returns -EDQUOT if
+ * the table is at its limit, as does the next function.
+ */
 int xroce_table_add(struct xroce_table *table, void *object, u32 *number, gfp_t gfp);
 /* Returns -EBUSY if the number is taken. May sleep. */
 int xroce_table_add_at(struct xroce_table *table, void *object, u32 number);

@@ -52,7 +52,7 @@ static void put_work_queue(struct xroce_details *details, const char *size, cons
 {
 	if (!ring->header)
 		return;
-	xroce_put_number(details, size, ring->entries);
+	xroce_put_number(details, size, ring->depth);
 	xroce_put_number(details, posted, xroce_ring_ready(ring, ring->index));
 }
 
@@ -179,7 +179,7 @@ static void describe_cq(struct xroce_details *details, struct xroce_cq *cq)
 	unpolled = min(ring->index - READ_ONCE(ring->header->consumer), ring->entries);
 	wake = READ_ONCE(ring->header->wake);
 	if (!is_brief(details))
-		xroce_put_number(details, "size", ring->entries);
+		xroce_put_number(details, "size", ring->depth);
 	xroce_put_number(details, "unpolled", unpolled);
 	xroce_put_text(details, "armed", wakes[wake < ARRAY_SIZE(wakes) ? wake : XROCE_WAKE_NEVER]);
 	xroce_put_number(details, "head", ring->index);
@@ -288,6 +288,62 @@ void xroce_describe_path(struct xroce_details *details,
 		xroce_put_number(details, "rtt-us", DIV_ROUND_UP(path->monitor.rtt, NSEC_PER_USEC));
 	if (association->protects)
 		xroce_put_number(details, "senders", path->senders);
+}
+
+static void put_rule_value(struct xroce_details *details, const struct xroce_inject_rule *rule)
+{
+	switch (rule->key.action) {
+	case XROCE_ACTION_DELAY:
+		return xroce_put_number(details, "delay-us", rule->value);
+	case XROCE_ACTION_REFUSE:
+		xroce_put_text(details, "verb", xroce_verbs[rule->key.verb].name);
+		return xroce_put_number(details, "errno", rule->value);
+	case XROCE_ACTION_COMPLETE:
+		return xroce_put_text(details, "status", xroce_statuses[rule->value].name);
+	case XROCE_ACTION_SPEED:
+		return xroce_put_number(details, "speed-mbit", rule->value);
+	default:
+		return;
+	}
+}
+
+void xroce_describe_rule(struct xroce_details *details, const struct xroce_inject_rule *rule,
+			 pid_t pid)
+{
+	static const char * const actions[] = {
+		[XROCE_ACTION_DROP] = "drop", [XROCE_ACTION_DUPLICATE] = "duplicate",
+		[XROCE_ACTION_DELAY] = "delay", [XROCE_ACTION_CORRUPT] = "corrupt",
+		[XROCE_ACTION_RNR] = "rnr", [XROCE_ACTION_CUT] = "cut",
+		[XROCE_ACTION_MARK] = "mark", [XROCE_ACTION_REFUSE] = "fail",
+		[XROCE_ACTION_COMPLETE] = "complete", [XROCE_ACTION_SPEED] = "speed",
+	};
+	const struct xroce_inject_key *key = &rule->key;
+
+	xroce_put_text(details, "action", actions[key->action]);
+	put_rule_value(details, rule);
+	if (key->target.port)
+		xroce_put_number(details, "port", key->target.port);
+	if (key->action == XROCE_ACTION_SPEED)
+		return;
+	if (key->action != XROCE_ACTION_REFUSE)
+		xroce_put_text(details, "direction", key->inbound ? "in" : "out");
+	if (key->target.qpn)
+		xroce_put_number(details, "lqpn", key->target.qpn);
+	xroce_put_text(details, "label", key->target.label.text);
+	if (key->target.pid)
+		xroce_put_number(details, "process", pid);
+	xroce_put_text(details, "operation", xroce_operations[key->operation].name);
+	if (key->opcode)
+		xroce_put_number(details, "opcode", key->opcode - 1);
+	if (!ipv6_addr_any(&key->peer))
+		xroce_put_address(details, "peer", &key->peer);
+	if (rule->count)
+		xroce_put_number(details, "count", rule->count);
+	xroce_put_number(details, "after", rule->after);
+	xroce_put_number(details, "share-ppm", rule->share);
+	xroce_put_number(details, "seed", rule->seed);
+	xroce_put_number(details, "passed", rule->passed);
+	xroce_put_number(details, "hits", rule->hits);
 }
 
 static u32 pid_of(const struct rdma_restrack_entry *res, struct pid_namespace *ns)

@@ -6,6 +6,7 @@
 #ifndef XROCE_OBSERVE_DESCRIBE_H
 #define XROCE_OBSERVE_DESCRIBE_H
 
+#include "inject/rule.h"
 #include "object/hca.h"
 #include "observe/details.h"
 #include "transport/association.h"
@@ -28,5 +29,9 @@ void xroce_describe_labels(struct xroce_details *details, const struct xroce_res
  */
 int xroce_put_owners(struct sk_buff *msg, const struct xroce_restrack *restrack,
 		     const struct xroce_event_source *source, struct pid_namespace *ns);
+
+/* @pid is that of the rule's process, if it has one. */
+void xroce_describe_rule(struct xroce_details *details, const struct xroce_inject_rule *rule,
+			 pid_t pid);
 
 #endif

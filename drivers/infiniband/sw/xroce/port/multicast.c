@@ -131,11 +131,11 @@ static struct xroce_group *add_group(struct xroce_dev *dev, u64 netns, const str
 {
 	struct xroce_group *group;
 
-	if (dev->num_groups == dev->hca.limits.max_mcast_grp)
-		return NULL;
+	if (dev->num_groups == dev->hca.profile.max_mcast_grp)
+		return ERR_PTR(-EDQUOT);
 	group = kzalloc(sizeof(*group), GFP_KERNEL_ACCOUNT);
 	if (!group)
-		return NULL;
+		return ERR_PTR(-ENOMEM);
 	group->addr = *addr;
 	group->dev = dev;
 	group->netns = netns;
@@ -163,8 +163,8 @@ static int add_member(struct xroce_group *group, struct xroce_runner *runner)
 {
 	struct xroce_member *member;
 
-	if (list_count_nodes(&group->members) == group->dev->hca.limits.max_mcast_qp_attach)
-		return -ENOMEM;
+	if (list_count_nodes(&group->members) == group->dev->hca.profile.max_mcast_qp_attach)
+		return -EDQUOT;
 	member = kzalloc(sizeof(*member), GFP_KERNEL_ACCOUNT);
 	if (!member)
 		return -ENOMEM;
@@ -187,8 +187,8 @@ static int attach(struct xroce_runner *runner, const struct in6_addr *addr)
 		return 0;
 	}
 	group = xroce_group_find(runner->dev, netns, addr) ?: add_group(runner->dev, netns, addr);
-	if (!group)
-		return -ENOMEM;
+	if (IS_ERR(group))
+		return PTR_ERR(group);
 	err = update_joins(group) ?: add_member(group, runner);
 	remove_if_empty(group);
 	return err;
@@ -196,12 +196,15 @@ static int attach(struct xroce_runner *runner, const struct in6_addr *addr)
 
 int xroce_attach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)
 {
+	struct xroce_hca *hca = to_xroce_hca(ibqp->device);
 	int err;
 
+	if (!hca->profile.max_mcast_grp)
+		return -EOPNOTSUPP;
 	rtnl_lock();
 	err = attach(to_xroce_runner(ibqp), (const struct in6_addr *)gid);
 	rtnl_unlock();
-	return err;
+	return xroce_hca_errno(hca, err);
 }
 
 int xroce_detach_mcast(struct ib_qp *ibqp, union ib_gid *gid, u16 lid)

@@ -11,6 +11,7 @@
 #include "port/container.h"
 #include "port/loopback.h"
 #include "port/multicast.h"
+#include "port/parent.h"
 #include "port/port.h"
 #include "port/rescan.h"
 #include "port/state.h"
@@ -112,6 +113,7 @@ int xroce_port_attach(struct xroce_port *port, struct net_device *netdev,
 		goto err_hook;
 
 	list_add_tail(&port->link, &xroce_net(netdev)->ports);
+	xroce_parent_attach(port, netdev);
 	update_mtu(port, netdev);
 	rcu_assign_pointer(port->netdev, netdev);
 	xroce_multicast_update();
@@ -134,6 +136,7 @@ static void detach(struct xroce_port *port)
 
 	if (!netdev)
 		return;
+	xroce_parent_detach(port);
 	xroce_drop_loopback_gids(port);
 	RCU_INIT_POINTER(port->netdev, NULL);
 	xroce_port_update_state(port);

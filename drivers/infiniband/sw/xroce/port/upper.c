@@ -53,7 +53,7 @@ static int drop_foreign_gids(struct net_device *lower, struct netdev_nested_priv
 
 	if (!port)
 		return 0;
-	for (index = 0; index < port->dev->hca.limits.gid_tbl_len; index++)
+	for (index = 0; index < port->dev->hca.profile.gid_tbl_len; index++)
 		drop_gids_if_foreign(port, index);
 	ib_device_put(&port->dev->ibdev);
 	return 0;

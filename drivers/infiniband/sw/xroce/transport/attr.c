@@ -8,7 +8,7 @@
 #define QP_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | XROCE_FLUSH_RIGHTS | \
 			 IB_ACCESS_MW_BIND | IB_ACCESS_OPTIONAL)
 
-static bool values_ok(const struct xroce_limits *limits, const struct ib_qp_attr *attr, int mask)
+static bool values_ok(const struct xroce_profile *profile, const struct ib_qp_attr *attr, int mask)
 {
 	const struct {
 		int mask;
@@ -21,8 +21,8 @@ static bool values_ok(const struct xroce_limits *limits, const struct ib_qp_attr
 		{ IB_QP_RETRY_CNT, attr->retry_cnt <= MAX_RETRIES },
 		{ IB_QP_RNR_RETRY, attr->rnr_retry <= MAX_RETRIES },
 		{ IB_QP_MIN_RNR_TIMER, attr->min_rnr_timer <= MAX_TIMER },
-		{ IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic <= limits->max_rd_atomic },
-		{ IB_QP_MAX_DEST_RD_ATOMIC, attr->max_dest_rd_atomic <= limits->max_rd_atomic },
+		{ IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic <= profile->max_qp_init_rd_atom },
+		{ IB_QP_MAX_DEST_RD_ATOMIC, attr->max_dest_rd_atomic <= profile->max_qp_rd_atom },
 		{ IB_QP_DEST_QPN, attr->dest_qp_num <= XROCE_24_BITS },
 		{ IB_QP_ALT_PATH, !attr->alt_pkey_index && attr->alt_timeout <= MAX_TIMER },
 	};
@@ -43,7 +43,7 @@ static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 		 enum ib_qp_state next)
 {
 	if (next > IB_QPS_ERR || !ib_modify_qp_is_ok(qp->state, next, qp->type, mask) ||
-	    !values_ok(&qp->hca->limits, attr, mask))
+	    !values_ok(&qp->hca->profile, attr, mask))
 		return -EINVAL;
 	if (READ_ONCE(qp->hca->failed) && next != IB_QPS_RESET && next != IB_QPS_ERR &&
 	    qp->type != IB_QPT_GSI)
@@ -80,7 +80,7 @@ static void load_path(struct xroce_qp *qp, struct xroce_path *path, const struct
 static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	if (mask & IB_QP_ACCESS_FLAGS)
-		qp->access = attr->qp_access_flags;
+		qp->access = attr->qp_access_flags & ~xroce_missing_rights(&qp->hca->profile);
 	if (mask & IB_QP_QKEY)
 		qp->qkey = attr->qkey;
 	if (mask & IB_QP_DEST_QPN)

@@ -32,13 +32,13 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	int err;
 
 	if (!send && qp->state == IB_QPS_RTS)
-		send = xroce_sq_fetch(&qp->sq);
+		send = xroce_requester_fetch(qp);
 	if (!send || !xroce_qp_can_send(qp))
 		return false;
 
 	status = send->status ?: find_flow(qp, send, &batch->flow);
 	if (status) {
-		xroce_requester_fail(qp, status, XROCE_REASON_NONE);
+		xroce_requester_fail(qp, status, send->reason);
 		return true;
 	}
 
@@ -67,6 +67,10 @@ static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_recv_targ
 	union rdma_network_hdr grh;
 	int err;
 
+	if (unlikely(qp->recv->injected)) {
+		xroce_qp_set_error(qp, IB_QPS_ERR, XROCE_CAUSE_INJECTED, XROCE_REASON_INJECTED);
+		return qp->recv->injected;
+	}
 	if (qp->recv->malformed) {
 		xroce_qp_set_state(qp, IB_QPS_ERR, XROCE_CAUSE_RECV_INVALID);
 		return IB_WC_LOC_QP_OP_ERR;

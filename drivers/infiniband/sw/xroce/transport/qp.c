@@ -3,6 +3,7 @@
 #include <linux/sched/mm.h>
 #include <rdma/ib_mad.h>
 
+#include "object/rounding.h"
 #include "transport/qp.h"
 #include "transport/recv_target.h"
 
@@ -14,25 +15,28 @@ static int alloc_recv(struct xroce_qp *qp, u32 max_sge)
 
 static int init_queues(struct xroce_qp *qp, const struct ib_qp_init_attr *attr)
 {
-	const struct xroce_limits *limits = &qp->hca->limits;
+	/* QP1 is the RDMA core's own, which asks for the same sizes on any device. */
+	const struct xroce_profile *profile = qp->type == IB_QPT_GSI ? &xroce_default_profile :
+									&qp->hca->profile;
+	struct ib_qp_cap cap = attr->cap;
 	int err;
 
 	/*
 	 * A request may name any SRQ of the domain, even a later one, so allow for the most SGEs.
 	 */
 	if (qp->type == IB_QPT_XRC_TGT)
-		return alloc_recv(qp, limits->max_sge);
+		return alloc_recv(qp, profile->max_srq_sge);
 
-	err = xroce_sq_init(&qp->sq, limits, attr, qp->memcg);
+	err = xroce_sq_init(&qp->sq, profile, attr, qp->memcg);
 	if (err || qp->type == IB_QPT_XRC_INI)
 		return err;
 
 	qp->recv_cq = to_xroce_cq(attr->recv_cq);
 	if (qp->srq)
 		return alloc_recv(qp, qp->srq->rq.max_sge);
-	err = xroce_rq_init(&qp->rq, limits, qp->ibqp->pd, attr->cap.max_recv_wr,
-			    attr->cap.max_recv_sge);
-	return err ?: alloc_recv(qp, qp->rq.max_sge);
+	return xroce_round_rq(profile, &cap) ?:
+	       xroce_rq_init(&qp->rq, qp->ibqp->pd, cap.max_recv_wr, cap.max_recv_sge) ?:
+	       alloc_recv(qp, qp->rq.max_sge);
 }
 
 static void free_queues(struct xroce_qp *qp)
@@ -120,10 +124,10 @@ void xroce_qp_cleanup(struct xroce_qp *qp)
 
 void xroce_qp_capabilities(const struct xroce_qp *qp, struct ib_qp_cap *cap)
 {
-	cap->max_send_wr = qp->sq.ring.entries;
+	cap->max_send_wr = qp->sq.ring.depth;
 	cap->max_send_sge = qp->sq.max_sge;
 	cap->max_inline_data = qp->sq.max_inline;
-	cap->max_recv_wr = qp->rq.ring.entries;
+	cap->max_recv_wr = qp->rq.ring.depth;
 	cap->max_recv_sge = qp->rq.max_sge;
 }
 

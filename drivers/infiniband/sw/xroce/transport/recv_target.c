@@ -51,6 +51,7 @@ int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 	err = target->srq ? xroce_srq_take(target->srq, qp->recv, min_length) :
 			     xroce_rq_take(target->rq, qp->recv, min_length);
 	resp->holds_recv = !err;
+	qp->recv->injected = err ? IB_WC_SUCCESS : xroce_injected_status(qp->hca, qp, 0);
 	return err;
 }
 

@@ -55,6 +55,7 @@ static void request_header(const struct xroce_qp *qp, const struct xroce_cached_
 	hdr->rkey = send->traits & XROCE_IETH ? send->wqe.invalidate_key : send->wqe.remote.rkey;
 	hdr->dma_len = send->length;
 	hdr->ackreq = true;
+	hdr->reason = unlikely(send->refusal) ? XROCE_REFUSE_WITH + send->refusal : 0;
 }
 
 static void time_packet(struct xroce_requester *req, u64 now)
@@ -239,6 +240,24 @@ static void check_send(const struct xroce_qp *qp, struct xroce_cached_swqe *send
 	}
 }
 
+struct xroce_cached_swqe *xroce_requester_fetch(struct xroce_qp *qp)
+{
+	struct xroce_cached_swqe *send = xroce_sq_fetch(&qp->sq);
+	enum ib_wc_status status;
+
+	if (!send || send->status)
+		return send;
+	status = xroce_injected_status(qp->hca, qp, send->traits);
+	if (likely(!status))
+		return send;
+	if (xroce_status_is_remote(status) && !(send->traits & XROCE_LOCAL))
+		send->refusal = status;
+	else
+		send->status = status;
+	send->reason = XROCE_REASON_INJECTED;
+	return send;
+}
+
 static struct xroce_cached_swqe *next_send(struct xroce_qp *qp)
 {
 	struct xroce_requester *req = &qp->req;
@@ -247,7 +266,7 @@ static struct xroce_cached_swqe *next_send(struct xroce_qp *qp)
 	if (req->cursor != qp->sq.fetched)
 		return xroce_sq_at(&qp->sq, req->cursor);
 
-	send = qp->state == IB_QPS_RTS ? xroce_sq_fetch(&qp->sq) : NULL;
+	send = qp->state == IB_QPS_RTS ? xroce_requester_fetch(qp) : NULL;
 	if (!send)
 		return NULL;
 	send->psn = req->next;
@@ -419,6 +438,11 @@ void xroce_requester_advance(struct xroce_qp *qp, u32 psn)
 		req->first_read++;
 		req->num_reads--;
 	}
+	/* A peer with another driver does not refuse what it is asked to. */
+	if (unlikely(xroce_sq_oldest(&qp->sq)->refusal)) {
+		xroce_requester_fail(qp, xroce_sq_oldest(&qp->sq)->refusal, XROCE_REASON_INJECTED);
+		return;
+	}
 	if (psn == xroce_sq_oldest(&qp->sq)->end_psn) {
 		xroce_qp_complete_send(qp, IB_WC_SUCCESS);
 		complete_done(qp);
@@ -442,12 +466,19 @@ void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status, enum xr
 		[IB_WC_REM_OP_ERR]		= XROCE_CAUSE_NAK_OPERATIONAL,
 		[IB_WC_RETRY_EXC_ERR]		= XROCE_CAUSE_RETRIES,
 		[IB_WC_RNR_RETRY_EXC_ERR]	= XROCE_CAUSE_RNR_RETRIES,
+		[IB_WC_WR_FLUSH_ERR]		= XROCE_CAUSE_INJECTED,
+		[IB_WC_FATAL_ERR]		= XROCE_CAUSE_INJECTED,
+		[IB_WC_GENERAL_ERR]		= XROCE_CAUSE_INJECTED,
 	};
 
 	qp->req.error = status;
 	xroce_responses_cancel(qp);
-	xroce_qp_set_error(qp, xroce_qp_is_reliable(qp) ? IB_QPS_ERR : IB_QPS_SQE, causes[status],
-			   reason);
+	if (status == IB_WC_FATAL_ERR)
+		xroce_qp_fail(qp, IB_EVENT_QP_FATAL, causes[status], reason);
+	else if (status == IB_WC_WR_FLUSH_ERR || xroce_qp_is_reliable(qp))
+		xroce_qp_set_error(qp, IB_QPS_ERR, causes[status], reason);
+	else
+		xroce_qp_set_error(qp, IB_QPS_SQE, causes[status], reason);
 }
 
 bool xroce_requester_flush(struct xroce_qp *qp)

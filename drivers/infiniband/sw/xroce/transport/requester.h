@@ -76,4 +76,13 @@ struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_ca
 int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
 		    const struct xroce_cached_swqe *send, struct xroce_header *hdr, u32 offset);
 
+/* Does what xroce_sq_fetch() does for a WQE that is to be sent, and asks the injection rules. */
+struct xroce_cached_swqe *xroce_requester_fetch(struct xroce_qp *qp);
+
+/* Whether a NAK that ends the connection gives @status. */
+static inline bool xroce_status_is_remote(int status)
+{
+	return status >= IB_WC_REM_INV_REQ_ERR && status <= IB_WC_REM_OP_ERR;
+}
+
 #endif

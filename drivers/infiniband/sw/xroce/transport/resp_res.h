@@ -7,7 +7,7 @@
 #ifndef XROCE_TRANSPORT_RESP_RES_H
 #define XROCE_TRANSPORT_RESP_RES_H
 
-#include "object/limits.h"
+#include "object/profile.h"
 #include "transport/batch.h"
 #include "transport/responder.h"
 

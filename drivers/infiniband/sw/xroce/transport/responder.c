@@ -12,10 +12,12 @@ enum responder_error {
 	BAD_RKEY,
 	BAD_INVALIDATION,
 	SRQ_FAILED,
+	CANNOT_SERVE,	/* only injection rules cause this one and the last */
 	/* The rest are errors of the receive WQE. */
 	RECV_TOO_SHORT,
 	RECV_BAD_KEY,
 	RECV_MALFORMED,
+	RECV_FLUSHED,
 };
 
 /*
@@ -45,6 +47,10 @@ static const struct {
 				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_KEY },
 	[RECV_MALFORMED]	= { XROCE_NAK_OPERATIONAL, IB_WC_LOC_QP_OP_ERR,
 				    IB_EVENT_QP_FATAL, XROCE_CAUSE_RECV_INVALID },
+	[CANNOT_SERVE]		= { XROCE_NAK_OPERATIONAL, IB_WC_WR_FLUSH_ERR,
+				    IB_EVENT_QP_FATAL, XROCE_CAUSE_INJECTED },
+	[RECV_FLUSHED]		= { XROCE_NAK_OPERATIONAL, IB_WC_WR_FLUSH_ERR,
+				    IB_EVENT_QP_FATAL, XROCE_CAUSE_INJECTED },
 	/* These two are particular to XRC and SRQs, and have no class here. */
 	[BAD_SRQ]		= { XROCE_NAK_INVALID_RD_REQUEST, IB_WC_REM_INV_REQ_ERR,
 				    IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_SRQ },
@@ -87,11 +93,38 @@ static enum responder_error not_ready(struct xroce_qp *qp)
 	return refuse(qp, NOT_READY, qp->resp.force_rnr ? XROCE_REASON_INJECTED : 0);
 }
 
+/* Returns the error that gives either end the status that an injection rule has chosen. */
+static enum responder_error inject(struct xroce_qp *qp, enum ib_wc_status status)
+{
+	static const enum responder_error causing[] = {
+		[IB_WC_LOC_LEN_ERR]	= RECV_TOO_SHORT,
+		[IB_WC_LOC_QP_OP_ERR]	= RECV_MALFORMED,
+		[IB_WC_LOC_PROT_ERR]	= RECV_BAD_KEY,
+		[IB_WC_WR_FLUSH_ERR]	= RECV_FLUSHED,
+		[IB_WC_LOC_ACCESS_ERR]	= BAD_RKEY,
+		[IB_WC_REM_INV_REQ_ERR]	= BAD_REQUEST,
+		[IB_WC_REM_ACCESS_ERR]	= BAD_RKEY,
+		[IB_WC_REM_OP_ERR]	= CANNOT_SERVE,
+	};
+
+	return refuse(qp, causing[status], XROCE_REASON_INJECTED);
+}
+
+static enum responder_error hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target)
+{
+	if (xroce_hold_recv(qp, target, 0))
+		return not_ready(qp);
+	return unlikely(qp->recv->injected) ? inject(qp, qp->recv->injected) : NO_ERROR;
+}
+
 static enum responder_error check_request(struct xroce_qp *qp, const struct xroce_header *hdr)
 {
 	const struct xroce_responder *resp = &qp->resp;
 	u32 traits = hdr->traits;
 
+	if (unlikely(hdr->reason) && xroce_qp_is_reliable(qp) &&
+	    xroce_status_is_remote(hdr->reason - XROCE_REFUSE_WITH))
+		return inject(qp, hdr->reason - XROCE_REFUSE_WITH);
 	if (traits & XROCE_FIRST ? resp->kind : !(traits & resp->kind))
 		return refuse(qp, BAD_REQUEST, XROCE_REASON_PACKET_ORDER);
 	if (!(traits & XROCE_FIRST) && hdr->srqn != resp->srq.number)
@@ -100,7 +133,7 @@ static enum responder_error check_request(struct xroce_qp *qp, const struct xroc
 		return refuse(qp, BAD_REQUEST, XROCE_REASON_QP_RIGHT);
 	/* Only a last packet may be short (IBA C9-92), and a message has a limit (C9-94). */
 	if ((traits & XROCE_LAST ? hdr->payload_len > qp->mtu : hdr->payload_len != qp->mtu) ||
-	    hdr->dma_len > qp->hca->limits.max_msg_sz)
+	    hdr->dma_len > qp->hca->profile.max_msg_sz)
 		return refuse(qp, BAD_SHAPE, XROCE_REASON_PACKET_LENGTH);
 	return NO_ERROR;
 }
@@ -110,15 +143,16 @@ static enum responder_error execute_send(struct xroce_qp *qp,
 					 const struct xroce_packet *pkt)
 {
 	const struct xroce_responder *resp = &qp->resp;
+	enum responder_error error = hold_recv(qp, target);
 	struct xroce_sgl sgl;
 	int err;
 
-	if (xroce_hold_recv(qp, target, 0))
-		return not_ready(qp);
+	if (error)
+		return error;
 	if (qp->recv->malformed)
 		return refuse(qp, RECV_MALFORMED, XROCE_REASON_NONE);
 	if (resp->offset + pkt->hdr.payload_len >
-	    min_t(u64, qp->recv->length, qp->hca->limits.max_msg_sz))
+	    min_t(u64, qp->recv->length, qp->hca->profile.max_msg_sz))
 		return refuse(qp, RECV_TOO_SHORT, XROCE_REASON_SHORT_RECEIVE);
 	sgl = xroce_held_sgl(qp, target);
 	err = xroce_sgl_from_packet(&sgl, resp->offset, pkt);
@@ -136,11 +170,12 @@ static enum responder_error execute_write(struct xroce_qp *qp,
 	const struct xroce_responder *resp = &qp->resp;
 	const struct xroce_header *hdr = &pkt->hdr;
 	u32 left = resp->remote.length - resp->offset;
+	enum responder_error error = hdr->traits & XROCE_IMMDT ? hold_recv(qp, target) : NO_ERROR;
 	struct xroce_sgl sgl;
 	int err;
 
-	if (hdr->traits & XROCE_IMMDT && xroce_hold_recv(qp, target, 0))
-		return not_ready(qp);
+	if (error)
+		return error;
 	if (hdr->traits & XROCE_LAST ? hdr->payload_len != left : hdr->payload_len >= left)
 		return refuse(qp, BAD_SHAPE, XROCE_REASON_PACKET_LENGTH);
 	sgl = xroce_remote_sgl(qp, target->pd, &resp->remote, IB_ACCESS_REMOTE_WRITE);
@@ -171,6 +206,8 @@ static enum responder_error execute_answered(struct xroce_qp *qp,
 	u64 original = 0;
 	int err;
 
+	if (hdr->traits & xroce_missing_traits(&qp->hca->profile))
+		return refuse(qp, BAD_REQUEST, XROCE_REASON_QP_RIGHT);
 	if (!xroce_resp_res_available(qp))
 		return refuse(qp, BAD_SHAPE, XROCE_REASON_READ_DEPTH);
 	if (atomic && !is_one_word(hdr))
@@ -309,7 +346,8 @@ static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct x
 	error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 	if (error)
 		resp->kind = 0;
-	if (error == RECV_BAD_KEY || error == RECV_MALFORMED)
+	if (error == RECV_BAD_KEY || error == RECV_MALFORMED ||
+	    (resp->holds_recv && qp->recv->injected))
 		fail(qp, error);
 	else if (error && !qp->error)
 		qp->reason = resp->reason;

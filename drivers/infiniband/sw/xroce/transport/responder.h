@@ -14,6 +14,12 @@ struct xroce_srq_id {
 	u64 serial;
 };
 
+/*
+ * An injection rule's remote error must end the connection at both ends. So the request has this
+ * plus the status as its reason, and an xroce responder refuses it in the way that gives that.
+ */
+#define XROCE_REFUSE_WITH	0x60
+
 struct xroce_responder {
 	u32 psn;	/* the expected PSN; only its low 24 bits count */
 	u32 msn;

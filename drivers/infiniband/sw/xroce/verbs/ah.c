@@ -29,7 +29,7 @@ static int create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct 
 	      xroce_table_add(&to_xroce_hca(ibah->device)->ahs, ah, &ah->number, gfp);
 	if (err) {
 		kfree(ah);
-		return err;
+		return xroce_hca_errno(to_xroce_hca(ibah->device), err);
 	}
 	container_of(ibah, struct xroce_ibah, ibah)->ah = ah;
 

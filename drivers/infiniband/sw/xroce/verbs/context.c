@@ -27,12 +27,18 @@ static void disassociate_ucontext(struct ib_ucontext *context)
 {
 }
 
+static int mmap(struct ib_ucontext *context, struct vm_area_struct *vma)
+{
+	return vma->vm_pgoff ? xroce_ring_mmap(context, vma) :
+			       xroce_hca_mmap(to_xroce_hca(context->device), vma);
+}
+
 static int dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct xroce_hca *hca = to_xroce_hca(ibpd->device);
 
 	xroce_restrack_del(hca, &to_xroce_pd(ibpd)->restrack);
-	atomic_dec(&hca->num_pds);
+	atomic_inc(&hca->pds_left);
 	return 0;
 }
 
@@ -40,12 +46,12 @@ static int alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct xroce_hca *hca = to_xroce_hca(ibpd->device);
 	struct xroce_pd *pd = to_xroce_pd(ibpd);
-	int err = xroce_udata_none(udata);
+	int err;
 
+	err = xroce_inject_unless_user(ibpd->device, XROCE_VERB_ALLOC_PD, udata) ?:
+	      xroce_udata_none(udata) ?: xroce_hca_take(hca, &hca->pds_left);
 	if (err)
 		return err;
-	if (!atomic_add_unless(&hca->num_pds, 1, hca->limits.max_pd))
-		return -ENOMEM;
 
 	pd->context = udata ? xroce_udata_context(udata) : NULL;
 	xroce_restrack_init(&pd->restrack, XROCE_RES_PD, &ibpd->res);
@@ -60,6 +66,8 @@ static int alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 	struct xroce_hca *hca = to_xroce_hca(ibxrcd->device);
 	struct xroce_xrcd *xrcd = to_xroce_xrcd(ibxrcd);
 
+	if (hca->profile.xrc)
+		return -hca->profile.xrc;
 	xroce_restrack_init(&xrcd->restrack, XROCE_RES_XRCD, NULL);
 	xroce_event_source_init(&xrcd->users, &hca->events, &xrcd->restrack);
 	return xroce_udata_none(udata) ?: xroce_restrack_add(hca, &xrcd->restrack);
@@ -82,7 +90,7 @@ const struct ib_device_ops xroce_context_ops = {
 	.dealloc_ucontext = dealloc_ucontext,
 	.dealloc_xrcd = dealloc_xrcd,
 	.disassociate_ucontext = disassociate_ucontext,
-	.mmap = xroce_ring_mmap,
+	.mmap = mmap,
 	.mmap_free = xroce_ring_mmap_free,
 
 	INIT_RDMA_OBJ_SIZE(ib_pd, xroce_pd, ibpd),

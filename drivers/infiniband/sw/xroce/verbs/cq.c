@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "device/device.h"
+#include "object/rounding.h"
 #include "verbs/cq.h"
 #include "verbs/resize.h"
 #include "verbs/udata.h"
@@ -10,12 +11,10 @@ static int create_queue(struct xroce_cq *cq, u32 entries, struct ib_udata *udata
 	struct xroce_create_cq_resp resp = {};
 	int err;
 
-	if (!entries || entries > hca->limits.max_cqe)
-		return -EINVAL;
-	err = xroce_cq_init(cq, hca, entries, udata);
+	err = xroce_round_cq(&hca->profile, &entries) ?: xroce_cq_init(cq, hca, entries, udata);
 	if (err)
 		return err;
-	cq->ibcq.cqe = cq->ring.entries;
+	cq->ibcq.cqe = entries;
 	if (udata) {
 		cq->context = xroce_udata_context(udata);
 		err = xroce_ring_share(&cq->ring, xroce_udata_context(udata), &resp.ring) ?:
@@ -36,38 +35,44 @@ static int create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	struct xroce_create_cq req = {};
 	int err;
 
-	err = udata ? xroce_udata_read(udata, &req, sizeof(req)) : 0;
+	err = udata ? xroce_udata_read(udata, &req, sizeof(req)) :
+		      xroce_inject_kernel_call(ibcq->device, XROCE_VERB_CREATE_CQ, NULL);
 	if (err)
 		return err;
 	cq->timestamps = udata && attr->flags == IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION;
 	if ((attr->flags && !cq->timestamps) || req.comp_mask & ~XROCE_CREATE_CQ_LISTENER ||
 	    req.reserved)
 		return -EOPNOTSUPP;
-	if (!atomic_add_unless(&hca->num_cqs, 1, hca->limits.max_cq))
-		return -ENOMEM;
 
 	if (req.comp_mask & XROCE_CREATE_CQ_LISTENER) {
 		cq->listener.cq = ibcq;
 		INIT_LIST_HEAD(&cq->listener.link);
 		rdma_restrack_no_track(&ibcq->res);
-		return 0;
+		return xroce_hca_take(hca, &hca->listeners_left);
 	}
+	err = xroce_hca_take(hca, &hca->cqs_left);
+	if (err)
+		return err;
 	err = create_queue(cq, attr->cqe, udata);
 	if (err)
-		atomic_dec(&hca->num_cqs);
+		atomic_inc(&hca->cqs_left);
 	return err;
 }
 
 static int resize_cq(struct ib_cq *ibcq, cqe_count entries, struct ib_udata *udata)
 {
+	const struct xroce_profile *profile = &to_xroce_hca(ibcq->device)->profile;
 	struct xroce_cq *cq = to_xroce_cq(ibcq);
 	struct xroce_ring *spare;
+	u32 depth = entries;
 	int err;
 
-	if (!xroce_cq_usable(ibcq) || entries < 1 ||
-	    entries > to_xroce_hca(ibcq->device)->limits.max_cqe)
+	/* For a process, the provider refuses: `xroce check` resizes CQs on any device. */
+	if (!udata && profile->resize_cq)
+		return -profile->resize_cq;
+	if (!xroce_cq_usable(ibcq) || xroce_round_cq(profile, &depth))
 		return -EINVAL;
-	spare = xroce_resize_begin(&cq->ring, entries, udata);
+	spare = xroce_resize_begin(&cq->ring, depth, udata);
 	if (IS_ERR_OR_NULL(spare))
 		return PTR_ERR_OR_ZERO(spare);
 	err = xroce_cq_resize(cq, spare);
@@ -85,7 +90,7 @@ static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 		xroce_unlisten(&cq->listener, &hca->events);
 	else
 		xroce_cq_cleanup(cq);
-	atomic_dec(&hca->num_cqs);
+	atomic_inc(cq->listener.cq ? &hca->listeners_left : &hca->cqs_left);
 	return 0;
 }
 

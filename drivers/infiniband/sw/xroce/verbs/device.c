@@ -9,6 +9,7 @@
 #include "observe/dump.h"
 #include "observe/pma.h"
 #include "observe/stats.h"
+#include "port/parent.h"
 #include "port/port.h"
 #include "port/state.h"
 #include "port/upper.h"
@@ -21,65 +22,8 @@
 #include "verbs/mw.h"
 #include "verbs/port.h"
 #include "verbs/qp.h"
+#include "verbs/query.h"
 #include "verbs/srq.h"
-#include "verbs/udata.h"
-
-/* A locally administered OUI, which no maker of hardware has. */
-#define VENDOR_ID	0x027872
-/* The ACK delay is 4.096 us * 2^14, or 67 ms, because a busy host answers late. */
-#define ACK_DELAY	14
-
-static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
-			struct ib_udata *udata)
-{
-	const struct xroce_limits *limits = &to_xroce_hca(ibdev)->limits;
-
-	*attr = (struct ib_device_attr){
-		.sys_image_guid = ibdev->node_guid,
-		.vendor_id = VENDOR_ID,
-		.device_cap_flags = IB_DEVICE_AUTO_PATH_MIG | IB_DEVICE_XRC |
-				    IB_DEVICE_CURR_QP_STATE_MOD | IB_DEVICE_PORT_ACTIVE_EVENT |
-				    IB_DEVICE_SYS_IMAGE_GUID | IB_DEVICE_RC_RNR_NAK_GEN |
-				    IB_DEVICE_MEM_WINDOW | IB_DEVICE_MEM_WINDOW_TYPE_2B |
-				    IB_DEVICE_MEM_MGT_EXTENSIONS | IB_DEVICE_SRQ_RESIZE |
-				    IB_DEVICE_FLUSH_GLOBAL | IB_DEVICE_FLUSH_PERSISTENT |
-				    IB_DEVICE_ATOMIC_WRITE | IB_DEVICE_BAD_PKEY_CNTR |
-				    IB_DEVICE_BAD_QKEY_CNTR | IB_DEVICE_CHANGE_PHY_PORT |
-				    IB_DEVICE_UD_AV_PORT_ENFORCE,
-		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
-		.max_mr_size = U64_MAX,
-		.page_size_cap = limits->page_size_cap,
-		.max_fast_reg_page_list_len = limits->max_frwr_pages,
-		.max_qp = limits->max_qp - ibdev->phys_port_cnt,
-		.max_qp_wr = limits->max_wr,
-		.max_send_sge = limits->max_sge,
-		.max_recv_sge = limits->max_sge,
-		.max_sge_rd = limits->max_sge,
-		.max_cq = limits->max_cq,
-		.max_cqe = limits->max_cqe,
-		.max_mr = limits->max_mr,
-		.max_mw = limits->max_mr,
-		.max_pd = limits->max_pd,
-		.max_ah = limits->max_ah,
-		.max_srq = limits->max_srq,
-		.max_srq_wr = limits->max_wr,
-		.max_srq_sge = limits->max_sge,
-		.max_qp_rd_atom = limits->max_rd_atomic,
-		.max_qp_init_rd_atom = limits->max_rd_atomic,
-		.max_res_rd_atom = limits->max_rd_atomic * limits->max_qp,
-		/* Atomics use the CPU's instructions, so they are atomic towards programs too. */
-		.atomic_cap = IB_ATOMIC_GLOB,
-		.max_mcast_grp = limits->max_mcast_grp,
-		.max_mcast_qp_attach = limits->max_mcast_qp_attach,
-		.max_total_mcast_qp_attach = limits->max_mcast_grp * limits->max_mcast_qp_attach,
-		/* The clock is given in kHz, and timestamps are in nanoseconds. */
-		.hca_core_clock = NSEC_PER_MSEC,
-		.timestamp_mask = U64_MAX,
-		.max_pkeys = 1,
-		.local_ca_ack_delay = ACK_DELAY,
-	};
-	return xroce_udata_none(udata);
-}
 
 static int modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify)
 {
@@ -101,12 +45,13 @@ static void dealloc_driver(struct ib_device *ibdev)
 	struct xroce_dev *dev = to_xroce_dev(ibdev);
 	u32 num;
 
-	xroce_dev_unlist(dev);
 	xroce_peers_cleanup(dev);
 	xroce_watch_end(dev);
 	xroce_backup_remove_all(dev);
 	rdma_for_each_port(ibdev, num)
 		xroce_port_cleanup(xroce_dev_port(dev, num));
+	xroce_parent_destroy(dev);
+	xroce_dev_unlist(dev);
 	xroce_injector_destroy(dev);
 	xroce_hca_cleanup(&dev->hca);
 }
@@ -119,7 +64,6 @@ static const struct ib_device_ops device_ops = {
 	.dealloc_driver = dealloc_driver,
 	.enable_driver = enable_driver,
 	.modify_device = modify_device,
-	.query_device = query_device,
 };
 
 static void describe(struct ib_device *ibdev, const struct net_device *netdev, unsigned int ports)
@@ -127,7 +71,7 @@ static void describe(struct ib_device *ibdev, const struct net_device *netdev, u
 	static const struct ib_device_ops * const ops[] = {
 		&device_ops, &xroce_port_ops, &xroce_context_ops, &xroce_mr_ops, &xroce_mw_ops,
 		&xroce_cq_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops, &xroce_dump_ops,
-		&xroce_stats_ops, &xroce_pma_ops,
+		&xroce_stats_ops, &xroce_pma_ops, &xroce_query_ops,
 	};
 	int i;
 
@@ -193,7 +137,7 @@ static int register_device(struct xroce_dev *dev, const char *name, struct netli
 }
 
 int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int count,
-		     struct netlink_ext_ack *extack)
+		     const struct xroce_profile *profile, struct netlink_ext_ack *extack)
 {
 	struct xroce_dev *dev;
 	u32 num;
@@ -218,9 +162,9 @@ int xroce_device_add(const char *name, struct net_device **netdevs, unsigned int
 	 */
 	xroce_dev_list(dev, netdevs[count > 1 && netdevs[0]->flags & IFF_LOOPBACK]);
 
-	err = xroce_hca_init(&dev->hca, dev->ibdev.name, &xroce_default_limits) ?:
-	      xroce_injector_create(dev) ?: attach_ports(dev, netdevs, extack) ?:
-	      register_device(dev, name, extack);
+	err = xroce_hca_init(&dev->hca, dev->ibdev.name, profile, count) ?:
+	      xroce_injector_create(dev) ?: xroce_parent_create(dev) ?:
+	      attach_ports(dev, netdevs, extack) ?: register_device(dev, name, extack);
 	if (err)
 		ib_dealloc_device(&dev->ibdev);
 	return err;

@@ -4,7 +4,7 @@
 #include <rdma/uverbs_named_ioctl.h>
 #include <rdma/uverbs_std_types.h>
 
-#include "net/runner.h"
+#include "inject/injector.h"
 #include "object/domain.h"
 #include "verbs/check.h"
 #include "verbs/cq.h"
@@ -75,6 +75,21 @@ static int UVERBS_HANDLER(XROCE_METHOD_CHECK_UNBOUND)(struct uverbs_attr_bundle 
 	struct xroce_mr *mr = to_xroce_mr(uverbs_attr_get_obj(attrs, XROCE_ATTR_MR));
 
 	return atomic_read(&mr->bound_mws) > 0 ? -EBUSY : 0;
+}
+
+static int UVERBS_HANDLER(XROCE_METHOD_INJECT)(struct uverbs_attr_bundle *attrs)
+{
+	struct ib_ucontext *context = ib_uverbs_get_ucontext(attrs);
+	struct ib_qp *qp = uverbs_attr_get_obj(attrs, XROCE_ATTR_QP);
+	u32 verb, errno;
+
+	if (IS_ERR(context))
+		return PTR_ERR(context);
+	if (uverbs_copy_from(&verb, attrs, XROCE_ATTR_NUMBER))
+		return -EINVAL;
+	errno = -xroce_inject_call(to_xroce_dev(context->device), verb,
+				   IS_ERR(qp) ? NULL : to_xroce_runner(qp));
+	return uverbs_copy_to(attrs, XROCE_ATTR_ERRNO, &errno, sizeof(errno));
 }
 
 static struct xroce_restrack *restrack_of(struct ib_uobject *uobject)
@@ -159,6 +174,14 @@ DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_CHECK_UNBOUND,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_MR, UVERBS_OBJECT_MR, UVERBS_ACCESS_READ,
 					    UA_MANDATORY));
 
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_INJECT,
+			    UVERBS_ATTR_IDR(XROCE_ATTR_QP, UVERBS_OBJECT_QP, UVERBS_ACCESS_READ,
+					    UA_OPTIONAL),
+			    UVERBS_ATTR_PTR_IN(XROCE_ATTR_NUMBER, UVERBS_ATTR_TYPE(u32),
+					       UA_MANDATORY),
+			    UVERBS_ATTR_PTR_OUT(XROCE_ATTR_ERRNO, UVERBS_ATTR_TYPE(u32),
+						UA_MANDATORY));
+
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_IDENTIFY,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
 					    UVERBS_ACCESS_READ, UA_OPTIONAL),
@@ -180,7 +203,8 @@ DECLARE_UVERBS_GLOBAL_METHODS(XROCE_OBJECT_DRIVER,
 			      &UVERBS_METHOD(XROCE_METHOD_IDENTIFY),
 			      &UVERBS_METHOD(XROCE_METHOD_LABEL),
 			      &UVERBS_METHOD(XROCE_METHOD_JOIN_XRCD),
-			      &UVERBS_METHOD(XROCE_METHOD_CHECK_UNBOUND));
+			      &UVERBS_METHOD(XROCE_METHOD_CHECK_UNBOUND),
+			      &UVERBS_METHOD(XROCE_METHOD_INJECT));
 
 const struct uapi_definition xroce_ioctl_definitions[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(XROCE_OBJECT_DRIVER),

@@ -136,10 +136,13 @@ int xroce_modify_qp_op(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 
 	if (udata)
 		err = read_driver_data(udata, attr, &mask);
+	else if (!(mask & IB_QP_STATE) || attr->qp_state != IB_QPS_ERR)
+		err = xroce_inject_kernel_call(ibqp->device, XROCE_VERB_MODIFY_QP, xqp->runner);
 	if (!err && mask & IB_QP_AV)
 		err = connected_flow(&primary, &attr->ah_attr, attr->ah_attr.grh.sgid_attr);
 	if (!err && mask & IB_QP_ALT_PATH)
-		err = alternate_flow(&alternate, ibqp->device, attr);
+		err = -to_xroce_hca(ibqp->device)->profile.alt_path ?:
+		      alternate_flow(&alternate, ibqp->device, attr);
 	if (!err && mask & IB_QP_MAX_DEST_RD_ATOMIC)
 		err = reserve_resp_res(xqp->runner, attr->max_dest_rd_atomic);
 	if (err)

@@ -58,11 +58,15 @@ static struct ib_mr *get_dma_mr(struct ib_pd *pd, int access)
 static struct ib_mr *alloc_frwr_mr(struct ib_pd *pd, enum ib_mr_type type, u32 capacity)
 {
 	struct xroce_mr *mr;
+	int err;
 
 	if (type != IB_MR_TYPE_MEM_REG)
 		return ERR_PTR(-EOPNOTSUPP);
-	if (capacity > to_xroce_hca(pd->device)->limits.max_frwr_pages)
+	if (capacity > to_xroce_hca(pd->device)->profile.max_fast_reg_page_list_len)
 		return ERR_PTR(-EINVAL);
+	err = xroce_inject_kernel_call(pd->device, XROCE_VERB_REG_MR, NULL);
+	if (err)
+		return ERR_PTR(err);
 	mr = alloc_mr(pd, 0, 0, 0);
 	return mr ? finish_mr(mr, xroce_frwr_init(mr, capacity)) : ERR_PTR(-ENOMEM);
 }
@@ -77,7 +81,8 @@ static int pin_pages(struct xroce_mr *mr, struct ib_device *ibdev, u64 start)
 	/* No access fits in an empty MR, so it needs no pages. */
 	if (!mr->length)
 		return 0;
-	if (mr->iova + (mr->length - 1) < mr->iova || offset_in_page(start ^ mr->iova))
+	if (mr->iova + (mr->length - 1) < mr->iova || offset_in_page(start ^ mr->iova) ||
+	    mr->length > mr->hca->profile.max_mr_size)
 		return -EINVAL;
 	umem = ib_umem_get_va(ibdev, start, mr->length, mr->access);
 	if (IS_ERR(umem))
@@ -114,6 +119,8 @@ static struct ib_mr *rereg_user_mr(struct ib_mr *ibmr, int flags, u64 start, u64
 	struct xroce_mr *mr = to_xroce_mr(ibmr), *next;
 	int err = 0;
 
+	if (mr->hca->profile.rereg_mr)
+		return ERR_PTR(-mr->hca->profile.rereg_mr);
 	if (!(flags & IB_MR_REREG_ACCESS))
 		access = mr->access;
 	if (access & ~MR_ACCESS || xroce_udata_none(udata))

@@ -12,26 +12,34 @@ struct xroce_ibmw {
 
 static int alloc_mw(struct ib_mw *ibmw, struct ib_udata *udata)
 {
+	struct xroce_hca *hca = to_xroce_hca(ibmw->device);
 	struct xroce_mr *mw;
 	int err;
 
-	if (xroce_udata_none(udata))
+	if (!hca->profile.max_mw || xroce_udata_none(udata))
 		return -EOPNOTSUPP;
 	mw = kzalloc(sizeof(*mw), GFP_KERNEL_ACCOUNT);
 	if (!mw)
 		return -ENOMEM;
 
-	mw->hca = to_xroce_hca(ibmw->device);
+	mw->hca = hca;
 	mw->pd = ibmw->pd;
 	mw->mw_type = ibmw->type;
+	err = xroce_hca_take(hca, &hca->mws_left);
+	if (err)
+		goto err_free;
 	err = xroce_mr_publish(mw);
-	if (err) {
-		kfree(mw);
-		return err;
-	}
+	if (err)
+		goto err_count;
 	container_of(ibmw, struct xroce_ibmw, ibmw)->mw = mw;
 	ibmw->rkey = mw->key;
 	return 0;
+
+err_count:
+	atomic_inc(&hca->mws_left);
+err_free:
+	kfree(mw);
+	return err;
 }
 
 static int dealloc_mw(struct ib_mw *ibmw)
@@ -39,6 +47,7 @@ static int dealloc_mw(struct ib_mw *ibmw)
 	struct xroce_mr *mw = container_of(ibmw, struct xroce_ibmw, ibmw)->mw;
 
 	xroce_mw_revoke(mw);
+	atomic_inc(&mw->hca->mws_left);
 	kfree_rcu(mw, rcu);
 	return 0;
 }

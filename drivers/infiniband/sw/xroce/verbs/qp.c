@@ -47,7 +47,18 @@ static void destroy_runner(struct xroce_runner *runner)
 	u32 qpn = xroce_runner_qpn(runner);
 
 	xroce_runner_destroy(runner);
-	xroce_injector_clear(dev, 0, qpn);
+	xroce_injector_clear(dev, &(struct xroce_inject_target){ .qpn = qpn });
+}
+
+static int admit(struct ib_device *ibdev, enum ib_qp_type type, const struct ib_udata *udata)
+{
+	const struct xroce_profile *profile = &to_xroce_hca(ibdev)->profile;
+
+	if (type == IB_QPT_UC && profile->uc)
+		return -profile->uc;
+	if (type == IB_QPT_XRC_TGT || (type == IB_QPT_XRC_INI && profile->xrc))
+		return -profile->xrc;
+	return xroce_inject_unless_user(ibdev, XROCE_VERB_CREATE_QP, udata);
 }
 
 /* An XRC target comes without @udata even if a process asked for it. It has no rings. */
@@ -61,6 +72,9 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 		return -EOPNOTSUPP;
 	if (!parts_ok(ibqp, attr))
 		return -EINVAL;
+	err = admit(ibqp->device, attr->qp_type, udata);
+	if (err)
+		return err;
 
 	runner = xroce_runner_create(ibqp, attr, attr->srq ? to_xroce_srq(attr->srq) : NULL);
 	if (IS_ERR(runner))
@@ -136,9 +150,11 @@ static int post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	int err;
 
 	/* The kernel's work request has no field for an XRC SRQ's number. */
-	if (qp->transport == XROCE_OPCODE_XRC) {
+	err = qp->transport == XROCE_OPCODE_XRC ? -EINVAL :
+	      xroce_inject_kernel_call(ibqp->device, XROCE_VERB_POST_SEND, runner);
+	if (err) {
 		*bad_wr = wr;
-		return -EINVAL;
+		return err;
 	}
 	err = xroce_sq_post(&qp->sq, wr, bad_wr,
 			    xroce_qp_is_datagram(qp) ? address_datagram : NULL);
@@ -154,9 +170,11 @@ static int post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	struct xroce_rq *rq = &runner->qp.rq;
 	int err;
 
-	if (!rq->ring.header) {
+	err = !rq->ring.header ? -EINVAL :
+	      xroce_inject_kernel_call(ibqp->device, XROCE_VERB_POST_RECV, runner);
+	if (err) {
 		*bad_wr = wr;
-		return -EINVAL;
+		return err;
 	}
 	err = xroce_rq_post(rq, wr, bad_wr);
 	if (xroce_ring_wants_doorbell(&rq->ring))

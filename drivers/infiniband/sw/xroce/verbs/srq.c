@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "device/device.h"
+#include "object/rounding.h"
 #include "object/rq.h"
 #include "verbs/cq.h"
 #include "verbs/resize.h"
@@ -11,7 +12,7 @@ static int query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 	struct xroce_srq *srq = to_xroce_srq(ibsrq);
 
 	spin_lock_bh(&srq->lock);
-	attr->max_wr = srq->rq.ring.entries;
+	attr->max_wr = srq->rq.ring.depth;
 	attr->max_sge = srq->rq.max_sge;
 	attr->srq_limit = srq->limit;
 	spin_unlock_bh(&srq->lock);
@@ -34,16 +35,20 @@ static int share_ring(struct xroce_ring *ring, struct ib_udata *udata)
 
 static int create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
 {
+	struct xroce_hca *hca = to_xroce_hca(ibsrq->device);
 	bool xrc = init->srq_type == IB_SRQT_XRC;
 	struct xroce_srq *srq;
 	int err;
 
-	if (!xrc && init->srq_type != IB_SRQT_BASIC)
+	if (!hca->profile.max_srq || (!xrc && init->srq_type != IB_SRQT_BASIC))
 		return -EOPNOTSUPP;
-	if (!init->attr.max_wr || (xrc && !(init->ext.xrc.xrcd && xroce_cq_usable(init->ext.cq))))
+	if (xrc && !(init->ext.xrc.xrcd && xroce_cq_usable(init->ext.cq)))
 		return -EINVAL;
+	err = xroce_inject_unless_user(ibsrq->device, XROCE_VERB_CREATE_SRQ, udata);
+	if (err)
+		return err;
 
-	srq = xroce_srq_create(to_xroce_hca(ibsrq->device), ibsrq, &init->attr);
+	srq = xroce_srq_create(hca, ibsrq, &init->attr);
 	if (IS_ERR(srq))
 		return PTR_ERR(srq);
 	err = udata ? share_ring(&srq->rq.ring, udata) : 0;
@@ -64,6 +69,7 @@ static int modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 {
 	s64 limit = mask & IB_SRQ_LIMIT ? (s64)attr->srq_limit : -1;
 	struct xroce_srq *srq = to_xroce_srq(ibsrq);
+	struct ib_srq_attr size = { .max_wr = attr->max_wr };
 	struct xroce_ring *spare;
 	int err;
 
@@ -72,9 +78,10 @@ static int modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	if (!(mask & IB_SRQ_MAX_WR))
 		return xroce_udata_none(udata) ?: xroce_srq_modify(srq, NULL, limit);
 
-	if (!attr->max_wr || attr->max_wr > srq->hca->limits.max_wr)
-		return -EINVAL;
-	spare = xroce_resize_begin(&srq->rq.ring, attr->max_wr, udata);
+	err = -srq->hca->profile.resize_srq ?: xroce_round_srq(&srq->hca->profile, &size);
+	if (err)
+		return err;
+	spare = xroce_resize_begin(&srq->rq.ring, size.max_wr, udata);
 	if (IS_ERR_OR_NULL(spare))
 		return PTR_ERR_OR_ZERO(spare);
 	err = xroce_srq_modify(srq, spare, limit);
@@ -85,7 +92,12 @@ static int modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 static int post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr)
 {
-	return xroce_rq_post(&to_xroce_srq(ibsrq)->rq, wr, bad_wr);
+	int err = xroce_inject_kernel_call(ibsrq->device, XROCE_VERB_POST_SRQ_RECV, NULL);
+
+	if (!err)
+		return xroce_rq_post(&to_xroce_srq(ibsrq)->rq, wr, bad_wr);
+	*bad_wr = wr;
+	return err;
 }
 
 static int destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)

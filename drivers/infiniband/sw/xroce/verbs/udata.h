@@ -6,6 +6,8 @@
 #include <rdma/uverbs_ioctl.h>
 #include <uapi/rdma/xroce-abi.h>
 
+#include "inject/injector.h"
+
 /* Fields that an older provider did not send are zero. Those that a newer one adds must be zero. */
 static inline int xroce_udata_read(struct ib_udata *udata, void *request, size_t size)
 {
@@ -28,6 +30,13 @@ static inline int xroce_udata_write(struct ib_udata *udata, void *response, size
 static inline struct ib_ucontext *xroce_udata_context(struct ib_udata *udata)
 {
 	return rdma_udata_to_uverbs_attr_bundle(udata)->context;
+}
+
+/* Asks the injection rules about a kernel user's call. For a process, the provider has asked. */
+static inline int xroce_inject_unless_user(struct ib_device *ibdev, enum xroce_verb verb,
+					   const struct ib_udata *udata)
+{
+	return udata ? 0 : xroce_inject_kernel_call(ibdev, verb, NULL);
 }
 
 #endif

@@ -69,7 +69,7 @@ struct xroce_header {
 	u64 swap_add;	/* AtomicETH */
 	u64 compare;
 	u8 syndrome;	/* AETH */
-	u8 reason;	/* of a NAK; xroce sends it in the reserved bits beside AckReq */
+	u8 reason;	/* mostly of a NAK; xroce sends it in the reserved bits beside AckReq */
 	u32 msn;
 	u64 original;	/* AtomicAckETH */
 	u8 probe;	/* if set, there are no traits, and @dest_qpn is the target */
