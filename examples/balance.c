@@ -27,13 +27,12 @@ struct end {
 static struct end open_end(char **args)
 {
 	struct ibv_context *context = open_device(args[0]);
-	struct ibv_pd *pd = ibv_alloc_pd(context);
+	struct ibv_pd *pd = alloc_pd(context);
 	struct end end = {
 		.address = { find_address(context, args[1]), find_address(context, args[2]) },
-		.cq = ibv_create_cq(context, CONNECTIONS * WRITES, NULL, NULL, 0),
+		.cq = create_cq(context, CONNECTIONS * WRITES, NULL),
 	};
 
-	must(pd && end.cq, "allocate");
 	end.mr = ibv_reg_mr(pd, buffer, sizeof(buffer), IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS);
 	must(end.mr, "ibv_reg_mr");
 	for (int i = 0; i < CONNECTIONS; i++)

@@ -39,6 +39,22 @@ struct ibv_context *open_device(const char *name)
 	return context;
 }
 
+struct ibv_pd *alloc_pd(struct ibv_context *context)
+{
+	struct ibv_pd *pd = ibv_alloc_pd(context);
+
+	must(pd, "ibv_alloc_pd");
+	return pd;
+}
+
+struct ibv_cq *create_cq(struct ibv_context *context, int size, struct ibv_comp_channel *channel)
+{
+	struct ibv_cq *cq = ibv_create_cq(context, size, NULL, channel, 0);
+
+	must(cq, "ibv_create_cq");
+	return cq;
+}
+
 struct address find_address(struct ibv_context *context, const char *text)
 {
 	/* An IPv4 address's GID is ::ffff:a.b.c.d. */

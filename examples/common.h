@@ -25,6 +25,8 @@ double seconds_now(void);
 int run_command(char **command);
 
 struct ibv_context *open_device(const char *name);
+struct ibv_pd *alloc_pd(struct ibv_context *context);
+struct ibv_cq *create_cq(struct ibv_context *context, int size, struct ibv_comp_channel *channel);
 struct address find_address(struct ibv_context *context, const char *text);
 struct ibv_ah_attr path_to(const struct address *from, const union ibv_gid *to);
 

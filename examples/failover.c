@@ -202,12 +202,12 @@ int main(int argc, char **argv)
 	setlinebuf(stdout);
 
 	context = open_device(argv[1]);
-	pd = ibv_alloc_pd(context);
+	pd = alloc_pd(context);
 	end.channel = ibv_create_comp_channel(context);
-	must(pd && end.channel, "allocate");
+	must(end.channel, "ibv_create_comp_channel");
 	end.mr = ibv_reg_mr(pd, end.slot, sizeof(end.slot), IBV_ACCESS_LOCAL_WRITE);
-	cq = ibv_create_cq(context, IN_FLIGHT, NULL, end.channel, 0);
-	must(end.mr && cq, "allocate");
+	must(end.mr, "ibv_reg_mr");
+	cq = create_cq(context, IN_FLIGHT, end.channel);
 	end.qp = create_qp(pd, cq, NULL, IBV_QPT_RC);
 
 	connect_and_arm(end.qp, &argv[2], argv[4]);

@@ -48,9 +48,8 @@ int main(int argc, char **argv)
 	}
 	context = open_device(argv[1]);
 	address = find_address(context, argv[2]);
-	pd = ibv_alloc_pd(context);
-	cq = ibv_create_cq(context, COUNT, NULL, NULL, 0);
-	must(pd && cq, "make a PD and a CQ");
+	pd = alloc_pd(context);
+	cq = create_cq(context, COUNT, NULL);
 	mr = ibv_reg_mr(pd, &memory, sizeof(memory), IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS);
 	must(mr, "ibv_reg_mr");
 	qp = create_qp(pd, cq, NULL, IBV_QPT_RC);

@@ -60,9 +60,8 @@ int main(int argc, char **argv)
 	primary = find_address(context, argv[2]);
 	alternate = find_address(context, argv[3]);
 
-	pd = ibv_alloc_pd(context);
-	cq = ibv_create_cq(context, 256, NULL, NULL, 0);
-	must(pd && cq, "allocate");
+	pd = alloc_pd(context);
+	cq = create_cq(context, 256, NULL);
 	srq = ibv_create_srq(pd, &srq_attr);
 	must(srq, "ibv_create_srq");
 	must(ibv_reg_mr(pd, memory, sizeof(memory), IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS),

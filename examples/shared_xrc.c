@@ -7,8 +7,10 @@
  *
  *	shared_xrc DEVICE ADDRESS OTHER-ADDRESS  DEVICE ADDRESS OTHER-ADDRESS
  */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -57,14 +59,13 @@ static struct ibv_qp *next_migration(struct ibv_context *context)
 static void work(int number, const char *device, int domain, int parent)
 {
 	struct ibv_context *context = open_device(device);
-	struct ibv_cq *cq = ibv_create_cq(context, MIGRATIONS, NULL, NULL, 0);
+	struct ibv_cq *cq = create_cq(context, MIGRATIONS, NULL);
 	struct ibv_xrcd *xrcd = open_xrcd(context, domain);
-	struct ibv_pd *pd = ibv_alloc_pd(context);
+	struct ibv_pd *pd = alloc_pd(context);
 	struct ibv_recv_wr *bad, wr = {};
 	struct ibv_srq *srq;
 	uint32_t srqn;
 
-	must(cq && pd, "allocate");
 	srq = create_xrc_srq(xrcd, pd, cq);
 	must(open_xrc_target(xrcd, get(parent)), "ibv_open_qp");
 	must_succeed(ibv_get_srq_num(srq, &srqn), "ibv_get_srq_num");
@@ -115,6 +116,16 @@ static void migrate_and_send(struct ibv_qp *qp, const uint32_t *srqns, uint32_t 
 	}
 }
 
+/* A message for a worker that has failed would never complete. */
+static void exit_if_failed(int signal __attribute__((unused)))
+{
+	int status;
+
+	while (waitpid(-1, &status, WNOHANG) > 0)
+		if (status)
+			_exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
 	/* Processes that open a domain with the same file share it. */
@@ -130,9 +141,11 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	setlinebuf(stdout);
+	signal(SIGCHLD, exit_if_failed);
 	for (int i = 0; i < WORKERS; i++) {
 		must(!socketpair(AF_UNIX, SOCK_STREAM, 0, workers[i]), "socketpair");
 		if (!fork()) {
+			prctl(PR_SET_PDEATHSIG, SIGTERM);
 			close(workers[i][0]);
 			work(i, argv[4], domain, workers[i][1]);
 		}
@@ -140,9 +153,8 @@ int main(int argc, char **argv)
 	}
 
 	context = open_device(argv[1]);
-	pd = ibv_alloc_pd(context);
-	cq = ibv_create_cq(context, 1, NULL, NULL, 0);
-	must(pd && cq, "allocate");
+	pd = alloc_pd(context);
+	cq = create_cq(context, 1, NULL);
 	initiator = create_qp(pd, cq, NULL, IBV_QPT_XRC_SEND);
 	target = create_xrc_target(open_xrcd(open_device(argv[4]), domain));
 	connect_and_load(initiator, &argv[2], target, &argv[5]);

@@ -169,7 +169,9 @@ static int add_rule(struct xroce_inject_rules *rules, struct xroce_inject_rule r
 static u64 hits(struct xroce_inject_rules *rules, u8 port, u32 qpn, bool inbound)
 {
 	struct xroce_flow flow = xroce_sim_flow(inbound, port);
-	struct xroce_inject_subject packet = { XROCE_PACKET_ACTIONS, { port, qpn }, &flow, inbound };
+	struct xroce_inject_subject packet = {
+		XROCE_PACKET_ACTIONS, { port, qpn }, &flow, inbound,
+	};
 	u64 pattern = 0;
 	u32 delay;
 	int i;
@@ -217,7 +219,8 @@ static void a_cut_takes_both_directions_of_one_path(struct kunit *test)
 	struct xroce_inject_rules *rules = make_rules(test);
 
 	add_rule(rules, (struct xroce_inject_rule){
-		.key = { { .qpn = 17 }, XROCE_ACTION_CUT }, .after = 4, .path = xroce_sim_flow(0, 1),
+		.key = { { .qpn = 17 }, XROCE_ACTION_CUT }, .after = 4,
+		.path = xroce_sim_flow(0, 1),
 	});
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, true), 0);
 	KUNIT_EXPECT_EQ(test, hits(rules, 1, 17, false), ~0xfULL);

@@ -36,35 +36,50 @@ static int failure(struct ibv_context *context, enum xroce_verb verb, const stru
 	return err;
 }
 
-static int lacks(struct ibv_context *context, int err, const char *setting)
+struct setting {
+	const char *name;
+	size_t offset;
+};
+
+#define SETTING(name)	((struct setting){ #name, offsetof(struct xroce_profile, name) })
+
+static uint64_t value_of(struct ibv_context *context, struct setting setting)
 {
-	if (err && xroce_context(context)->checked)
+	return *(const __u64 *)((const char *)xroce_profile(context) + setting.offset);
+}
+
+static int refuse(struct ibv_context *context, int err, const char *what)
+{
+	if (xroce_context(context)->checked)
 		xroce_check_limit("%s (profile %s) has no %s", context->device->name,
-				  xroce_profile(context)->name, setting);
-	if (err)
-		errno = err;
+				  xroce_profile(context)->name, what);
+	errno = err;
 	return err;
 }
 
-/* These return the errno for a feature, or for objects of which the device has none, or 0. */
-#define LACKS(context, feature)	lacks(context, xroce_profile(context)->feature, #feature)
-#define NONE(context, limit, what) \
-	lacks(context, xroce_profile(context)->limit ? 0 : EOPNOTSUPP, what)
+/* Returns the errno for a feature that the device lacks, or 0. */
+static int lacks(struct ibv_context *context, struct setting feature)
+{
+	int err = value_of(context, feature);
 
-static void *note_exhaustion(struct ibv_context *context, void *object, const char *limit,
-			     uint64_t value)
+	return err ? refuse(context, err, feature.name) : 0;
+}
+
+static int has_none(struct ibv_context *context, struct setting limit, const char *objects)
+{
+	return value_of(context, limit) ? 0 : refuse(context, EOPNOTSUPP, objects);
+}
+
+/* Returns @object, which a verb has made unless the device had reached @limit. */
+static void *made(struct ibv_context *context, void *object, struct setting limit)
 {
 	if (!object && xroce_context(context)->checked &&
 	    exhaustions != xroce_acquire(&xroce_context(context)->page->exhaustions))
 		xroce_check_limit("%s (profile %s) has reached its %s of %llu",
-				  context->device->name, xroce_profile(context)->name, limit,
-				  (unsigned long long)value);
+				  context->device->name, xroce_profile(context)->name, limit.name,
+				  (unsigned long long)value_of(context, limit));
 	return object;
 }
-
-/* Returns @object, which a verb has made unless the device had reached @limit. */
-#define MADE(context, object, limit) \
-	note_exhaustion(context, object, #limit, xroce_profile(context)->limit)
 
 int xroce_gate_open(struct ibv_context *context)
 {
@@ -86,14 +101,15 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 
 static int query_rt_values(struct ibv_context *context, struct ibv_values_ex *values)
 {
-	return LACKS(context, timestamps) ?: inner(context)->query_rt_values(context, values);
+	return lacks(context, SETTING(timestamps)) ?:
+	       inner(context)->query_rt_values(context, values);
 }
 
 static struct ibv_pd *alloc_pd(struct ibv_context *context)
 {
 	if (failure(context, XROCE_VERB_ALLOC_PD, NULL))
 		return NULL;
-	return MADE(context, inner(context)->alloc_pd(context), max_pd);
+	return made(context, inner(context)->alloc_pd(context), SETTING(max_pd));
 }
 
 static int dealloc_pd(struct ibv_pd *pd)
@@ -104,7 +120,7 @@ static int dealloc_pd(struct ibv_pd *pd)
 
 static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_init_attr *attr)
 {
-	if (LACKS(context, xrc) || failure(context, XROCE_VERB_OPEN_XRCD, NULL))
+	if (lacks(context, SETTING(xrc)) || failure(context, XROCE_VERB_OPEN_XRCD, NULL))
 		return NULL;
 	return inner(context)->open_xrcd(context, attr);
 }
@@ -122,7 +138,8 @@ static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint6
 
 	if (failure(context, XROCE_VERB_REG_MR, NULL))
 		return NULL;
-	return MADE(context, inner(context)->reg_mr(pd, addr, length, iova, access), max_mr);
+	return made(context, inner(context)->reg_mr(pd, addr, length, iova, access),
+		    SETTING(max_mr));
 }
 
 static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *addr, size_t length,
@@ -130,7 +147,7 @@ static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *add
 {
 	struct ibv_context *context = mr->mr.context;
 
-	return LACKS(context, rereg_mr) ?: failure(context, XROCE_VERB_REREG_MR, NULL) ?:
+	return lacks(context, SETTING(rereg_mr)) ?: failure(context, XROCE_VERB_REREG_MR, NULL) ?:
 	       inner(context)->rereg_mr(mr, flags, pd, addr, length, access);
 }
 
@@ -144,9 +161,10 @@ static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
 {
 	struct ibv_context *context = pd->context;
 
-	if (NONE(context, max_mw, "memory windows") || failure(context, XROCE_VERB_ALLOC_MW, NULL))
+	if (has_none(context, SETTING(max_mw), "memory windows") ||
+	    failure(context, XROCE_VERB_ALLOC_MW, NULL))
 		return NULL;
-	return MADE(context, inner(context)->alloc_mw(pd, type), max_mw);
+	return made(context, inner(context)->alloc_mw(pd, type), SETTING(max_mw));
 }
 
 static int dealloc_mw(struct ibv_mw *mw)
@@ -159,7 +177,7 @@ static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
 	if (failure(pd->context, XROCE_VERB_CREATE_AH, NULL))
 		return NULL;
-	return MADE(pd->context, inner(pd->context)->create_ah(pd, attr), max_ah);
+	return made(pd->context, inner(pd->context)->create_ah(pd, attr), SETTING(max_ah));
 }
 
 static int destroy_ah(struct ibv_ah *ah)
@@ -173,21 +191,23 @@ static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
 {
 	if (failure(context, XROCE_VERB_CREATE_CQ, NULL))
 		return NULL;
-	return MADE(context, inner(context)->create_cq(context, cqe, channel, vector), max_cq);
+	return made(context, inner(context)->create_cq(context, cqe, channel, vector),
+		    SETTING(max_cq));
 }
 
 static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
-	if (LACKS(context, create_cq_ex) ||
-	    (attr->wc_flags & XROCE_TIMESTAMPS && LACKS(context, timestamps)) ||
+	if (lacks(context, SETTING(create_cq_ex)) ||
+	    (attr->wc_flags & XROCE_TIMESTAMPS && lacks(context, SETTING(timestamps))) ||
 	    failure(context, XROCE_VERB_CREATE_CQ, NULL))
 		return NULL;
-	return MADE(context, inner(context)->create_cq_ex(context, attr), max_cq);
+	return made(context, inner(context)->create_cq_ex(context, attr), SETTING(max_cq));
 }
 
 static int resize_cq(struct ibv_cq *cq, int cqe)
 {
-	return LACKS(cq->context, resize_cq) ?: failure(cq->context, XROCE_VERB_RESIZE_CQ, NULL) ?:
+	return lacks(cq->context, SETTING(resize_cq)) ?:
+	       failure(cq->context, XROCE_VERB_RESIZE_CQ, NULL) ?:
 	       inner(cq->context)->resize_cq(cq, cqe);
 }
 
@@ -200,14 +220,15 @@ static int destroy_cq(struct ibv_cq *cq)
 /* ibv_create_srq() comes here too, and likewise for a QP. */
 static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq_init_attr_ex *attr)
 {
-	if (NONE(context, max_srq, "SRQs") || failure(context, XROCE_VERB_CREATE_SRQ, NULL))
+	if (has_none(context, SETTING(max_srq), "SRQs") ||
+	    failure(context, XROCE_VERB_CREATE_SRQ, NULL))
 		return NULL;
-	return MADE(context, inner(context)->create_srq_ex(context, attr), max_srq);
+	return made(context, inner(context)->create_srq_ex(context, attr), SETTING(max_srq));
 }
 
 static int modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask)
 {
-	return (mask & IBV_SRQ_MAX_WR ? LACKS(srq->context, resize_srq) : 0) ?:
+	return (mask & IBV_SRQ_MAX_WR ? lacks(srq->context, SETTING(resize_srq)) : 0) ?:
 	       failure(srq->context, XROCE_VERB_MODIFY_SRQ, NULL) ?:
 	       inner(srq->context)->modify_srq(srq, attr, mask);
 }
@@ -244,11 +265,13 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	bool xrc = attr->qp_type == IBV_QPT_XRC_SEND || attr->qp_type == IBV_QPT_XRC_RECV;
 	struct xroce_qp *qp;
 
-	if ((attr->qp_type == IBV_QPT_UC && LACKS(context, uc)) || (xrc && LACKS(context, xrc)) ||
-	    (!xrc && attr->comp_mask != IBV_QP_INIT_ATTR_PD && LACKS(context, create_qp_ex)) ||
+	if ((attr->qp_type == IBV_QPT_UC && lacks(context, SETTING(uc))) ||
+	    (xrc && lacks(context, SETTING(xrc))) ||
+	    (!xrc && attr->comp_mask != IBV_QP_INIT_ATTR_PD &&
+	     lacks(context, SETTING(create_qp_ex))) ||
 	    failure(context, XROCE_VERB_CREATE_QP, NULL))
 		return NULL;
-	qp = MADE(context, inner(context)->create_qp_ex(context, attr), max_qp);
+	qp = made(context, inner(context)->create_qp_ex(context, attr), SETTING(max_qp));
 	if (qp && qp->verbs.comp_mask & VERBS_QP_EX) {
 		qp->wr_complete = qp->verbs.qp_ex.wr_complete;
 		qp->verbs.qp_ex.wr_complete = wr_complete;
@@ -258,14 +281,14 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 
 static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_attr *attr)
 {
-	if (LACKS(context, xrc) || failure(context, XROCE_VERB_OPEN_QP, NULL))
+	if (lacks(context, SETTING(xrc)) || failure(context, XROCE_VERB_OPEN_QP, NULL))
 		return NULL;
 	return inner(context)->open_qp(context, attr);
 }
 
 static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 {
-	return (mask & IBV_QP_ALT_PATH ? LACKS(qp->context, alt_path) : 0) ?:
+	return (mask & IBV_QP_ALT_PATH ? lacks(qp->context, SETTING(alt_path)) : 0) ?:
 	       failure(qp->context, XROCE_VERB_MODIFY_QP, qp) ?:
 	       inner(qp->context)->modify_qp(qp, attr, mask);
 }
@@ -285,15 +308,16 @@ static int destroy_qp(struct ibv_qp *qp)
 
 static int attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
 {
+	struct setting limit = SETTING(max_mcast_qp_attach);
 	struct ibv_context *context = qp->context;
-	int err = NONE(context, max_mcast_grp, "multicast groups") ?:
+	int err = has_none(context, SETTING(max_mcast_grp), "multicast groups") ?:
 		  failure(context, XROCE_VERB_ATTACH_MCAST, qp);
 
 	if (err)
 		return err;
 	err = inner(context)->attach_mcast(qp, gid, lid);
-	note_exhaustion(context, err ? NULL : qp, "max_mcast_grp, or a group's max_mcast_qp_attach",
-			xroce_profile(context)->max_mcast_qp_attach);
+	limit.name = "max_mcast_grp, or a group's max_mcast_qp_attach";
+	made(context, err ? NULL : qp, limit);
 	return err;
 }
 

@@ -78,6 +78,8 @@ struct verbs_qp {
 /* As an array's length, this makes an operation take no room before @release. */
 #define SINCE(release) (XROCE_RDMA_CORE >= (release))
 
+typedef int query_port_speed_t(struct ibv_context *context, uint32_t port, uint64_t *speed);
+
 /* The operations are in the library's order. It supplies "not supported" for each NULL. */
 struct verbs_context_ops {
 	void *advise_mr;
@@ -152,8 +154,7 @@ struct verbs_context_ops {
 			       struct ibv_device_attr_ex *attr, size_t size);
 	void *query_ece;
 	int (*query_port)(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr);
-	int (*query_port_speed[SINCE(62)])(struct ibv_context *context, uint32_t port,
-					   uint64_t *speed);
+	query_port_speed_t *query_port_speed[SINCE(62)];
 	int (*query_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 			struct ibv_qp_init_attr *init);
 	int (*query_qp_data_in_order)(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint32_t flags);

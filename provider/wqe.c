@@ -175,10 +175,12 @@ int xroce_wqe_add_inline(const struct xroce_qp *qp, struct xroce_send_wqe *wqe, 
 
 	if (!is_among(wqe->opcode, WITH_PAYLOAD))
 		return xroce_refuse("only sends and writes can be inline");
-	if (length > room - wqe->count)
-		return xroce_long_send(qp,
-				       xroce_refuse("%zu bytes are inline, but max_inline_data is %u",
-						    wqe->count + length, room));
+	if (length > room - wqe->count) {
+		int err = xroce_refuse("%zu bytes are inline, but max_inline_data is %u",
+				       wqe->count + length, room);
+
+		return xroce_long_send(qp, err);
+	}
 	wqe->flags |= XROCE_SEND_INLINE;
 	if (length)
 		memcpy((char *)(wqe + 1) + wqe->count, data, length);

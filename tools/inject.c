@@ -64,8 +64,9 @@ static enum xroce_action read_action(void)
 	for (size_t action = XROCE_ACTION_DROP; action < MNL_ARRAY_SIZE(words); action++)
 		if (words[action] && args_match(words[action]))
 			return action;
-	args_fail("%snext comes drop, duplicate, delay, corrupt, mark, rnr, cut, complete, speed, fail or clear",
-		  args_left() ? format("there is no action '%s': ", args_peek()) : "");
+	args_fail("%snext comes %s",
+		  args_left() ? format("there is no action '%s': ", args_peek()) : "",
+		  "drop, duplicate, delay, corrupt, mark, rnr, cut, complete, speed, fail or clear");
 }
 
 /* Reads one of @words, as programs write it too: with @prefix, and as a function with "_ex()". */

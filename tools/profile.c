@@ -17,15 +17,10 @@
 /* Bits of device_cap_flags. */
 enum { HAS_AUTO_PATH_MIG = 1 << 4, HAS_SRQ_RESIZE = 1 << 13, HAS_XRC = 1 << 20 };
 
-#define EMBED(symbol, name)								\
-	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"tools/profiles/" name	\
-		"\"\n.byte 0\n.popsection");						\
-	extern const char symbol[] __attribute__((visibility("hidden")))
-
-EMBED(connectx_5, "connectx-5");
-EMBED(e810, "e810");
-EMBED(bcm57508, "bcm57508");
-EMBED(minimal, "minimal");
+EMBED(connectx_5, "tools/profiles/connectx-5");
+EMBED(e810, "tools/profiles/e810");
+EMBED(bcm57508, "tools/profiles/bcm57508");
+EMBED(minimal, "tools/profiles/minimal");
 
 static const char * const names[] = { "connectx-5", "e810", "bcm57508", "minimal", "xroce" };
 static const char * const texts[] = {
@@ -192,7 +187,8 @@ static void read_devinfo(struct xroce_profile *profile, char **lines, const char
 		struct line line = find_line(lines, path, setting->name, NULL);
 		uint64_t value;
 
-		if (!line.value)
+		/* A name alone is one of the device's flags, such as XRC. */
+		if (!line.value || !*line.value)
 			continue;
 		value = parse_setting(setting, line.value,
 				      format("%s%s: ", line.where, setting->name));

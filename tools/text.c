@@ -114,8 +114,8 @@ int parse_errno(const char *word, const char *where)
 	for (int number = 1; number <= XROCE_MAX_ERRNO; number++)
 		if (!strcasecmp(word, errno_name(number)) || !strcmp(word, format("%d", number)))
 			return number;
-	args_fail("%sthere is no errno '%s'. Choose from ENOMEM, EINVAL, EIO, EAGAIN, EBUSY, EOPNOTSUPP, ETIMEDOUT and the others of errno(3).",
-		  where, word);
+	args_fail("%sthere is no errno '%s'. Choose from %s and the others of errno(3).", where,
+		  word, "ENOMEM, EINVAL, EIO, EAGAIN, EBUSY, EOPNOTSUPP, ETIMEDOUT");
 }
 
 unsigned int parse_speed(const char *word, const char *where)

@@ -27,4 +27,10 @@ const char *errno_name(int number);
 /* Reads a speed in Gbit/s, which may have a unit, and returns Mbit/s. */
 unsigned int parse_speed(const char *word, const char *where);
 
+/* Makes the text of a file, as it is when the tool is built, the string @symbol. */
+#define EMBED(symbol, path)							\
+	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n"	\
+		".byte 0\n.popsection");					\
+	extern const char symbol[] __attribute__((visibility("hidden")))
+
 #endif

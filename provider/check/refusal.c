@@ -113,7 +113,7 @@ int explain_wqe_size(struct ibv_context *context, const struct ibv_qp_cap *cap)
 				    cap->max_inline_data, profile->name, profile->max_inline_data);
 	if (profile->rounding < XROCE_ROUND_MLX5)
 		return 0;
-	return xroce_refuse("%s has no queues of %u sends and %u receives, with %u and %u SGEs and %u bytes inline: the larger a WQE, the fewer fit",
-			    profile->name, cap->max_send_wr, cap->max_recv_wr, cap->max_send_sge,
-			    cap->max_recv_sge, cap->max_inline_data);
+	return xroce_refuse("%s has no room for %u sends (%u SGEs, %u inline), %u receives (%u)",
+			    profile->name, cap->max_send_wr, cap->max_send_sge,
+			    cap->max_inline_data, cap->max_recv_wr, cap->max_recv_sge);
 }

@@ -61,7 +61,9 @@ static void note_crash(int number, siginfo_t *info, void *context)
 static void become_victim(void)
 {
 	static const int crashes[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT };
-	struct sigaction action = { .sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK };
+	struct sigaction action = {
+		.sa_sigaction = note_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK,
+	};
 
 	for (size_t i = 0; i < sizeof(crashes) / sizeof(crashes[0]); i++)
 		sigaction(crashes[i], &action, &programs_actions[crashes[i]]);

@@ -39,7 +39,17 @@ copes() {
 	note "${1%% *}: $(grep -o '[0-9]* coped' <<<"$said")"
 }
 
+migrate_the_sender() {
+	xroce migrate xr_a "$(rdma resource show qp link xr_a type RC | grep -oP 'lqpn \K[0-9]+')"
+}
+
 slow_the_examples_cope() {
+	local ends='xr_a 10.0.1.1 10.0.2.1 xr_b 10.0.1.2 10.0.2.2'
+
+	export -f run_failover migrate_the_sender on until_true listening
+	copes "balance $ends"
+	copes "shared_xrc $ends"
+	copes 'run_failover 10.0.1.@ 10.0.2.@ migrate_the_sender'
 	copes 'hasty xr_a 10.0.1.1'
 	copes 'resources xr_a 10.0.1.1 10.0.2.1 true'
 }

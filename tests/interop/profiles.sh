@@ -69,7 +69,7 @@ slow_the_output_of_ibv_devinfo_gives_the_profile_back() {
 	add_xr0 like e810 speed 25 max_srq 7
 	ibv_devinfo -v -d xr0 >/run/devinfo
 	refuses 'has 3 devices' xroce profile - < <(ibv_devinfo -v)
-	refuses 'whole output of `ibv_devinfo -v`' xroce profile - < <(ibv_devinfo -d xr0)
+	refuses 'whole output of .ibv_devinfo -v.' xroce profile - < <(ibv_devinfo -d xr0)
 	remove_xr0
 	diff <(settings_of e810 speed 25 max_srq 7 | grep -vE "$unseen") \
 		<(settings_of /run/devinfo | grep -vE "$unseen")
@@ -121,6 +121,6 @@ slow_a_change_of_speed_raises_its_event() {
 	until_true 20 grep -q 'event FD' /run/events
 	xroce inject xr_a/1 speed 100
 	xroce inject clear
-	until_true 20 sh -c '[ $(grep -c "(20)" /run/events) = 2 ]'
+	until_true 20 awk '/\(20\)/ { events++ } END { exit events != 2 }' /run/events
 	kill $!
 }

@@ -2,6 +2,7 @@
 /* What a program sees of the injection rules for its calls and its work requests. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 #include <rdma/xroce-error.h>
 #include <rdma/xroce-inject.h>
@@ -65,7 +66,8 @@ TEST(slow_each_verb_fails_on_demand_and_changes_nothing)
 	qp = create_qp(a.pd, a.cq, NULL, IBV_QPT_UD);
 	start_datagram_qp(qp, 1);
 	atexit(clear_rules);
-	RUN("for verb in" XROCE_VERBS(VERB) "; do xroce inject xr_a fail $verb EXDEV count 1 || exit; done");
+	RUN("for verb in %s; do xroce inject xr_a fail $verb EXDEV count 1 || exit; done",
+	    XROCE_VERBS(VERB));
 
 	before = objects();
 	EQUAL(post_send(&a, &b, (struct ibv_send_wr){}, 0), EXDEV);
@@ -219,9 +221,10 @@ static void fail_a_send(struct host *a, struct host *b, const struct status *cho
 static void fail_a_receive(struct host *a, struct host *b, const struct status *chosen)
 {
 	enum ibv_wc_status status = chosen->status;
-	char rule[32] = {};
+	char rule[32];
 
-	send_three(a, b, b, strcat(strcpy(rule, chosen->name), " in"));
+	snprintf(rule, sizeof(rule), "%s in", chosen->name);
+	send_three(a, b, b, rule);
 	expect_failure(b, status, IBV_QPS_ERR);
 	if (status == IBV_WC_LOC_ACCESS_ERR || status == IBV_WC_REM_INV_REQ_ERR)
 		expect_qp_event(b, status == IBV_WC_LOC_ACCESS_ERR ? IBV_EVENT_QP_ACCESS_ERR :

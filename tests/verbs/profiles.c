@@ -13,7 +13,8 @@ static void remove_device(void)
 static struct host open_like(const char *settings)
 {
 	atexit(remove_device);
-	RUN("make_interface; xroce add xr0 eth0 %s; until_true 20 has_gid xr0 1 10.0.0.1", settings);
+	RUN("make_interface; xroce add xr0 eth0 %s; until_true 20 has_gid xr0 1 10.0.0.1",
+	    settings);
 	return open_host_at("xr0", "10.0.0.1");
 }
 
@@ -147,7 +148,8 @@ TEST(slow_a_device_like_a_bcm57508_grants_what_is_asked)
 	GRANT(&host, (100, 50, 6, 2, 96), (100, 50, 6, 2, 96));
 	FAILS(try_qp(&host, IBV_QPT_UC, &(struct ibv_qp_cap){}), EINVAL);
 	FAILS(ibv_alloc_mw(host.pd, IBV_MW_TYPE_2), EOPNOTSUPP);
-	FAILS(ibv_create_cq_ex(host.context, &(struct ibv_cq_init_attr_ex){ .cqe = 1 }), EOPNOTSUPP);
+	FAILS(ibv_create_cq_ex(host.context, &(struct ibv_cq_init_attr_ex){ .cqe = 1 }),
+	      EOPNOTSUPP);
 	CHECK(ibv_rereg_mr(host.mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, 0));
 	EQUAL(errno, EOPNOTSUPP);
 	host.qp = create_qp(host.pd, host.cq, NULL, IBV_QPT_UD);
@@ -156,19 +158,23 @@ TEST(slow_a_device_like_a_bcm57508_grants_what_is_asked)
 }
 
 /* @room more can be made, and one again once the last has gone. */
-#define EXHAUST(room, make, destroy) do {			\
-	typeof(make) last = NULL;				\
-								\
-	for (int i = 0; i < (room); i++)			\
-		CHECK((last = (make)));				\
-	FAILS(make, ENOSPC);					\
-	EQUAL(destroy(last), 0);				\
-	CHECK(make);						\
+#define EXHAUST(room, make, destroy) do {				\
+	void *made, *last = NULL;					\
+									\
+	for (int left = (room); left >= -1; left--, last = made) {	\
+		made = (make);						\
+		EQUAL(made ? 0 : errno, left ? 0 : ENOSPC);		\
+		if (!left)						\
+			EQUAL(destroy(last), 0);			\
+	}								\
 } while (0)
+
+#define SMALL_COUNTS	"max_pd 2 max_cq 3 max_qp=4 max_srq 2 max_mr 6 max_mw 2 max_ah 3 "	\
+			"max_mcast_grp 1 max_mcast_qp_attach 1 errno_exhausted ENOSPC"
 
 TEST(slow_each_count_that_is_reported_is_enforced)
 {
-	struct host host = open_like("max_pd 2 max_cq 3 max_qp=4 max_srq 2 max_mr 6 max_mw 2 max_ah 3 max_mcast_grp 1 max_mcast_qp_attach 1 errno_exhausted ENOSPC");
+	struct host host = open_like(SMALL_COUNTS);
 	union ibv_gid group = { .raw = { 0xff, 0x0e, [15] = 1 } };
 	struct ibv_srq_init_attr srq = { .attr = { 1, 1, 0 } };
 	struct ibv_ah_attr path = path_between(&host, &host, 1);
@@ -192,9 +198,13 @@ TEST(slow_each_count_that_is_reported_is_enforced)
 	open_xrcd(host.context, -1);
 }
 
+#define SMALL_SIZES	"max_mr_size 4194304 max_qp_wr 100 max_sge_rd 2 max_cqe 1500 "	\
+			"max_srq_wr 10 max_srq_sge 2 max_msg_sz 4096 max_inline_data 0 "	\
+			"speed 25 gid_tbl_len 8"
+
 TEST(slow_each_size_that_is_reported_is_enforced)
 {
-	struct host host = open_like("max_mr_size 4194304 max_qp_wr 100 max_sge_rd 2 max_cqe 1500 max_srq_wr 10 max_srq_sge 2 max_msg_sz 4096 max_inline_data 0 speed 25 gid_tbl_len 8");
+	struct host host = open_like(SMALL_SIZES);
 	struct ibv_srq_init_attr srq = { .attr = { 11, 1, 0 } };
 	struct ibv_sge sge = sge_at(&host, 0, 4097);
 	struct ibv_port_attr port;

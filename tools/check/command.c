@@ -98,7 +98,7 @@ void command_check(void)
 	}
 	if (!runs)
 		args_fail("--runs needs at least 1");
-	if ((runs > 1) + each + !!id > 1)
+	if ((each && id) || (runs > 1 && (each || id)))
 		args_fail("--runs, --fail-each and --fail do not go together");
 	if (seconds && !each && !id)
 		args_fail("--timeout needs --fail-each or --fail");

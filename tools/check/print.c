@@ -76,8 +76,8 @@ static char *place_of(const struct stack *stack)
 
 void print_reaction(const struct call *call, double seconds)
 {
-	fprintf(stderr, "\nxroce check: %s after %s() failed with %s\n  ", reactions[call->reaction],
-		tame(call->text), errno_name(call->err));
+	fprintf(stderr, "\nxroce check: %s after %s() failed with %s\n  ",
+		reactions[call->reaction], tame(call->text), errno_name(call->err));
 	if (call->reaction == CRASHED)
 		fprintf(stderr, "The process %sgot SIG%s.\n",
 			call->at_null ? "used a null pointer, and " : "",
@@ -104,15 +104,17 @@ static void print_calls(void)
 		counts[control_calls.call[i].reaction]++;
 	if (counts[NOT_TRIED] == control_calls.count)
 		return;
-	fprintf(stderr, "xroce check: of %zu control calls that were made to fail, %zu coped, %zu crashed, %zu hung and %zu went on\n",
-		control_calls.count - counts[NOT_TRIED] - counts[NOT_REACHED], counts[COPED],
+	fprintf(stderr, "xroce check: of %zu control calls that were made to fail, ",
+		control_calls.count - counts[NOT_TRIED] - counts[NOT_REACHED]);
+	fprintf(stderr, "%zu coped, %zu crashed, %zu hung and %zu went on\n", counts[COPED],
 		counts[CRASHED], counts[HUNG], counts[WENT_ON]);
 	for (size_t i = 0; i < control_calls.count; i++) {
 		const struct call *call = &control_calls.call[i];
 
 		if (is_mishandled(call) || call->reaction == NOT_REACHED)
 			fprintf(stderr, "  %08x %-11s %s()%s\n", call->id,
-				reactions[call->reaction], tame(call->text), place_of(&call->stack));
+				reactions[call->reaction], tame(call->text),
+				place_of(&call->stack));
 	}
 	if (control_calls.count == CHECK_MAX_PLACES)
 		fprintf(stderr, "  No more than the first %d are tried.\n", CHECK_MAX_PLACES);

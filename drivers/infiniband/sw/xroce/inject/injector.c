@@ -112,7 +112,7 @@ int xroce_injector_create(struct xroce_dev *dev)
 {
 	struct xroce_injector *injector = kzalloc(sizeof(*injector), GFP_KERNEL);
 
-	BUILD_BUG_ON(XROCE_NUM_VERBS > sizeof(dev->hca.page->injected));
+	BUILD_BUG_ON(sizeof(dev->hca.page->injected) < XROCE_NUM_VERBS);
 	if (!injector)
 		return -ENOMEM;
 	injector->dev = dev;

@@ -89,7 +89,7 @@ static int read_profile(struct xroce_profile *profile, struct genl_info *info)
 	if (!attr)
 		return 0;
 	if (nla_len(attr) > sizeof(*profile))
-		return xroce_genl_refuse(info, XROCE_A_PROFILE, "the module is older than the tool");
+		return xroce_genl_refuse(info, XROCE_A_PROFILE, "the tool is newer than xroce.ko");
 	memcpy(profile, nla_data(attr), nla_len(attr));
 	return xroce_profile_check(profile, info->extack);
 }
