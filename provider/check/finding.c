@@ -71,8 +71,12 @@ static struct check_answer send_finding(const struct check_finding *message)
 bool report(const struct finding *finding, const char *format, ...)
 {
 	struct known wanted = { .key = { finding->kind, !!finding->tentative, {} } }, *known;
+	pid_t victim = __atomic_load_n(&run->victim, __ATOMIC_RELAXED);
 	uint64_t *count;
 
+	/* A process whose peer was made to fail may lose that peer's objects at any moment. */
+	if (victim && victim != getpid())
+		return false;
 	for (int i = 0; i < CHECK_MAX_CALLS; i++)
 		wanted.key.sites[i] = finding->calls[i].site;
 	known = tree_find(&all_known, &wanted, compare_known);

@@ -339,7 +339,7 @@ TEST(slow_a_cut_by_label_takes_the_path_of_the_qp_that_comes)
 STEP(careless)
 {
 	struct host host = { .context = open_device("xr_a") };
-	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_ERR };
+	struct ibv_qp_attr attr = { .port_num = 1 };
 	struct ibv_device_attr device;
 
 	host.address[0] = find_address(host.context, "10.0.1.1");
@@ -350,7 +350,7 @@ STEP(careless)
 	host.cq = ibv_create_cq(host.context, 256, NULL, NULL, 0);
 	CHECK(host.cq);
 	host.qp = create_qp(host.pd, host.cq, NULL, IBV_QPT_RC);
-	ibv_modify_qp(host.qp, &attr, IBV_QP_STATE);
+	try_to_advance_qp(host.qp, &attr, IBV_QPS_INIT, 0);
 	ibv_post_recv(host.qp, &(struct ibv_recv_wr){}, &(struct ibv_recv_wr *){ NULL });
 	ibv_destroy_qp(host.qp);
 	ibv_destroy_cq(host.cq);
