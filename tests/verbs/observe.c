@@ -141,16 +141,18 @@ TEST(slow_a_qps_counter_follows_it_to_another_port)
 	arm_hosts(&a, &b, 2);
 	output_of("rdma statistic qp bind link xr_a/1 lqpn %u", a.qp->qp_num);
 	set_migration(a.qp, IBV_MIG_MIGRATED);
-	first = COUNTED(&a, "tx_sent");
-	second = read_counter(&a, 2, "hw_counters/tx_sent");
 	transfer(&a, &b);
+	/* A port's tx_sent also has its heartbeats. */
+	first = COUNTED(&a, "rx_accepted");
+	second = read_counter(&a, 2, "hw_counters/rx_accepted");
+	transfer(&b, &a);
 
 	text = output_of("rdma -j statistic qp show link xr_a/1");
-	MATCHES(text, "\"tx_sent\":3,[^}]*\"migrations\":1,");
-	EQUAL(COUNTED(&a, "tx_sent"), first);
-	EQUAL(read_counter(&a, 2, "hw_counters/tx_sent"), second + 3);
+	MATCHES(text, "\"rx_accepted\":3,[^}]*\"tx_sent\":3,[^}]*\"migrations\":1,");
+	EQUAL(COUNTED(&a, "rx_accepted"), first);
+	EQUAL(read_counter(&a, 2, "hw_counters/rx_accepted"), second + 3);
 	EQUAL(ibv_destroy_qp(a.qp), 0);
-	EQUAL(COUNTED(&a, "tx_sent"), first);
+	EQUAL(COUNTED(&a, "rx_accepted"), first);
 }
 
 #define LASTING_QPS	150	/* several netlink messages of them */
