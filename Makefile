@@ -60,7 +60,7 @@ $(BUILD)/libibverbs: FORCE
 	@mkdir -p $(BUILD)/examples $(BUILD)/tests
 	@echo $(RDMA_CORE) $(LIBDIR) | cmp -s - $@ || echo $(RDMA_CORE) $(LIBDIR) >$@
 
-$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/check/*.[ch] provider/*.map \
+$(BUILD)/libxroce.so.1: $(wildcard provider/*.[ch] provider/*/*.[ch] provider/*.map \
 			  uapi/rdma/*.h) $(BUILD)/libibverbs
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -fPIC -shared -Wl,-soname,$(@F) -Wl,-z,defs \
 		-Wl,--version-script=provider/libxroce.map -o $@ $(filter %.c,$^) $(VERBS) -ldl -pthread
@@ -82,7 +82,7 @@ $(EXAMPLES): $(BUILD)/%: %.c examples/common.c examples/common.h $(HEADER) $(BUI
 
 # It borrows the provider's way of calling the kernel, for commands that the provider never makes.
 $(BUILD)/tests/verbs: $(wildcard tests/verbs/*.[ch] examples/common.[ch]) provider/command.c \
-		      $(BUILD)/libxroce.so.1
+		      provider/request.c $(BUILD)/libxroce.so.1
 	$(COMPILE) -DXROCE_RDMA_CORE=$(RDMA_CORE) -Iexamples -Iprovider -o $@ \
 		$(filter %.c %.so.1,$^) $(VERBS) -pthread
 

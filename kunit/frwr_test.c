@@ -42,7 +42,7 @@ static u32 post_registration(struct sim_host *host, struct xroce_mr *mr, u64 id)
 	const struct ib_send_wr *bad;
 
 	xroce_sq_allow_kernel_requests(&host->qp.sq);
-	KUNIT_ASSERT_EQ(host->test, xroce_sq_post(&host->qp.sq, &reg.wr, &bad, NULL), 0);
+	KUNIT_ASSERT_EQ(host->test, xroce_sq_post(&host->qp.sq, &reg.wr, &bad, 0, NULL), 0);
 	host->needs_poll = true;
 	return reg.key;
 }

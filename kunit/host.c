@@ -18,14 +18,14 @@ static void release_mr(void *data)
 	struct xroce_mr *mr = data;
 
 	xroce_mr_revoke(mr);
-	kvfree(mr->layout.blocks);
-	kvfree(mr->page_list);
+	xroce_memory_put(mr->memory);
 	kfree(mr);
 }
 
 struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32 offset, u32 length,
 			      int access)
 {
+	static const struct xroce_memory_ops ops = { .type = "simulated" };
 	u32 i, count = DIV_ROUND_UP(offset_in_page(offset) + length, PAGE_SIZE);
 	void **blocks = kcalloc(count, sizeof(*blocks), GFP_KERNEL);
 	struct xroce_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
@@ -39,8 +39,11 @@ struct xroce_mr *xroce_sim_mr(struct sim_host *host, const struct ib_pd *pd, u32
 		.iova = SIM_IOVA + offset,
 		.length = length,
 		.persistent = access & IB_ACCESS_FLUSH_PERSISTENT,
-		.layout = { blocks, offset_in_page(offset), PAGE_SHIFT },
+		.memory = xroce_memory_alloc(&ops, sizeof(struct xroce_memory)),
+		.start = offset_in_page(offset),
 	};
+	KUNIT_ASSERT_NOT_NULL(test, mr->memory);
+	mr->memory->blocks = blocks;
 	KUNIT_ASSERT_NOT_NULL(test, blocks);
 	for (i = 0; i < count; i++)
 		blocks[i] = page_address(vmalloc_to_page(host->memory + offset + i * PAGE_SIZE));
@@ -57,7 +60,9 @@ struct xroce_mr *xroce_sim_frwr_mr(struct sim_host *host, u32 capacity)
 	KUNIT_ASSERT_NOT_NULL(test, mr);
 	mr->hca = &host->hca;
 	mr->pd = &host->pd;
-	KUNIT_ASSERT_EQ(test, xroce_frwr_init(mr, capacity), 0);
+	mr->memory = xroce_frwr_memory(capacity);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, mr->memory);
+	mr->page_list = xroce_page_list_of(mr->memory);
 	KUNIT_ASSERT_EQ(test, xroce_mr_publish(mr), 0);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, release_mr, mr), 0);
 	return mr;

@@ -94,7 +94,7 @@ static void a_list_is_filled_across_entries_and_pages(struct kunit *test)
 	struct xroce_sgl sgl = { { &host->hca, &host->pd, 0, IB_ACCESS_LOCAL_WRITE }, sge, 3 };
 	const u8 *data = host->memory, *got = host->memory + base;
 
-	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl), 0);
+	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl, NULL), 0);
 	KUNIT_EXPECT_EQ(test, xroce_sgl_write(&sgl, 5, data, 45), 0);
 	KUNIT_EXPECT_NULL(test, memchr_inv(got, 0, 5));
 	KUNIT_EXPECT_MEMEQ(test, got + 5, data, 25);
@@ -105,7 +105,7 @@ static void a_list_is_filled_across_entries_and_pages(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, xroce_sgl_write(&sgl, 5, data, 46), -EMSGSIZE);
 	KUNIT_EXPECT_EQ(test, got[60], 0);
 	sge[2].key++;
-	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl), -ENOKEY);
+	KUNIT_EXPECT_EQ(test, xroce_sgl_check(&sgl, NULL), -ENOKEY);
 	KUNIT_EXPECT_EQ(test, xroce_sgl_write(&sgl, 30, data, 1), -ENOKEY);
 }
 

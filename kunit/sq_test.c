@@ -81,10 +81,10 @@ static void a_kernel_users_request_keeps_its_place_until_it_is_polled(struct kun
 	xroce_sim_post(link, (struct sim_send){ .opcode = IB_WR_RDMA_WRITE, .unsignaled = true });
 	post_writes(link, SIM_DEPTH - 1);
 	xroce_sim_settle(link);
-	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, NULL), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, 0, NULL), -ENOMEM);
 	xroce_sim_expect(a, &a->send_cq, 0, IB_WC_SUCCESS);
 	KUNIT_EXPECT_EQ(test, free_places(&a->qp.sq.ring), 2);
-	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, NULL), 0);
+	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, 0, NULL), 0);
 
 	xroce_sim_set_state(a, IB_QPS_RESET);
 	xroce_sim_expect(a, &a->send_cq, 1, IB_WC_SUCCESS);
@@ -139,7 +139,7 @@ static void a_kernel_users_list_is_posted_up_to_its_bad_request(struct kunit *te
 	write.wr.next = &swap.wr;
 	large.wr.sg_list++;
 	xroce_sq_allow_kernel_requests(&a->qp.sq);
-	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, NULL), -EINVAL);
+	KUNIT_EXPECT_EQ(test, xroce_sq_post(&a->qp.sq, &write.wr, &bad, 0, NULL), -EINVAL);
 	KUNIT_EXPECT_TRUE(test, bad == &large.wr);
 	memset(words, 0, sizeof(words));
 	a->needs_poll = true;

@@ -103,7 +103,7 @@ static void a_bad_value_changes_nothing(struct kunit *test)
 	struct sim_host *host = xroce_sim_host(test, 0, IB_QPT_RC, false);
 
 	EXPECT_BAD(INIT, 0, pkey_index, 1);
-	EXPECT_BAD(INIT, 0, qp_access_flags, IB_ACCESS_ON_DEMAND);
+	EXPECT_BAD(INIT, 0, qp_access_flags, BIT(15));
 	EXPECT_BAD(RTR, 0, path_mtu, 0);
 	EXPECT_BAD(RTR, 0, path_mtu, 6);
 	EXPECT_BAD(RTR, 0, dest_qp_num, 0x1000000);

@@ -44,9 +44,9 @@ static uint8_t narrow(unsigned int value)
 	return value > UINT8_MAX ? UINT8_MAX : value;
 }
 
-static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
+static int modify(struct ibv_qp *qp, const struct ibv_qp_attr *attr, int mask, uint32_t max_burst)
 {
-	struct xroce_modify_qp driver_req = {};
+	struct xroce_modify_qp driver_req = { .max_burst = max_burst };
 	struct ib_uverbs_ex_modify_qp_resp resp;
 	struct ib_uverbs_ex_modify_qp req = {
 		.base = {
@@ -75,6 +75,7 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 			.retry_cnt = attr->retry_cnt,
 			.rnr_retry = attr->rnr_retry,
 		},
+		.rate_limit = mask & IBV_QP_RATE_LIMIT ? attr->rate_limit : 0,
 	};
 	int err;
 
@@ -95,6 +96,19 @@ static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 		xroce_reset_queue(qp->recv_cq, &((struct xroce_qp *)qp)->rq);
 	}
 	return err;
+}
+
+static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
+{
+	return modify(qp, attr, mask, 0);
+}
+
+static int modify_qp_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr)
+{
+	if (attr->comp_mask)
+		return xroce_refuse("comp_mask has an unknown bit");
+	return modify(qp, &(struct ibv_qp_attr){ .rate_limit = attr->rate_limit },
+		      IBV_QP_RATE_LIMIT, attr->max_burst_sz);
 }
 
 static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
@@ -161,6 +175,7 @@ static int query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode opcode, 
 
 const struct verbs_context_ops xroce_attr_ops = {
 	.modify_qp = modify_qp,
+	.modify_qp_rate_limit = modify_qp_rate_limit,
 	.query_qp = query_qp,
 	.query_qp_data_in_order = query_qp_data_in_order,
 };

@@ -30,11 +30,13 @@ int xroce_execute(struct ibv_context *context, const struct xroce_command *comma
 #define COMMAND(context, ...) xroce_execute(context, &(struct xroce_command){ __VA_ARGS__ })
 
 /* After this, libibverbs opens the file for asynchronous events. */
-int xroce_get_context(struct ibv_context *context);
+int xroce_get_context(struct ibv_context *context, bool imported);
 
 /* Sends any command that destroys an object. @out takes its response, if it has one. */
 int xroce_destroy(struct ibv_context *context, uint32_t id, uint32_t handle,
 		  struct xroce_buffer out);
+/* The same for an @object that has no events, which it then frees. */
+int xroce_destroy_and_free(void *object, struct ibv_context *context, uint32_t id, uint32_t handle);
 
 /* Waits, as the verbs require, until the program has acknowledged an object's events. */
 void xroce_wait_for_acks(pthread_mutex_t *mutex, pthread_cond_t *cond, const uint32_t *acked,
@@ -45,6 +47,8 @@ int xroce_doorbell(struct ibv_context *context, uint32_t qpn);
 int xroce_listen(struct ibv_qp *qp, enum xroce_methods method, uint32_t cq_handle);
 int xroce_join_xrcd(struct ibv_context *context, uint32_t handle, uint32_t cq_handle);
 int xroce_check_unbound(const struct ibv_mr *mr);
+int xroce_check_pd(struct ibv_context *context, uint32_t handle);
+void xroce_count_domains(struct ibv_context *context, struct xroce_domains change);
 /* Returns the errno with which a rule has this call fail, or 0. @qp may be NULL. */
 __attribute__((cold)) int xroce_inject(struct ibv_context *context, uint32_t verb,
 				       const struct ibv_qp *qp);

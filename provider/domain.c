@@ -1,39 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Protection and XRC domains, and the other objects without a ring: MRs, MWs and AHs. */
+/* XRC domains, memory windows and address handles. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "objects.h"
-
-static int destroy(void *object, struct ibv_context *context, uint32_t id, uint32_t handle)
-{
-	int err = xroce_destroy(context, id, handle, (struct xroce_buffer){});
-
-	if (!err)
-		free(object);
-	return err;
-}
-
-static struct ibv_pd *alloc_pd(struct ibv_context *context)
-{
-	struct ibv_pd *pd = calloc(1, sizeof(*pd));
-	struct ib_uverbs_alloc_pd_resp resp;
-	struct ib_uverbs_alloc_pd req = {};
-	int err;
-
-	if (!pd)
-		return NULL;
-	err = COMMAND(context, IB_USER_VERBS_CMD_ALLOC_PD, BUFFER(req), .out = BUFFER(resp));
-	if (err)
-		return xroce_fail(pd, err);
-	pd->handle = resp.pd_handle;
-	return pd;
-}
-
-static int dealloc_pd(struct ibv_pd *pd)
-{
-	return destroy(pd, pd->context, IB_USER_VERBS_CMD_DEALLOC_PD, pd->handle);
-}
 
 static int close_xrcd(struct ibv_xrcd *ibv)
 {
@@ -71,64 +41,6 @@ static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_i
 		return xroce_fail(NULL, err);
 	}
 	return &xrcd->ibv;
-}
-
-static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
-			     int access)
-{
-	struct verbs_mr *mr = calloc(1, sizeof(*mr));
-	struct ib_uverbs_reg_mr_resp resp;
-	struct ib_uverbs_reg_mr req = {
-		.start = (uintptr_t)addr,
-		.length = length,
-		.hca_va = iova,
-		.pd_handle = pd->handle,
-		.access_flags = access,
-	};
-	int err;
-
-	if (!mr)
-		return NULL;
-	err = COMMAND(pd->context, IB_USER_VERBS_CMD_REG_MR, BUFFER(req), .out = BUFFER(resp));
-	if (err)
-		return xroce_fail(mr, err);
-	mr->mr.handle = resp.mr_handle;
-	mr->mr.lkey = resp.lkey;
-	mr->mr.rkey = resp.rkey;
-	mr->access = access;
-	return &mr->mr;
-}
-
-static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *addr, size_t length,
-		    int access)
-{
-	struct ib_uverbs_rereg_mr_resp resp;
-	struct ib_uverbs_rereg_mr req = {
-		.mr_handle = mr->mr.handle,
-		.flags = flags,
-		.start = (uintptr_t)addr,
-		.length = length,
-		.hca_va = (uintptr_t)addr,
-		.pd_handle = pd ? pd->handle : 0,
-		.access_flags = access,
-	};
-	int err;
-
-	err = flags & IBV_REREG_MR_CHANGE_PD && !pd ? EINVAL :
-	      COMMAND(mr->mr.context, IB_USER_VERBS_CMD_REREG_MR, BUFFER(req), .out = BUFFER(resp));
-	/* The library reports only that the command failed. */
-	if (err)
-		errno = err;
-	else if (flags & IBV_REREG_MR_CHANGE_ACCESS)
-		mr->access = access;
-	return err;
-}
-
-static int dereg_mr(struct verbs_mr *mr)
-{
-	if (mr->access & IBV_ACCESS_MW_BIND && xroce_check_unbound(&mr->mr) == EBUSY)
-		return EBUSY;
-	return destroy(mr, mr->mr.context, IB_USER_VERBS_CMD_DEREG_MR, mr->mr.handle);
 }
 
 static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
@@ -199,19 +111,14 @@ static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 
 static int destroy_ah(struct ibv_ah *ah)
 {
-	return destroy(ah, ah->context, IB_USER_VERBS_CMD_DESTROY_AH, ah->handle);
+	return xroce_destroy_and_free(ah, ah->context, IB_USER_VERBS_CMD_DESTROY_AH, ah->handle);
 }
 
 const struct verbs_context_ops xroce_domain_ops = {
 	.alloc_mw = alloc_mw,
-	.alloc_pd = alloc_pd,
 	.close_xrcd = close_xrcd,
 	.create_ah = create_ah,
 	.dealloc_mw = dealloc_mw,
-	.dealloc_pd = dealloc_pd,
-	.dereg_mr = dereg_mr,
 	.destroy_ah = destroy_ah,
 	.open_xrcd = open_xrcd,
-	.reg_mr = reg_mr,
-	.rereg_mr = rereg_mr,
 };

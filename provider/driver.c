@@ -42,17 +42,17 @@ static int map_page(struct xroce_context *context, int fd)
 	return 0;
 }
 
-static struct verbs_context *alloc_context(struct ibv_device *device, int fd, void *data)
+static struct verbs_context *open_context(struct ibv_device *device, int fd, bool imported)
 {
 	static const struct verbs_context_ops * const ops[] = {
-		&xroce_context_ops, &xroce_query_ops, &xroce_domain_ops, &xroce_cq_ops,
-		&xroce_poll_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_attr_ops, &xroce_post_ops,
+		&xroce_context_ops, &xroce_query_ops, &xroce_pd_ops, &xroce_mr_ops, &xroce_dm_ops,
+		&xroce_domain_ops, &xroce_cq_ops, &xroce_poll_ops, &xroce_srq_ops, &xroce_qp_ops,
+		&xroce_attr_ops, &xroce_post_ops,
 	};
 	struct xroce_context *context;
 	struct ibv_context *ibv;
 	int err;
 
-	(void)data;
 	context = verbs_private.init_and_alloc_context(device, fd, sizeof(*context), NULL,
 						       XROCE_DRIVER_ID);
 	if (!context)
@@ -61,15 +61,28 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int fd, vo
 	for (size_t i = 0; i < sizeof(ops) / sizeof(ops[0]); i++)
 		xroce_add_ops(context, ops[i]);
 
-	err = xroce_get_context(ibv) ?: map_page(context, fd) ?: xroce_check_context(context) ?:
-	      xroce_gate_open(ibv);
+	err = xroce_get_context(ibv, imported) ?: map_page(context, fd) ?:
+	      xroce_check_context(context) ?: xroce_gate_open(ibv, imported);
 	if (err) {
 		free_context(ibv);
 		return xroce_fail(NULL, err);
 	}
 	verbs_private.set_ops(&context->verbs, &context->inner);
-	verbs_private.set_ops(&context->verbs, &xroce_gate_ops);
+	verbs_private.set_ops(&context->verbs, &xroce_gate_domain_ops);
+	verbs_private.set_ops(&context->verbs, &xroce_gate_memory_ops);
+	verbs_private.set_ops(&context->verbs, &xroce_gate_queue_ops);
 	return &context->verbs;
+}
+
+static struct verbs_context *alloc_context(struct ibv_device *device, int fd, void *data)
+{
+	(void)data;
+	return open_context(device, fd, false);
+}
+
+static struct verbs_context *import_context(struct ibv_device *device, int fd)
+{
+	return open_context(device, fd, true);
 }
 
 static struct verbs_device *alloc_device(void *sysfs)
@@ -94,6 +107,7 @@ static const struct verbs_device_ops device_ops = {
 	.max_abi_version = XROCE_ABI_VERSION,
 	.match_table = matches,
 	.alloc_context = alloc_context,
+	.import_context = import_context,
 	.alloc_device = alloc_device,
 	.uninit_device = uninit_device,
 };

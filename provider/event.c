@@ -30,19 +30,11 @@ struct ib_uverbs_destroy_cq_resp xroce_destroy_listener(struct ibv_context *cont
 int xroce_create_listener(struct ibv_context *context, struct xroce_listener *listener,
 			  void *object, int fd)
 {
-	struct xroce_create_cq driver_req = { .comp_mask = XROCE_CREATE_CQ_LISTENER };
-	struct ib_uverbs_create_cq req = {
-		.user_handle = (uintptr_t)object,
-		.cqe = 1,	/* the core may refuse 0 */
-		.comp_channel = fd,
-	};
-	struct ib_uverbs_create_cq_resp resp;
-	int err;
+	struct xroce_cq_request req = { object, .size = 1, .channel_fd = fd };
+	int err = xroce_create_cq(context, &req);
 
-	err = COMMAND(context, IB_USER_VERBS_CMD_CREATE_CQ, BUFFER(req), BUFFER(resp),
-		      .driver_in = BUFFER(driver_req));
 	if (!err)
-		*listener = (struct xroce_listener){ true, resp.cq_handle };
+		*listener = (struct xroce_listener){ true, req.handle };
 	return err;
 }
 

@@ -17,7 +17,7 @@ struct xroce_listener {
 struct xroce_context {
 	struct verbs_context verbs;
 	const struct xroce_device_page *page;
-	struct verbs_context_ops inner;		/* what gate.c passes a call on to */
+	struct verbs_context_ops inner;		/* what gate/ passes a call on to */
 	bool checked;				/* by `xroce check` */
 };
 
@@ -38,6 +38,7 @@ struct xroce_srq {
 	uint32_t max_sge;
 	uint32_t number;	/* 0 unless XRC */
 	struct ibv_cq *cq;	/* NULL unless XRC */
+	struct ibv_pd *parent;	/* see xroce_hold_parent() */
 	unsigned int holders;	/* see xroce_hold_cq(); atomic */
 };
 
@@ -49,6 +50,7 @@ struct xroce_cq {
 	struct xroce_ring ring;
 	pthread_spinlock_t arm_lock;	/* holds off a resize; nests inside the ring's lock */
 	unsigned int holders;		/* see xroce_hold_cq(); atomic */
+	struct ibv_pd *parent;		/* see xroce_hold_parent() */
 
 	/* Held from ibv_start_poll() to ibv_end_poll(). No other verb waits for it. */
 	pthread_spinlock_t batch_lock;
@@ -57,16 +59,27 @@ struct xroce_cq {
 	uint64_t wallclock;
 };
 
+struct xroce_cq_request {
+	void *object;		/* what its events carry */
+	uint32_t size;
+	uint32_t vector;
+	int channel_fd;		/* or -1 */
+	bool timestamps;
+	struct xroce_create_cq_resp *resp;	/* NULL for a listener */
+	uint32_t handle;
+};
+
 struct xroce_qp {
 	struct verbs_qp verbs;
 	struct xroce_ring sq;
 	struct xroce_ring rq;
 	struct ibv_qp_cap cap;
+	struct ibv_pd *parent;		/* see xroce_hold_parent() */
 	uint64_t operations;		/* a bit for each opcode that its type and device allow */
 
 	uint32_t build_index;		/* this and the next are valid from ibv_wr_start() on */
 	int build_error;
-	int (*wr_complete)(struct ibv_qp_ex *ex);	/* what gate.c passes that call on to */
+	int (*wr_complete)(struct ibv_qp_ex *ex);	/* what gate/ passes that call on to */
 
 	struct xroce_listener events;	/* in use only for an XRC target */
 	struct xroce_listener armings;
@@ -86,7 +99,7 @@ static inline const struct xroce_profile *xroce_profile(struct ibv_context *cont
 /* Puts the verbs that @ops has over those that the context has so far. */
 void xroce_add_ops(struct xroce_context *context, const struct verbs_context_ops *ops);
 /* Returns 0, or the errno with which opening the device is to fail. */
-int xroce_gate_open(struct ibv_context *context);
+int xroce_gate_open(struct ibv_context *context, bool imported);
 
 #define XROCE_TIMESTAMPS \
 	(IBV_WC_EX_WITH_COMPLETION_TIMESTAMP | IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK)
@@ -105,6 +118,17 @@ void xroce_hold_cq(struct ibv_cq *cq);
 void xroce_release_cq(struct ibv_cq *cq);
 void xroce_hold_srq(struct ibv_srq *srq);
 void xroce_release_srq(struct ibv_srq *srq);
+
+bool xroce_is_parent_domain(const struct ibv_pd *pd);
+/* Keeps @pd from being deallocated and returns it, if it is a parent domain. Both accept NULL. */
+struct ibv_pd *xroce_hold_parent(struct ibv_pd *pd);
+void xroce_release_parent(struct ibv_pd *parent);
+
+/* Each of these three returns 0 or an errno. The first fills in all that goes with @mr's handle. */
+int xroce_query_mr(struct ibv_mr *mr, uint64_t *iova);
+int xroce_copy_dm(struct ibv_dm *dm, struct xroce_dm_copy copy);
+/* Makes a CQ or a listener in the kernel, and fills in its handle and its size. */
+int xroce_create_cq(struct ibv_context *context, struct xroce_cq_request *req);
 
 /* Removes the CQEs of @queue: those of @qp, or all if @qp is NULL. @cq may be NULL. */
 void xroce_remove_completions(struct ibv_cq *cq, struct xroce_ring *queue, const struct ibv_qp *qp);
@@ -134,6 +158,9 @@ void xroce_leave_domain(struct xroce_xrcd *xrcd);
 
 extern const struct verbs_context_ops xroce_context_ops;
 extern const struct verbs_context_ops xroce_query_ops;
+extern const struct verbs_context_ops xroce_pd_ops;
+extern const struct verbs_context_ops xroce_mr_ops;
+extern const struct verbs_context_ops xroce_dm_ops;
 extern const struct verbs_context_ops xroce_domain_ops;
 extern const struct verbs_context_ops xroce_cq_ops;
 extern const struct verbs_context_ops xroce_poll_ops;
@@ -141,6 +168,8 @@ extern const struct verbs_context_ops xroce_srq_ops;
 extern const struct verbs_context_ops xroce_qp_ops;
 extern const struct verbs_context_ops xroce_attr_ops;
 extern const struct verbs_context_ops xroce_post_ops;
-extern const struct verbs_context_ops xroce_gate_ops;
+extern const struct verbs_context_ops xroce_gate_domain_ops;
+extern const struct verbs_context_ops xroce_gate_memory_ops;
+extern const struct verbs_context_ops xroce_gate_queue_ops;
 
 #endif

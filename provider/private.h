@@ -52,10 +52,12 @@ struct verbs_device_ops {
 	void *static_providers;
 	void *match_device;
 	struct verbs_context *(*alloc_context)(struct ibv_device *device, int fd, void *data);
-	void *import_context;
+	struct verbs_context *(*import_context)(struct ibv_device *device, int fd);
 	struct verbs_device *(*alloc_device)(void *sysfs);
 	void (*uninit_device)(struct verbs_device *device);
 };
+
+enum { VERBS_MR_PLAIN, VERBS_MR_NULL, VERBS_MR_IMPORTED, VERBS_MR_DMABUF };
 
 /* The library looks behind a provider's struct ibv_mr and struct ibv_qp. */
 struct verbs_mr {
@@ -82,14 +84,17 @@ typedef int query_port_speed_t(struct ibv_context *context, uint32_t port, uint6
 
 /* The operations are in the library's order. It supplies "not supported" for each NULL. */
 struct verbs_context_ops {
-	void *advise_mr;
+	int (*advise_mr)(struct ibv_pd *pd, enum ibv_advise_mr_advice advice, uint32_t flags,
+			 struct ibv_sge *sges, uint32_t count);
 	void *alloc_buf[SINCE(64)];
-	void *alloc_dm;
+	struct ibv_dm *(*alloc_dm)(struct ibv_context *context, struct ibv_alloc_dm_attr *attr);
 	void *alloc_dmah[SINCE(59)];
 	struct ibv_mw *(*alloc_mw)(struct ibv_pd *pd, enum ibv_mw_type type);
-	void *alloc_null_mr, *alloc_parent_domain;
+	struct ibv_mr *(*alloc_null_mr)(struct ibv_pd *pd);
+	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
+					      struct ibv_parent_domain_init_attr *attr);
 	struct ibv_pd *(*alloc_pd)(struct ibv_context *context);
-	void *alloc_td;
+	struct ibv_td *(*alloc_td)(struct ibv_context *context, struct ibv_td_init_attr *attr);
 	void (*async_event)(struct ibv_context *context, struct ibv_async_event *event);
 	void *attach_counters_point_flow;
 	int (*attach_mcast)(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
@@ -115,7 +120,7 @@ struct verbs_context_ops {
 	void *dealloc_dmah[SINCE(59)];
 	int (*dealloc_mw)(struct ibv_mw *mw);
 	int (*dealloc_pd)(struct ibv_pd *pd);
-	void *dealloc_td;
+	int (*dealloc_td)(struct ibv_td *td);
 	int (*dereg_mr)(struct verbs_mr *mr);
 	int (*destroy_ah)(struct ibv_ah *ah);
 	void *destroy_comp_cntr[SINCE(65)];
@@ -130,14 +135,17 @@ struct verbs_context_ops {
 	void *dm_export_dmabuf_fd[SINCE(62)];
 	void *free_buf[SINCE(64)];
 	void (*free_context)(struct ibv_context *context);
-	void *free_dm;
+	int (*free_dm)(struct ibv_dm *dm);
 	int (*get_srq_num)(struct ibv_srq *srq, uint32_t *number);
-	void *import_dm, *import_mr, *import_pd;
+	struct ibv_dm *(*import_dm)(struct ibv_context *context, uint32_t handle);
+	struct ibv_mr *(*import_mr)(struct ibv_pd *pd, uint32_t handle);
+	struct ibv_pd *(*import_pd)(struct ibv_context *context, uint32_t handle);
 	void *inc_comp_cntr[SINCE(65)];
 	void *inc_err_comp_cntr[SINCE(65)];
-	void *modify_cq, *modify_flow_action_esp;
+	int (*modify_cq)(struct ibv_cq *cq, struct ibv_modify_cq_attr *attr);
+	void *modify_flow_action_esp;
 	int (*modify_qp)(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
-	void *modify_qp_rate_limit;
+	int (*modify_qp_rate_limit)(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr);
 	int (*modify_srq)(struct ibv_srq *srq, struct ibv_srq_attr *attr, int mask);
 	void *modify_wq;
 	struct ibv_qp *(*open_qp)(struct ibv_context *context, struct ibv_qp_open_attr *attr);
@@ -163,7 +171,10 @@ struct verbs_context_ops {
 	void *read_comp_cntr[SINCE(65)];
 	void *read_counters;
 	void *read_err_comp_cntr[SINCE(65)];
-	void *reg_dm_mr, *reg_dmabuf_mr;
+	struct ibv_mr *(*reg_dm_mr)(struct ibv_pd *pd, struct ibv_dm *dm, uint64_t offset,
+				    size_t length, unsigned int access);
+	struct ibv_mr *(*reg_dmabuf_mr)(struct ibv_pd *pd, uint64_t offset, size_t length,
+					uint64_t iova, int fd, int access);
 	struct ibv_mr *(*reg_mr)(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
 				 int access);
 	void *reg_mr_ex[SINCE(59)];
@@ -174,7 +185,9 @@ struct verbs_context_ops {
 	void *set_comp_cntr[SINCE(65)];
 	void *set_ece;
 	void *set_err_comp_cntr[SINCE(65)];
-	void *unimport_dm, *unimport_mr, *unimport_pd;
+	void (*unimport_dm)(struct ibv_dm *dm);
+	void (*unimport_mr)(struct ibv_mr *mr);
+	void (*unimport_pd)(struct ibv_pd *pd);
 };
 
 _Static_assert(sizeof(struct verbs_context_ops) / sizeof(void *) ==

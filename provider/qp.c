@@ -3,17 +3,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "request.h"
 #include "wqe.h"
 
 #define CREATE_ATTRS	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_XRCD | \
 			 IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 #define OPEN_ATTRS	(IBV_QP_OPEN_ATTR_NUM | IBV_QP_OPEN_ATTR_XRCD | IBV_QP_OPEN_ATTR_TYPE)
 
-static void hold_parts(struct ibv_qp *qp)
+_Static_assert(sizeof(struct ibv_qp_cap) == sizeof(struct ib_uverbs_qp_cap),
+	       "the kernel gets it as it is");
+
+static void hold_parts(struct xroce_qp *qp)
 {
-	xroce_hold_cq(qp->send_cq);
-	xroce_hold_cq(qp->recv_cq);
-	xroce_hold_srq(qp->srq);
+	struct ibv_qp *ibv = &qp->verbs.qp;
+
+	qp->parent = xroce_hold_parent(ibv->pd);
+	xroce_hold_cq(ibv->send_cq);
+	xroce_hold_cq(ibv->recv_cq);
+	xroce_hold_srq(ibv->srq);
 }
 
 /* As on adapters, no CQE of a destroyed QP is ever returned. */
@@ -27,6 +34,7 @@ static void leave_parts(struct xroce_qp *qp)
 	xroce_release_srq(ibv->srq);
 	xroce_release_cq(ibv->recv_cq);
 	xroce_release_cq(ibv->send_cq);
+	xroce_release_parent(qp->parent);
 }
 
 static int destroy_qp(struct ibv_qp *ibv)
@@ -65,24 +73,13 @@ static struct xroce_qp *alloc_qp(struct ibv_context *context, enum ibv_qp_type t
 }
 
 /* Completes a QP that the kernel has made, or destroys it. */
-static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_create_qp_resp *resp,
-				const struct xroce_create_qp_resp *rings)
+static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct xroce_create_qp_resp *rings)
 {
 	struct ibv_qp *ibv = &qp->verbs.qp;
 	int err;
 
-	hold_parts(ibv);
-	ibv->handle = resp->qp_handle;
-	ibv->qp_num = resp->qpn;
+	hold_parts(qp);
 	qp->operations = xroce_send_operations(ibv->context, ibv->qp_type);
-	qp->cap = (struct ibv_qp_cap){
-		.max_send_wr = resp->max_send_wr,
-		.max_recv_wr = resp->max_recv_wr,
-		.max_send_sge = resp->max_send_sge,
-		.max_recv_sge = resp->max_recv_sge,
-		.max_inline_data = resp->max_inline_data,
-	};
-
 	if (ibv->qp_type == IBV_QPT_XRC_RECV)
 		err = xroce_listen_to_target(qp);
 	else
@@ -96,13 +93,14 @@ static struct ibv_qp *finish_qp(struct xroce_qp *qp, const struct ib_uverbs_crea
 }
 
 /* Names the objects that the QP is made of, to the kernel and in the QP itself. */
-static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
+static int link_parts(struct ibv_qp *qp, union xroce_request *request,
 		      const struct ibv_qp_init_attr_ex *attr)
 {
 	if (attr->qp_type == IBV_QPT_XRC_RECV) {
 		if (!(attr->comp_mask & IBV_QP_INIT_ATTR_XRCD) || !attr->xrcd)
 			return xroce_refuse("an XRC target needs xrcd, and IBV_QP_INIT_ATTR_XRCD");
-		req->pd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
+		xroce_add_handle(request, UVERBS_ATTR_CREATE_QP_XRCD_HANDLE,
+				 ((struct xroce_xrcd *)attr->xrcd)->handle);
 		/* An XRC target needs no PD, but librdmacm takes its ID's PD from here. */
 		qp->pd = attr->comp_mask & IBV_QP_INIT_ATTR_PD ? attr->pd : NULL;
 		return 0;
@@ -114,8 +112,8 @@ static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
 		return xroce_refuse("send_cq is NULL");
 	qp->pd = attr->pd;
 	qp->send_cq = attr->send_cq;
-	req->pd_handle = attr->pd->handle;
-	req->send_cq_handle = attr->send_cq->handle;
+	xroce_add_handle(request, UVERBS_ATTR_CREATE_QP_PD_HANDLE, attr->pd->handle);
+	xroce_add_handle(request, UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE, attr->send_cq->handle);
 	if (attr->qp_type == IBV_QPT_XRC_SEND)
 		return 0;
 
@@ -123,28 +121,18 @@ static int link_parts(struct ibv_qp *qp, struct ib_uverbs_create_qp *req,
 		return xroce_refuse("recv_cq is NULL");
 	qp->recv_cq = attr->recv_cq;
 	qp->srq = attr->srq;
-	req->recv_cq_handle = attr->recv_cq->handle;
-	req->is_srq = !!attr->srq;
-	req->srq_handle = attr->srq ? attr->srq->handle : 0;
+	xroce_add_handle(request, UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE, attr->recv_cq->handle);
+	if (attr->srq)
+		xroce_add_handle(request, UVERBS_ATTR_CREATE_QP_SRQ_HANDLE, attr->srq->handle);
 	return 0;
 }
 
 static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
 {
 	struct xroce_qp *qp = alloc_qp(context, attr->qp_type, attr->qp_context);
-	struct ib_uverbs_create_qp_resp resp;
 	struct xroce_create_qp_resp rings;
 	struct xroce_create_qp queues;
-	struct ib_uverbs_create_qp req = {
-		.user_handle = (uintptr_t)qp,
-		.max_send_wr = attr->cap.max_send_wr,
-		.max_recv_wr = attr->cap.max_recv_wr,
-		.max_send_sge = attr->cap.max_send_sge,
-		.max_recv_sge = attr->cap.max_recv_sge,
-		.max_inline_data = attr->cap.max_inline_data,
-		.sq_sig_all = !!attr->sq_sig_all,
-		.qp_type = attr->qp_type,
-	};
+	union xroce_request request;
 	bool builds = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS &&
 		      attr->qp_type != IBV_QPT_XRC_RECV;
 	int err;
@@ -156,12 +144,23 @@ static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags))
 		return xroce_fail(qp, EOPNOTSUPP);
 	queues = (struct xroce_create_qp){ (uintptr_t)&qp->sq, (uintptr_t)&qp->rq };
-	err = link_parts(&qp->verbs.qp, &req, attr) ?:
-	      COMMAND(context, IB_USER_VERBS_CMD_CREATE_QP, BUFFER(req), BUFFER(resp),
-		      BUFFER(queues), BUFFER(rings));
+	xroce_request_new(&request, UVERBS_OBJECT_QP, UVERBS_METHOD_QP_CREATE,
+			  UVERBS_ATTR_CREATE_QP_HANDLE);
+	xroce_add_number(&request, UVERBS_ATTR_CREATE_QP_USER_HANDLE, (uintptr_t)qp);
+	xroce_add_number(&request, UVERBS_ATTR_CREATE_QP_TYPE, attr->qp_type);
+	xroce_add_number(&request, UVERBS_ATTR_CREATE_QP_FLAGS,
+			 attr->sq_sig_all ? IB_UVERBS_QP_CREATE_SQ_SIG_ALL : 0);
+	xroce_add_handle(&request, UVERBS_ATTR_CREATE_QP_EVENT_FD, context->async_fd);
+	INPUT(&request, UVERBS_ATTR_CREATE_QP_CAP, attr->cap);
+	INPUT(&request, UVERBS_ATTR_UHW_IN, queues);
+	OUTPUT(&request, UVERBS_ATTR_CREATE_QP_RESP_CAP, qp->cap);
+	OUTPUT(&request, UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, qp->verbs.qp.qp_num);
+	OUTPUT(&request, UVERBS_ATTR_UHW_OUT, rings);
+	err = link_parts(&qp->verbs.qp, &request, attr) ?: xroce_submit(context, &request);
 	if (err)
 		return xroce_fail(qp, err);
-	if (!finish_qp(qp, &resp, &rings))
+	qp->verbs.qp.handle = xroce_new_handle(&request);
+	if (!finish_qp(qp, &rings))
 		return NULL;
 	if (builds)
 		xroce_add_builder(qp);
@@ -210,7 +209,9 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 	if (err)
 		return xroce_fail(qp, err);
 	qp->verbs.qp.state = IBV_QPS_UNKNOWN;
-	return finish_qp(qp, &resp, &(struct xroce_create_qp_resp){});
+	qp->verbs.qp.handle = resp.qp_handle;
+	qp->verbs.qp.qp_num = resp.qpn;
+	return finish_qp(qp, &(struct xroce_create_qp_resp){});
 }
 
 /* The commands to attach and to detach have the same layout. */

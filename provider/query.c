@@ -6,6 +6,10 @@
 
 #include "objects.h"
 
+static const struct ibv_packet_pacing_caps pacing = {
+	1, UINT32_MAX, 1 << IBV_QPT_RC | 1 << IBV_QPT_UC | 1 << IBV_QPT_UD | 1 << IBV_QPT_XRC_SEND,
+};
+
 static int query_device(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
 			struct ibv_device_attr_ex *attr, size_t size)
 {
@@ -61,6 +65,19 @@ static int query_device(struct ibv_context *context, const struct ibv_query_devi
 	all.completion_timestamp_mask = extended.timestamp_mask;
 	all.hca_core_clock = extended.hca_core_clock;
 	all.device_cap_flags_ex = extended.device_cap_flags_ex;
+	all.odp_caps = (struct ibv_odp_caps){
+		extended.odp_caps.general_caps, {
+			extended.odp_caps.per_transport_caps.rc_odp_caps,
+			extended.odp_caps.per_transport_caps.uc_odp_caps,
+			extended.odp_caps.per_transport_caps.ud_odp_caps,
+		},
+	};
+	all.xrc_odp_caps = extended.xrc_odp_caps;
+	all.max_dm_size = extended.max_dm_size;
+	all.cq_mod_caps.max_cq_count = extended.cq_moderation_caps.max_cq_moderation_count;
+	all.cq_mod_caps.max_cq_period = extended.cq_moderation_caps.max_cq_moderation_period;
+	if (!xroce_profile(context)->rate_limit)
+		all.packet_pacing_caps = pacing;
 	all.phys_port_cnt_ex = resp->phys_port_cnt;
 
 	/* The program's idea of the structure may be older or newer than ours. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "objects.h"
+#include "request.h"
 
 #define XRC_ATTRS (IBV_SRQ_INIT_ATTR_TYPE | IBV_SRQ_INIT_ATTR_PD | IBV_SRQ_INIT_ATTR_XRCD | \
 		   IBV_SRQ_INIT_ATTR_CQ)
@@ -34,50 +35,56 @@ static int destroy_srq(struct ibv_srq *srq)
 	if (err)
 		return err;
 	xroce_wait_for_acks(&srq->mutex, &srq->cond, &srq->events_completed, resp.events_reported);
+	xroce_release_parent(((struct xroce_srq *)srq)->parent);
 	xroce_release_srq(srq);
 	return 0;
 }
 
-static int describe(struct ib_uverbs_create_xsrq *req, const struct ibv_srq_init_attr_ex *attr)
+static int describe(union xroce_request *request, const struct ibv_srq_init_attr_ex *attr,
+		    uint32_t type)
 {
-	uint32_t type = attr->comp_mask & IBV_SRQ_INIT_ATTR_TYPE ? attr->srq_type : IBV_SRQT_BASIC;
-
 	if (attr->comp_mask & ~XRC_ATTRS || (type != IBV_SRQT_BASIC && type != IBV_SRQT_XRC))
 		return EOPNOTSUPP;
 	if (!(attr->comp_mask & IBV_SRQ_INIT_ATTR_PD) || !attr->pd)
 		return xroce_refuse("the SRQ needs pd, and IBV_SRQ_INIT_ATTR_PD in comp_mask");
 
-	*req = (struct ib_uverbs_create_xsrq){
-		.srq_type = type,
-		.pd_handle = attr->pd->handle,
-		.max_wr = attr->attr.max_wr,
-		.max_sge = attr->attr.max_sge,
-	};
+	xroce_add_number(request, UVERBS_ATTR_CREATE_SRQ_TYPE, type);
+	xroce_add_handle(request, UVERBS_ATTR_CREATE_SRQ_PD_HANDLE, attr->pd->handle);
 	if (type == IBV_SRQT_BASIC)
 		return 0;
 	if (attr->comp_mask != XRC_ATTRS || !attr->xrcd || !attr->cq)
 		return xroce_refuse("an XRC SRQ needs xrcd and cq, and their bits in comp_mask");
-	req->xrcd_handle = ((struct xroce_xrcd *)attr->xrcd)->handle;
-	req->cq_handle = attr->cq->handle;
+	xroce_add_handle(request, UVERBS_ATTR_CREATE_SRQ_XRCD_HANDLE,
+			 ((struct xroce_xrcd *)attr->xrcd)->handle);
+	xroce_add_handle(request, UVERBS_ATTR_CREATE_SRQ_CQ_HANDLE, attr->cq->handle);
 	return 0;
 }
 
 static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq_init_attr_ex *attr)
 {
+	uint32_t type = attr->comp_mask & IBV_SRQ_INIT_ATTR_TYPE ? attr->srq_type : IBV_SRQT_BASIC;
 	struct xroce_srq *srq = calloc(1, sizeof(*srq));
 	struct xroce_create_srq_resp driver_resp;
-	struct ib_uverbs_create_srq_resp resp;
-	struct xroce_create_srq driver_req;
-	struct ib_uverbs_create_xsrq req;
+	union xroce_request request;
+	uint32_t max_wr, limit = 0;
 	int err;
 
 	if (!srq)
 		return NULL;
-	err = describe(&req, attr);
-	req.user_handle = (uintptr_t)srq;
-	driver_req.user_handle = (uintptr_t)&srq->ring;
-	err = err ?: COMMAND(context, IB_USER_VERBS_CMD_CREATE_XSRQ, BUFFER(req), BUFFER(resp),
-			     BUFFER(driver_req), BUFFER(driver_resp));
+	xroce_request_new(&request, UVERBS_OBJECT_SRQ, UVERBS_METHOD_SRQ_CREATE,
+			  UVERBS_ATTR_CREATE_SRQ_HANDLE);
+	xroce_add_number(&request, UVERBS_ATTR_CREATE_SRQ_USER_HANDLE, (uintptr_t)srq);
+	xroce_add_handle(&request, UVERBS_ATTR_CREATE_SRQ_EVENT_FD, context->async_fd);
+	INPUT(&request, UVERBS_ATTR_CREATE_SRQ_MAX_WR, attr->attr.max_wr);
+	INPUT(&request, UVERBS_ATTR_CREATE_SRQ_MAX_SGE, attr->attr.max_sge);
+	INPUT(&request, UVERBS_ATTR_CREATE_SRQ_LIMIT, limit);
+	INPUT(&request, UVERBS_ATTR_UHW_IN, (struct xroce_create_srq){ (uintptr_t)&srq->ring });
+	OUTPUT(&request, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR, max_wr);
+	OUTPUT(&request, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE, srq->max_sge);
+	OUTPUT(&request, UVERBS_ATTR_UHW_OUT, driver_resp);
+	if (type == IBV_SRQT_XRC)
+		OUTPUT(&request, UVERBS_ATTR_CREATE_SRQ_RESP_SRQ_NUM, srq->number);
+	err = describe(&request, attr, type) ?: xroce_submit(context, &request);
 	if (err)
 		return xroce_fail(srq, err);
 
@@ -85,13 +92,12 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 		.context = context,
 		.srq_context = attr->srq_context,
 		.pd = attr->pd,
-		.handle = resp.srq_handle,
+		.handle = xroce_new_handle(&request),
 		.mutex = PTHREAD_MUTEX_INITIALIZER,
 		.cond = PTHREAD_COND_INITIALIZER,
 	};
-	srq->max_sge = resp.max_sge;
-	srq->number = resp.srqn;
-	srq->cq = req.srq_type == IBV_SRQT_XRC ? attr->cq : NULL;
+	srq->cq = type == IBV_SRQT_XRC ? attr->cq : NULL;
+	srq->parent = xroce_hold_parent(attr->pd);
 	srq->holders = 1;
 	xroce_hold_cq(srq->cq);
 	err = xroce_ring_map(&srq->ring, context, &driver_resp.ring);
@@ -99,8 +105,8 @@ static struct ibv_srq *create_srq_ex(struct ibv_context *context, struct ibv_srq
 		destroy_srq(&srq->ibv);
 		return xroce_fail(NULL, err);
 	}
-	attr->attr.max_wr = resp.max_wr;
-	attr->attr.max_sge = resp.max_sge;
+	attr->attr.max_wr = max_wr;
+	attr->attr.max_sge = srq->max_sge;
 	return &srq->ibv;
 }
 

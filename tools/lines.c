@@ -184,11 +184,13 @@ static void print_queues(const struct record *qp, int depth)
 				fputs("  no timeout", stdout);
 		}
 	}
-	if (field_of(qp, "window") || field_of(qp, "limited-by")) {
+	if (field_of(qp, "window") || field_of(qp, "limited-by") ||
+	    field_of(qp, "rate-limit-kbit")) {
 		next_line(depth);
 		fputs("rate     ", stdout);
 		show(qp, "  window {window} packets");
 		show(qp, "  round trip {rtt-us} us");
+		show(qp, "  at most {rate-limit-kbit} kbit/s");
 		show(qp, "  limited by {limited-by}");
 	}
 	if (field_of(qp, "recv-cqn") || field_of(qp, "expected-psn")) {
@@ -236,6 +238,17 @@ static void print_qp(const struct record *qp, int depth)
 	/* On a connection that is doing well, an old loss would only mislead. */
 	if (print_waits(qp, depth) || field_of(qp, "error") || !field_of(qp, "retries-left"))
 		show_trouble(qp, "last-drop", "last packet dropped as", depth);
+}
+
+static void print_mr(const struct record *mr)
+{
+	show(mr, "  {length} bytes  local {local}  remote {remote}");
+	if (strcmp(text_of(mr, "type"), "user"))
+		show(mr, "  {type}");
+	show(mr, "  page faults {page-faults}");
+	show(mr, "  valid {valid}");
+	if (number_of(mr, "windows"))
+		show(mr, "  windows {windows}");
 }
 
 static void print_cm_id(const struct census *census, const struct record *id)
@@ -286,14 +299,18 @@ void print_record(const struct census *census, const struct record *record, int 
 	case XROCE_RES_PATH:
 		print_path(record, depth);
 		break;
+	case XROCE_RES_CONTEXT:
+		show(record, "  imports {imports}");
+		show(record, "  device memory {device-memory} bytes");
+		show(record, "  parent domains {parent-domains}");
+		show(record, "  thread domains {thread-domains}");
+		break;
 	case XROCE_RES_CQ:
 		show(record, "  {unpolled} of {size} unpolled  armed {armed}");
+		show(record, "  moderated to {moderation-count} or {moderation-us} us");
 		break;
 	case XROCE_RES_MR:
-		show(record, "  {length} bytes  local {local}  remote {remote}");
-		show(record, "  valid {valid}");
-		if (number_of(record, "windows"))
-			show(record, "  windows {windows}");
+		print_mr(record);
 		break;
 	case XROCE_RES_SRQ:
 		show(record, "  {posted} of {size} posted  limit {limit}");

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <libmnl/libmnl.h>
 
@@ -136,6 +137,27 @@ static struct line find_line(char **lines, const char *path, const char *name, s
 	return found;
 }
 
+/* These are in the output only if the device has them. */
+static void take_extensions(struct xroce_profile *profile, char **lines)
+{
+	bool paging = false, implicit = false, moderation = false;
+	unsigned long long size = 0;
+
+	for (; *lines; lines++) {
+		const char *dm = strstr(*lines, "available device memory:");
+
+		paging |= !!strstr(*lines, "ODP_SUPPORT");
+		implicit |= !!strstr(*lines, "ODP_SUPPORT_IMPLICIT");
+		moderation |= !!strstr(*lines, "cq moderation caps");
+		if (dm)
+			size = strtoull(strchr(dm, ':') + 1, NULL, 10);
+	}
+	profile->odp = paging ? 0 : EOPNOTSUPP;
+	profile->implicit_odp = implicit ? 0 : EOPNOTSUPP;
+	profile->cq_moderation = moderation ? 0 : EOPNOTSUPP;
+	profile->max_dm_size = nearest_allowed(find_setting("max_dm_size"), size);
+}
+
 static void take_flags(struct xroce_profile *profile, char **lines, const char *path)
 {
 	struct line flags = find_line(lines, path, "device_cap_flags", NULL);
@@ -181,6 +203,7 @@ static void read_devinfo(struct xroce_profile *profile, char **lines, const char
 			*profile = base;
 	}
 	take_flags(profile, lines, path);
+	take_extensions(profile, lines);
 
 	/* Of several ports, the first counts. Some drivers report 0 for what they do not limit. */
 	for (const struct setting *setting = settings; setting->name; setting++) {

@@ -30,6 +30,9 @@ struct xroce_verdict try_span(const struct span *span, uint32_t length, uint32_t
 	if (length && !owner_of(request)->dying)
 		xroce_try_access(owner_of(request)->context, pd_of(request)->handle, access,
 				 &verdict);
+	/* The driver has compared the pages of an imported region with this process's. */
+	if (span->mr && span->mr->foreign)
+		verdict.flags &= ~XROCE_VERDICT_STALE;
 	return verdict;
 }
 

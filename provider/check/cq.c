@@ -104,6 +104,7 @@ static int adopt(struct ibv_context *context, struct xroce_cq *real,
 
 	cq = add_object(sizeof(*cq), &(struct object){
 		.ibv = real, .kind = &cq_kind, .context = context, .handle = real->ibv.handle,
+		.parents = { real->parent },
 	});
 	xroce_hold_cq(&real->ibv);
 	cq->real = real;
@@ -130,6 +131,8 @@ static void *create(struct ibv_context *context, const struct ibv_cq_init_attr_e
 		.wc_flags = attr->wc_flags,
 		.comp_mask = attr->comp_mask,
 		.flags = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0,
+		.parent_domain = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD ? attr->parent_domain :
+									      NULL,
 	};
 	void *real = NULL;
 	int err;
@@ -175,6 +178,16 @@ static int resize_cq(struct ibv_cq *ibv, int cqe)
 	return err;
 }
 
+static int modify_cq(struct ibv_cq *ibv, struct ibv_modify_cq_attr *attr)
+{
+	int err = xroce_cq_ops.modify_cq(ibv, attr);
+
+	if (err == EINVAL)
+		xroce_refuse(attr->attr_mask ? "cq_period is more than max_cq_period" :
+					       "attr_mask is 0");
+	return report_if_refused("ibv_modify_cq", ibv, err);
+}
+
 static int destroy_cq(struct ibv_cq *ibv)
 {
 	struct checked_cq *cq = (struct checked_cq *)begin_destroy(ibv);
@@ -215,5 +228,6 @@ const struct verbs_context_ops check_cq_ops = {
 	.create_cq = create_cq,
 	.create_cq_ex = create_cq_ex,
 	.destroy_cq = destroy_cq,
+	.modify_cq = modify_cq,
 	.resize_cq = resize_cq,
 };

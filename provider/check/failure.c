@@ -91,6 +91,10 @@ static void blame_key(const struct request *request, enum xroce_reason reason,
 
 	if (reason == XROCE_REASON_RANGE)
 		blame_range(request, key);
+	else if (reason == XROCE_REASON_UNMAPPED)
+		blame(request, BAD_RANGE, key->mr, "its on-demand memory%s is not all mapped%s",
+		      key->remote ? " at the peer" : "",
+		      key->right == IBV_ACCESS_REMOTE_READ ? "" : ", or not with that right");
 	else if (reason == XROCE_REASON_RIGHT)
 		blame(request, MISSING_RIGHT, key->mr, "%s lacks %s", region_of(key).text,
 		      name_of_right(key->right));

@@ -78,8 +78,10 @@ struct checked_mr {
 	struct object object;
 	uint32_t key;
 	uint64_t iova;
-	uintptr_t address;
+	uint64_t address;
 	uint64_t length;
+	bool foreign;		/* @address is made up */
+	bool unimported;
 	const struct site *deregistered;
 	LIST_HEAD(, span) spans;
 };

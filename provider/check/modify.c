@@ -104,6 +104,17 @@ static int modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 	return err;
 }
 
+static int modify_qp_rate_limit(struct ibv_qp *ibv, struct ibv_qp_rate_limit_attr *attr)
+{
+	int err = xroce_attr_ops.modify_qp_rate_limit(ibv, attr);
+
+	/* The program may not know yet that its QP has failed. */
+	if (err == EINVAL && !*xroce_refusal &&
+	    (ibv->state != IBV_QPS_RTS || ibv->qp_type == IBV_QPT_XRC_RECV))
+		xroce_refuse("only a QP in RTS that has a send queue takes a rate limit");
+	return report_if_refused("ibv_modify_qp_rate_limit", ibv, err);
+}
+
 static int query_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask,
 		    struct ibv_qp_init_attr *init)
 {
@@ -124,5 +135,6 @@ static int query_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask,
 
 const struct verbs_context_ops check_modify_ops = {
 	.modify_qp = modify_qp,
+	.modify_qp_rate_limit = modify_qp_rate_limit,
 	.query_qp = query_qp,
 };

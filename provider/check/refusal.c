@@ -71,21 +71,62 @@ int explain_address(struct ibv_context *context, const struct ibv_ah_attr *av, c
 	return 0;
 }
 
+int explain_rights(int access)
+{
+	if (access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC) &&
+	    !(access & IBV_ACCESS_LOCAL_WRITE))
+		return xroce_refuse("remote writes and atomics need IBV_ACCESS_LOCAL_WRITE too");
+	return 0;
+}
+
+void explain_dmabuf(uint64_t offset, size_t length, uint64_t iova, int fd, int access)
+{
+	if (errno == EBADF)
+		xroce_refuse("%d is not an open file descriptor", fd);
+	if (errno != EINVAL || explain_rights(access))
+		return;
+	if (iova % getpagesize() != offset % getpagesize())
+		xroce_refuse("iova and offset have different offsets in their pages");
+	else
+		xroce_refuse("%d is no dma-buf with %" PRIu64 " bytes, or access is wrong",
+			     fd, offset + length);
+}
+
+void explain_handle(const char *kind, uint32_t handle)
+{
+	if (errno == EINVAL || errno == ENOENT)
+		xroce_refuse("the context has no %s with the handle %u", kind, handle);
+}
+
+int report_if_refused(const char *verb, const void *ibv, int err)
+{
+	if (err) {
+		lock();
+		report_refusal(verb, find_object(ibv), NULL);
+		unlock();
+	}
+	return err;
+}
+
 int explain_registration(struct ibv_context *context, const void *address, size_t length,
 			 uint64_t iova, int access, int err)
 {
 	uintptr_t start = (uintptr_t)address, offset = start % getpagesize();
+	bool paged = access & IBV_ACCESS_ON_DEMAND;
 
-	if (access & (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_ATOMIC) &&
-	    !(access & IBV_ACCESS_LOCAL_WRITE))
-		return xroce_refuse("remote writes and atomics need IBV_ACCESS_LOCAL_WRITE too");
+	if (explain_rights(access))
+		return EINVAL;
+	if (paged && err == EINVAL && (!length || length == SIZE_MAX))
+		return xroce_refuse(length ? "an implicit region has address 0, and no HUGETLB" :
+					     "an on-demand region cannot be empty");
 	if (length > xroce_profile(context)->max_mr_size)
 		return xroce_refuse("length is %zu, but max_mr_size is %llu", length,
 				    xroce_profile(context)->max_mr_size);
 	if (err == EINVAL && iova % getpagesize() != offset)
 		return xroce_refuse("iova and addr have different offsets in their pages");
 	if (start + length < start ||
-	    (msync((void *)(start - offset), length + offset, MS_ASYNC) && errno == ENOMEM))
+	    (!paged && msync((void *)(start - offset), length + offset, MS_ASYNC) &&
+	     errno == ENOMEM))
 		return xroce_refuse("the %zu bytes at %p are not all mapped", length, address);
 	return err == EINVAL ? xroce_refuse("access has an unknown bit: it is %#x", access) : 0;
 }

@@ -17,11 +17,18 @@ void note_address(const struct ibv_ah_attr *av);
 int explain_address(struct ibv_context *context, const struct ibv_ah_attr *av, const char *name);
 int explain_registration(struct ibv_context *context, const void *address, size_t length,
 			 uint64_t iova, int access, int err);
+int explain_rights(int access);
+/* These two go by errno, which they keep. */
+void explain_dmabuf(uint64_t offset, size_t length, uint64_t iova, int fd, int access);
+void explain_handle(const char *kind, uint32_t handle);
 int explain_queues(struct ibv_context *context, const struct ibv_qp_init_attr_ex *attr);
 /* These are the limits that no verb reports. */
 int explain_wqe_size(struct ibv_context *context, const struct ibv_qp_cap *cap);
 /* @from is the QP's state. */
 int explain_modify(const struct checked_qp *qp, const struct ibv_qp_attr *from,
 		   const struct ibv_qp_attr *attr, int mask);
+
+/* Reports the refusal, if there is one, and returns @err. It takes the lock. @ibv may be NULL. */
+int report_if_refused(const char *verb, const void *ibv, int err);
 
 #endif

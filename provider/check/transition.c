@@ -18,7 +18,7 @@
 #define CONNECTED	(PATH | MIGRATION | IBV_QP_ACCESS_FLAGS)
 #define FOR_INIT	(IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS | IBV_QP_QKEY)
 #define WHILE_RTS	(IBV_QP_CUR_STATE | IBV_QP_QKEY | IBV_QP_ACCESS_FLAGS | MIGRATION | \
-			 IBV_QP_MIN_RNR_TIMER)
+			 IBV_QP_MIN_RNR_TIMER | IBV_QP_RATE_LIMIT)
 
 /* Each mask has the attributes of all types of QP. Any state may also go to RESET or ERR. */
 static const struct transition {

@@ -36,7 +36,7 @@ test_a_program_that_copes_passes_and_one_that_fails_anyway_is_left_alone() {
 copes() {
 	checked 0 --fail-each --ignore overlapping-writes,buffer-changed -- bash -c "$1"
 	matches "$said" 'of ([0-9]+) control calls that were made to fail, \1 coped'
-	note "${1%% *}: $(grep -o '[0-9]* coped' <<<"$said")"
+	note "$1: $(grep -o '[0-9]* coped' <<<"$said")"
 }
 
 migrate_the_sender() {
@@ -51,5 +51,5 @@ slow_the_examples_cope() {
 	copes "shared_xrc $ends"
 	copes 'run_failover 10.0.1.@ 10.0.2.@ migrate_the_sender'
 	copes 'hasty xr_a 10.0.1.1'
-	copes 'resources xr_a 10.0.1.1 10.0.2.1 true'
+	copes 'on a resources xr_a 10.0.1.1 10.0.2.1 true'
 }

@@ -59,6 +59,17 @@ mpi_on_ucx() {
 slow_open_mpi_on_ucx_rc() { mpi_on_ucx rc_verbs,ud_verbs:aux; }
 slow_open_mpi_on_ucx_ud() { mpi_on_ucx ud_verbs; }
 
+# pages COMMAND...: it must use an on-demand region.
+pages() {
+	rm -f /run/paged
+	until_true 300 sh -c 'rdma statistic show mr | grep -q "page_faults [1-9]"' && touch /run/paged &
+	"$@"
+	[ -e /run/paged ]
+}
+
+slow_open_mpi_on_ucx_with_paging() { UCX_IB_REG_METHODS=odp pages slow_open_mpi_on_ucx_rc; }
+slow_open_mpi_on_libfabric_with_paging() { FI_VERBS_USE_ODP=1 pages slow_open_mpi_on_libfabric; }
+
 slow_open_mpi_on_libfabric() {
 	mpi FI_VERBS_DEVICE_NAME=@ --mca pml cm --mca mtl ofi \
 		--mca mtl_ofi_provider_include 'verbs;ofi_rxm'

@@ -33,6 +33,12 @@ slow_uc_does_not_reorder_its_own_packets() {
 	(($(counted xr_b 1 rx_out_of_sequence) == 0))
 }
 
+# perftest refuses --odp for atomics by itself.
+slow_with_on_demand_paging() {
+	measures '--odp' ib_{write,read,send}_bw
+	measures '--odp -c UD' ib_send_lat
+}
+
 slow_ud() { measures '-c UD' ib_send_{bw,lat}; }
 
 slow_with_rdma_cm() {

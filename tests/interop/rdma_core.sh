@@ -2,16 +2,18 @@
 # shellcheck shell=bash
 # rdma-core's own tests, unmodified. docs/compatibility.md explains those that are skipped.
 
-EXPLAINED='MLX5|mlx5|EFA|ODP|Device memory|dmabuf|cuda|PCI device|QP type 8|Raw Packet|Parent Domain'
-EXPLAINED+='|Importing a device|test_tag_matching|test_rss_traffic'
+EXPLAINED='MLX5|mlx5|EFA|/dev/dri/render|cuda|PCI device|QP type 8|Raw Packet'
+EXPLAINED+='|test_tag_matching|test_rss_traffic'
 
 # Older releases look for a device's interface only where a PCI adapter has it.
 show_interface() {
 	local real
 	real=$(realpath /sys/class/infiniband/r0)
 	mount -t tmpfs none /sys/class/infiniband
-	mkdir -p /sys/class/infiniband/r0/device/net/eth0
+	mkdir /sys/class/infiniband/r0
 	ln -s "$real"/* /sys/class/infiniband/r0
+	rm -f /sys/class/infiniband/r0/device
+	mkdir -p /sys/class/infiniband/r0/device/net/eth0
 }
 
 # run_suite DRIVER: leaves a line "TEST RESULT" for each test in /out/rdma-core.DRIVER.
@@ -24,7 +26,7 @@ run_suite() {
 	export -f show_interface
 	# shellcheck disable=SC2016 # The inner shell expands them.
 	unshare --mount bash -ec 'show_interface; cd "$XROCE_CACHE/rdma-core/tests"
-		timeout 600 python3 run_tests.py -v --dev r0 --gid "$0"' "$index" \
+		timeout 600 python3 -W ignore run_tests.py -v --dev r0 --gid "$0"' "$index" \
 		>/dev/null 2>"/out/rdma-core.$1.log" || true
 	awk '/^=====/ { exit }
 		match($0, /\(tests\.[^)]*\)/) { name = substr($0, RSTART + 1, RLENGTH - 2) }
@@ -47,7 +49,7 @@ slow_nothing_fails_and_every_skip_has_a_known_cause() {
 	prepare
 	run_suite xroce
 	grep -q '^OK' /out/rdma-core.xroce.log || fail "$(sed -n '/^=====/,$p' /out/rdma-core.xroce.log)"
-	(($(passed_on xroce | wc -l) >= 100))
+	(($(passed_on xroce | wc -l) >= 140))
 	if grep ' skipped ' /out/rdma-core.xroce | grep -vE "$EXPLAINED"; then
 		fail "those were skipped"
 	fi

@@ -41,6 +41,19 @@ slow_rxe_is_unharmed_by_an_automatic_backup() {
 	matches "$(on a xroce status xr0)" '! has no-answer'
 }
 
+# rxe 6.12 has no paging of its own, and must cope with the RNR NAKs for xroce's.
+slow_rxe_waits_for_page_faults() {
+	local program
+
+	meet_rxe
+	for program in ib_{write,read,send}_bw; do
+		program+=' -d DEVICE -x GID -s 1M -n 5'
+		matches "$(pair a "$(as_xroce "$program --odp" 2)" \
+			"$RXE" "$(as_rxe "$program SERVER" 2)")" '^ 1048576 +5 '
+	done
+	(($(counter xr0 1 rx_page_fault) >= 2))
+}
+
 # both_ways REGEX 'SERVER COMMAND' ['CLIENT COMMAND']: each as the server once. In the commands,
 # DEVICE and GID are the host's own, and SERVER the server's address.
 both_ways() {

@@ -187,6 +187,32 @@ TEST(each_allocation_fails_on_the_way_to_rc)
 	connect_in_turn(IBV_QPT_RC);
 }
 
+TEST(slow_each_allocation_fails_for_each_kind_of_memory)
+{
+	int access = IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS, fd = make_udmabuf(8192, 0);
+	struct ibv_alloc_dm_attr size = { .length = 20000 };
+	struct ibv_sge sge;
+	struct ibv_dm *dm;
+	struct ibv_mr *mr;
+	struct host a, b;
+
+	allow_failures(true, 0);
+	connect_hosts(&a, &b, IBV_QPT_RC);
+	MAKE(dm, ibv_alloc_dm(a.context, &size), ibv_free_dm)
+	MAKE(mr, ibv_reg_dm_mr(a.pd, dm, 0, 64, IBV_ACCESS_ZERO_BASED), ibv_dereg_mr)
+	MAKE(mr, ibv_alloc_null_mr(a.pd), ibv_dereg_mr)
+	/* The core warns if an exporter cannot map a buffer, and it maps each only once. */
+	CHECK(ibv_reg_dmabuf_mr(a.pd, 0, 1, 0, fd, 0));
+	MAKE(mr, ibv_reg_dmabuf_mr(a.pd, 0, 8192, 0, fd, access), ibv_dereg_mr)
+	MAKE(a.mr, ibv_reg_mr(a.pd, a.memory, MEMORY, access | IBV_ACCESS_ON_DEMAND), ibv_dereg_mr)
+	sge = sge_at(&a, 0, MIB);
+	memset(a.memory, 1, MIB);
+	for (uint32_t flags = 0; flags <= IBV_ADVISE_MR_FLAG_FLUSH; flags++)
+		REPEAT(ibv_advise_mr(a.pd, IBV_ADVISE_MR_ADVICE_PREFETCH, flags, &sge, 1))
+	mixed_round(&a, &b);
+	CHECK(failures > 20);
+}
+
 TEST(slow_each_allocation_fails_on_the_way_to_xrc)
 {
 	connect_in_turn(IBV_QPT_XRC_SEND);

@@ -2,6 +2,7 @@
 /* A peer or a process that asks for endless work or memory. */
 #include <errno.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -196,6 +197,28 @@ TEST(slow_queues_are_charged_to_the_callers_cgroup)
 	EQUAL(ibv_resize_cq(a.cq, MIB / 4), ENOMEM);
 	EQUAL(ibv_destroy_cq(cq), 0);
 	CHECK(ibv_create_cq(a.context, MIB / 4, NULL, NULL, 0));
+}
+
+TEST(slow_device_memory_and_a_paged_regions_mirror_are_charged_too)
+{
+	struct ibv_alloc_dm_attr size = { .length = 3 * MIB };
+	struct host a = open_host('a');
+	struct ibv_sge sge;
+	long long before;
+
+	enter_group();
+	before = read_number(GROUP "/memory.stat", "kernel");
+	CHECK(ibv_alloc_dm(a.context, &size));
+	CHECK(read_number(GROUP "/memory.stat", "kernel") > before + 2 * MIB);
+
+	use_paged_memory(&a, MAP_PRIVATE, true);
+	sge = (struct ibv_sge){ 0, 1024 * MIB, a.mr->lkey };
+	sge.addr = (uintptr_t)mmap(NULL, sge.length, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	before = read_number(GROUP "/memory.stat", "slab_reclaimable");
+	EQUAL(ibv_advise_mr(a.pd, IBV_ADVISE_MR_ADVICE_PREFETCH, 0, &sge, 1), 0);
+	for (double end = seconds_now() + PATIENCE;
+	     read_number(GROUP "/memory.stat", "slab_reclaimable") < before + MIB; usleep(100000))
+		CHECK(seconds_now() < end);
 }
 
 /* Keys are far apart, so the table of them takes more memory than the windows do. */

@@ -31,6 +31,36 @@ static int rereg(struct ibv_mr *mr)
 	return ibv_rereg_mr(mr, IBV_REREG_MR_CHANGE_ACCESS, NULL, NULL, 0, 0) ? errno : 0;
 }
 
+static void fail_memory_verbs(struct host *a)
+{
+	int access = IBV_ACCESS_ON_DEMAND, fd = make_udmabuf(4096, 0);
+	struct ibv_modify_cq_attr moderation = { .attr_mask = IBV_CQ_ATTR_MODERATE };
+	struct ibv_parent_domain_init_attr parent = { .pd = a->pd };
+	struct ibv_alloc_dm_attr size = { .length = 64 };
+	struct ibv_sge sge = sge_at(a, 0, 1);
+	struct ibv_dm *dm;
+	struct ibv_td *td;
+
+	sge.lkey = ibv_reg_mr(a->pd, a->memory, 1, access)->lkey;
+	RETURNS(ibv_advise_mr(a->pd, IBV_ADVISE_MR_ADVICE_PREFETCH, 0, &sge, 1));
+	MAKES(ibv_reg_dmabuf_mr(a->pd, 0, 1, 0, fd, 0));
+	MAKES(ibv_alloc_null_mr(a->pd));
+	dm = MAKES(ibv_alloc_dm(a->context, &size));
+	RETURNS(ibv_memcpy_to_dm(dm, 0, a->memory, 4));
+	RETURNS(ibv_memcpy_from_dm(a->memory, dm, 0, 4));
+	ibv_unimport_dm(MAKES(ibv_import_dm(a->context, dm->handle)));
+	EQUAL(ibv_dereg_mr(MAKES(ibv_reg_dm_mr(a->pd, dm, 0, 4, IBV_ACCESS_ZERO_BASED))), 0);
+	RETURNS(ibv_free_dm(dm));
+	td = MAKES(ibv_alloc_td(a->context, &(struct ibv_td_init_attr){}));
+	RETURNS(ibv_dealloc_td(td));
+	MAKES(ibv_alloc_parent_domain(a->context, &parent));
+	MAKES(ibv_import_device(dup(a->context->cmd_fd)));
+	MAKES(ibv_import_pd(a->context, a->pd->handle));
+	MAKES(ibv_import_mr(a->pd, a->mr->handle));
+	RETURNS(ibv_modify_cq(a->cq, &moderation));
+	RETURNS(ibv_modify_qp_rate_limit(a->qp, &(struct ibv_qp_rate_limit_attr){}));
+}
+
 TEST(slow_each_verb_fails_on_demand_and_changes_nothing)
 {
 	struct ibv_xrcd_init_attr xrcd_attr = { 3, -1, O_CREAT };
@@ -109,6 +139,7 @@ TEST(slow_each_verb_fails_on_demand_and_changes_nothing)
 	RETURNS(ibv_dereg_mr(mr));
 	RETURNS(ibv_close_xrcd(xrcd));
 	RETURNS(ibv_dealloc_pd(pd));
+	fail_memory_verbs(&a);
 	LACKS(XROCE("inject show"), "hits [^1]");
 	transfer(&a, &b);
 }

@@ -39,10 +39,13 @@ static void fuzz(void (*round)(void), int rounds)
 
 static struct host open_victim(char name)
 {
+	int access = IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS;
 	struct host host = open_host(name);
 
 	memset(host.memory + OPEN, GUARDED, OPEN);
-	CHECK(!ibv_rereg_mr(host.mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, host.memory, OPEN, 0));
+	CHECK(!ibv_rereg_mr(host.mr, IBV_REREG_MR_CHANGE_TRANSLATION | IBV_REREG_MR_CHANGE_ACCESS,
+			    NULL, host.memory, OPEN,
+			    random() % 3 ? access : access | IBV_ACCESS_ON_DEMAND));
 	return host;
 }
 
@@ -305,13 +308,37 @@ static int garble_access(const struct host *host, uint32_t handle)
 	return xroce_try_access(host->context, handle, access, &verdict);
 }
 
+static int garble_memory(const struct host *host, uint32_t handle)
+{
+	struct ibv_alloc_dm_attr size = { .length = ONE_OF(64, 5000), .log_align_req = ONE_OF(0) };
+	struct ibv_dm *dm = ibv_alloc_dm(host->context, &size);
+	struct ibv_mr *mr = ibv_reg_mr(host->pd, (void *)(uintptr_t)ONE_OF(0, 4096),
+				       ONE_OF(-1, 9000), IBV_ACCESS_ON_DEMAND | ONE_OF(0, 1));
+	uint8_t bytes[64];
+
+	if (mr) {
+		struct ibv_sge sge = { ONE_OF(4096), ONE_OF(1, 5000), ONE_OF(mr->lkey) };
+
+		ibv_advise_mr(host->pd, ONE_OF(0, 1, 2), ONE_OF(0, 1), &sge, 1);
+		EQUAL(ibv_dereg_mr(mr), 0);
+	}
+	if (!dm)
+		return errno;
+	ibv_memcpy_from_dm(bytes, dm, ONE_OF(0, 60), ONE_OF(4) % sizeof(bytes));
+	mr = ibv_reg_dm_mr(host->pd, dm, ONE_OF(0, 60), ONE_OF(4), ONE_OF(IBV_ACCESS_ZERO_BASED));
+	EQUAL(mr ? ibv_dereg_mr(mr) : 0, 0);
+	mr = ibv_reg_dmabuf_mr(host->pd, ONE_OF(0), ONE_OF(1), ONE_OF(0), handle, 0);
+	EQUAL(mr ? ibv_dereg_mr(mr) : 0, 0);
+	return ibv_free_dm(dm);
+}
+
 static int garble_method(const struct host *host)
 {
 	uint32_t handle = random() % 12, other = random() % 12, number;
 	struct ibv_qp qp = { .context = host->context, .handle = handle };
 	struct xroce_label label = { { ONE_OF('a'), ONE_OF('b', 0) } };
 
-	switch (random() % 8) {
+	switch (random() % 9) {
 	case 0:
 		return xroce_doorbell(host->context, ONE_OF(handle, host->qp->qp_num));
 	case 1:
@@ -326,6 +353,8 @@ static int garble_method(const struct host *host)
 		return xroce_query_peer(&qp, &(struct xroce_peer){});
 	case 6:
 		return xroce_call_on_cq(host->context, XROCE_METHOD_NOTIFY + random() % 2, handle);
+	case 7:
+		return garble_memory(host, handle);
 	default:
 		return xroce_label(host->context, handle, &label);
 	}

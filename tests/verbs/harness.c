@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+#include <linux/udmabuf.h>
 
 #include "harness.h"
 
@@ -72,6 +75,33 @@ struct host open_host(char name)
 
 	host.address[1] = find_address(host.context, a ? "fd00:2::1" : "fd00:2::2");
 	return host;
+}
+
+void use_paged_memory(struct host *host, int flags, bool implicit)
+{
+	EQUAL(ibv_dereg_mr(host->mr), 0);
+	host->memory = mmap(NULL, MEMORY, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+	CHECK(host->memory != MAP_FAILED);
+	host->mr = ibv_reg_mr(host->pd, implicit ? NULL : host->memory,
+			      implicit ? SIZE_MAX : MEMORY,
+			      IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS | IBV_ACCESS_ON_DEMAND);
+	CHECK(host->mr);
+}
+
+int make_udmabuf(size_t size, unsigned int flags)
+{
+	int device = open("/dev/udmabuf", O_RDWR), fd;
+	struct udmabuf_create create = {
+		.memfd = memfd_create("test", flags | MFD_ALLOW_SEALING), .size = size,
+	};
+
+	skip_unless(device >= 0, "this kernel has no udmabuf");
+	EQUAL(ftruncate(create.memfd, size) | fcntl(create.memfd, F_ADD_SEALS, F_SEAL_SHRINK), 0);
+	fd = ioctl(device, UDMABUF_CREATE, &create);
+	CHECK(fd >= 0);
+	close(device);
+	close(create.memfd);
+	return fd;
 }
 
 struct ibv_mr *register_pieces(struct host *host)

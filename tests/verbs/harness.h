@@ -96,6 +96,11 @@ void mixed_round(struct host *a, struct host *b);
 struct ibv_mr *register_pieces(struct host *host);
 #define PIECE	(63 << 20)
 
+/* Replaces the host's memory with a new mapping, with these @flags, and an on-demand region. */
+void use_paged_memory(struct host *host, int flags, bool implicit);
+/* Returns a dma-buf on a memfd with these @flags. */
+int make_udmabuf(size_t size, unsigned int flags);
+
 /* These wait. Events of ports are passed over, unless @type is one. */
 struct ibv_wc expect_completion(struct host *host, uint64_t id, enum ibv_wc_status status);
 struct ibv_async_event expect_event(struct host *host, enum ibv_event_type type);

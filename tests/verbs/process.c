@@ -12,7 +12,7 @@
 
 int run(const char *format, ...)
 {
-	char command[512];
+	char command[1024];
 	va_list args;
 	int status;
 	pid_t pid;

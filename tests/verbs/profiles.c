@@ -2,6 +2,7 @@
 /* What a program sees of a device's profile. */
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include "harness.h"
 
@@ -101,6 +102,9 @@ TEST(a_device_like_an_e810_has_its_limits_and_lacks_what_it_lacks)
 	FAILS(try_qp(&host, IBV_QPT_UC, &(struct ibv_qp_cap){}), EOPNOTSUPP);
 	FAILS(ibv_create_srq(host.pd, &srq), EOPNOTSUPP);
 	FAILS(ibv_open_xrcd(host.context, &xrcd), EOPNOTSUPP);
+	FAILS(ibv_reg_mr(host.pd, host.memory, 1, IBV_ACCESS_ON_DEMAND), EOPNOTSUPP);
+	FAILS(ibv_alloc_dm(host.context, &(struct ibv_alloc_dm_attr){ .length = 4 }), EOPNOTSUPP);
+	FAILS(ibv_alloc_null_mr(host.pd), EOPNOTSUPP);
 	EQUAL(host.cq->cqe, 4 * QUEUE_DEPTH);
 
 	/* (512 - 258) quanta of one each, and then (1024 - 258) of four. */
@@ -111,8 +115,48 @@ TEST(a_device_like_an_e810_has_its_limits_and_lacks_what_it_lacks)
 	EQUAL(post_pieces(&host, IBV_WR_ATOMIC_FETCH_AND_ADD, 1, 0), EINVAL);
 	EQUAL(post_pieces(&host, IBV_WR_RDMA_WRITE, 2, IBV_SEND_INLINE), EINVAL);
 	EQUAL(ibv_modify_qp(host.qp, &(struct ibv_qp_attr){}, IBV_QP_ALT_PATH), EINVAL);
-	transfer(&host, &host);
+	EQUAL(post_pieces(&host, IBV_WR_RDMA_WRITE, 1, 0), 0);
+	expect_completion(&host, 0, IBV_WC_SUCCESS);
 	MATCHES(XROCE("status xr0"), "^xr0  like e810$");
+}
+
+TEST(slow_a_connectx_5_has_paging_only_where_it_reports_it)
+{
+	struct host host = open_like("like connectx-5");
+	struct ibv_device_attr_ex attr;
+
+	EQUAL(ibv_query_device_ex(host.context, NULL, &attr), 0);
+	EQUAL(attr.odp_caps.per_transport_caps.uc_odp_caps, 0);
+	EQUAL(attr.max_dm_size, 131072);
+	use_paged_memory(&host, MAP_PRIVATE, true);
+	for (enum ibv_qp_type type = IBV_QPT_RC; type <= IBV_QPT_UC; type++) {
+		host.qp = create_qp(host.pd, host.cq, NULL, type);
+		EQUAL(connect_with_depth(&host, 1, 1), 0);
+		EQUAL(post_pieces(&host, IBV_WR_RDMA_WRITE, 1, 0), 0);
+		expect_completion(&host, 0,
+				  type == IBV_QPT_RC ? IBV_WC_SUCCESS : IBV_WC_LOC_PROT_ERR);
+	}
+	EQUAL(ibv_modify_qp_rate_limit(host.qp, &(struct ibv_qp_rate_limit_attr){}), EINVAL);
+}
+
+TEST(slow_every_kind_of_memory_can_be_freed_after_its_device)
+{
+	struct host host = open_like("");
+	struct ibv_dm *dm = ibv_alloc_dm(host.context, &(struct ibv_alloc_dm_attr){ .length = 64 });
+	struct ibv_mr *mrs[] = {
+		ibv_reg_dm_mr(host.pd, dm, 0, 64, IBV_ACCESS_ZERO_BASED),
+		ibv_reg_dmabuf_mr(host.pd, 0, 4096, 0, make_udmabuf(4096, 0), 0),
+		ibv_reg_mr(host.pd, NULL, SIZE_MAX, IBV_ACCESS_ON_DEMAND),
+		ibv_alloc_null_mr(host.pd),
+	};
+	struct ibv_sge sge = { (uintptr_t)host.memory, MEMORY, mrs[2]->lkey };
+
+	EQUAL(ibv_advise_mr(host.pd, IBV_ADVISE_MR_ADVICE_PREFETCH, 0, &sge, 1), 0);
+	RUN("rdma link delete xr0");
+	EQUAL(ibv_memcpy_to_dm(dm, 0, host.memory, 4), EIO);
+	for (size_t i = 0; i < COUNT(mrs); i++)
+		EQUAL(ibv_dereg_mr(mrs[i]), 0);
+	EQUAL(ibv_free_dm(dm), 0);
 }
 
 TEST(slow_a_device_like_a_connectx_5_rounds_as_mlx5_does)

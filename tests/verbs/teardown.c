@@ -18,14 +18,15 @@ struct side {
 	bool gone[PARTS];
 };
 
-static void open_side(struct side *side, char name)
+static void open_side(struct side *side, char name, bool paged)
 {
 	struct host *host = &side->host;
 
 	*side = (struct side){ .host = open_host(name) };
 	EQUAL(ibv_dereg_mr(host->mr), 0);
 	host->mr = ibv_reg_mr(host->pd, host->memory, USED,
-			      IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_MW_BIND | REMOTE_ACCESS);
+			      IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_MW_BIND | REMOTE_ACCESS |
+			      (paged ? IBV_ACCESS_ON_DEMAND : 0));
 	side->window = ibv_alloc_mw(host->pd, IBV_MW_TYPE_1);
 	CHECK(host->mr && side->window);
 }
@@ -112,8 +113,8 @@ static void tear_down(int seed)
 	bool xrc = seed & 1;
 
 	srandom(seed);
-	open_side(&sides[0], 'a');
-	open_side(&sides[1], seed & 2 ? 'a' : 'b');
+	open_side(&sides[0], 'a', seed % 3 == 1);
+	open_side(&sides[1], seed & 2 ? 'a' : 'b', seed % 3);
 	if (xrc) {
 		create_qps(a, b, IBV_QPT_XRC_SEND);
 	} else {

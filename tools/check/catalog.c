@@ -60,7 +60,7 @@ const struct kind catalog[NUM_FINDING_KINDS] = {
 	},
 	[BAD_RANGE] = {
 		"bad-range",
-		"Keep the address and the length within what was registered.",
+		"Keep the address and the length within what is registered and mapped.",
 	},
 	[MISSING_RIGHT] = {
 		"missing-right",

@@ -111,7 +111,8 @@ static bool run_once(struct attempt *attempt, char **command, bool quiet, double
 
 static bool destroys(const struct call *call)
 {
-	return call && (!strncmp(call->text, "ibv_de", 6) || !strcmp(call->text, "ibv_close_xrcd"));
+	return call && (!strncmp(call->text, "ibv_de", 6) || !strcmp(call->text, "ibv_free_dm") ||
+			!strcmp(call->text, "ibv_close_xrcd"));
 }
 
 static struct attempt try(struct check_run *run, char **command, uint32_t id, bool quiet,

@@ -209,6 +209,16 @@ struct xroce_create_ah_resp {
 	__u32 reserved;
 };
 
+enum xroce_reg_mr_mask {
+	/* The region has no memory, as for ibv_alloc_null_mr(). */
+	XROCE_REG_MR_NULL = 1 << 0,
+};
+
+struct xroce_reg_mr {
+	__u32 comp_mask;
+	__u32 reserved;
+};
+
 enum xroce_modify_qp_mask {
 	/* Stands for IB_QP_ALT_PATH, which the core refuses on RoCE. */
 	XROCE_MODIFY_QP_ALT_PATH = 1 << 0,
@@ -220,6 +230,8 @@ struct xroce_modify_qp {
 	__u8 alt_port_num;
 	__u8 alt_timeout;
 	struct ib_uverbs_qp_dest alt_dest;
+	__u32 max_burst;	/* in bytes, for IB_QP_RATE_LIMIT, or 0 */
+	__u32 reserved;
 };
 
 enum xroce_objects {
@@ -227,6 +239,7 @@ enum xroce_objects {
 	XROCE_OBJECT_CHECK,
 };
 
+/* The methods of XROCE_OBJECT_DRIVER. The core allows an object no more than these eight. */
 enum xroce_methods {
 	/*
 	 * Makes the kernel look at the rings of the caller's QP whose number is XROCE_ATTR_NUMBER.
@@ -264,6 +277,18 @@ enum xroce_methods {
 	XROCE_METHOD_INJECT,
 };
 
+/* The driver's own methods of UVERBS_OBJECT_DM. */
+enum xroce_dm_methods {
+	/* Carries out XROCE_ATTR_COPY, to or from XROCE_ATTR_DM. */
+	XROCE_METHOD_COPY_DM = 1U << UVERBS_ID_NS_SHIFT,
+};
+
+/* The driver's own methods of UVERBS_OBJECT_PD. */
+enum xroce_pd_methods {
+	/* Adds XROCE_ATTR_DOMAINS to the numbers that dumps show for the caller's context. */
+	XROCE_METHOD_COUNT_DOMAINS = 1U << UVERBS_ID_NS_SHIFT,
+};
+
 /* The methods of XROCE_OBJECT_CHECK, which serve `xroce check`. */
 enum xroce_check_methods {
 	/*
@@ -295,6 +320,22 @@ enum xroce_method_attrs {
 	XROCE_ATTR_ACCESS,	/* struct xroce_access */
 	XROCE_ATTR_VERDICT,	/* struct xroce_verdict */
 	XROCE_ATTR_ERRNO,	/* __u32 */
+	XROCE_ATTR_DM,
+	XROCE_ATTR_COPY,	/* struct xroce_dm_copy */
+	XROCE_ATTR_DOMAINS,	/* struct xroce_domains */
+};
+
+struct xroce_dm_copy {
+	__aligned_u64 offset;	/* in the device memory */
+	__aligned_u64 address;	/* in the process */
+	__aligned_u64 length;
+	__u32 to_device;	/* 0 or 1 */
+	__u32 reserved;
+};
+
+struct xroce_domains {
+	__s32 parent;
+	__s32 thread;
 };
 
 /* Printable ASCII without quotes, and then zeros: at least one. */

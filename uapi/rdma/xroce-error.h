@@ -80,6 +80,9 @@ enum xroce_reason {
 	XROCE_REASON_UNKNOWN_SRQ,
 	XROCE_REASON_SHORT_RECEIVE,
 	XROCE_REASON_INJECTED,
+	/* An on-demand page. The second fails no request: it is the reason for an RNR NAK. */
+	XROCE_REASON_UNMAPPED,
+	XROCE_REASON_PAGE_FAULT,
 };
 
 #endif

@@ -75,7 +75,17 @@ enum xroce_rounding {
 	F(atomic_write,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
 	F(flush,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
 	F(timestamps,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
-	F(data_in_order,	FEATURE,  0,	0,		XROCE_MAX_ERRNO)
+	F(data_in_order,	FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(odp,			FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(implicit_odp,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(unreliable_odp,	FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(dmabuf,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(max_dm_size,		LIMIT,	  0,	1 << 22,	1 << 26)		\
+	F(null_mr,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(parent_domain,	FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(import,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(cq_moderation,	FEATURE,  0,	0,		XROCE_MAX_ERRNO)	\
+	F(rate_limit,		FEATURE,  0,	0,		XROCE_MAX_ERRNO)
 
 #define XROCE_SETTING_FIELD(name, ...)	__aligned_u64 name;
 

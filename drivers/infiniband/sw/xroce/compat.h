@@ -41,7 +41,26 @@ static inline size_t list_count_nodes(const struct list_head *head)
 #endif
 
 #ifdef HAVE_GUP_VMAS
-#define get_user_pages_remote(...)	get_user_pages_remote(__VA_ARGS__, NULL)
+#define get_user_pages_remote(mm, start, count, flags, pages, locked) \
+	get_user_pages_remote(mm, start, count, flags, pages, NULL, locked)
+#endif
+
+#ifdef HAVE_QUOTED_NAMESPACE
+#define DMA_BUF_NAMESPACE		"DMA_BUF"
+#else
+#define DMA_BUF_NAMESPACE		DMA_BUF
+#endif
+
+#ifndef HAVE_VMAP_UNLOCKED
+#define dma_buf_vmap_unlocked		dma_buf_vmap
+#define dma_buf_vunmap_unlocked		dma_buf_vunmap
+#endif
+
+/* No header shows this bug, but these two features came with the releases on either side. */
+#if defined(HAVE_MEMFD_PIN_FOLIOS) && !defined(HAVE_QUOTED_NAMESPACE)
+#define UDMABUF_MAPS_HEAD_PAGES		true
+#else
+#define UDMABUF_MAPS_HEAD_PAGES		false
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP
@@ -175,6 +194,12 @@ static inline __printf(2, 3) void format_extack(struct netlink_ext_ack *extack,
 #define IB_FLUSH_MR			1
 #endif
 
+/* An older core passes these bits on too. */
+#ifndef HAVE_ODP_FLUSH
+#define IB_ODP_SUPPORT_FLUSH		BIT(6)
+#define IB_ODP_SUPPORT_ATOMIC_WRITE	BIT(7)
+#endif
+
 #ifndef HAVE_VIRT_DMA_TO_PTR
 #define ib_virt_dma_to_ptr(address)	((void *)(uintptr_t)(address))
 #endif
@@ -241,6 +266,12 @@ static inline void roce_del_all_netdev_gids(struct ib_device *ibdev, u32 num,
 #define IF_DMAH(...)			__VA_ARGS__
 #else
 #define IF_DMAH(...)
+#endif
+
+#ifdef HAVE_DMABUF_ATTRS
+#define dmabuf_attrs			uverbs_attr_bundle
+#else
+#define dmabuf_attrs			ib_udata
 #endif
 
 #ifndef HAVE_RESIZE_USER_CQ

@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <rdma/rdma_netlink.h>
 
+#include "memory/fault.h"
 #include "net/cpu.h"
 #include "net/runner.h"
 #include "netlink/family.h"
@@ -38,9 +39,12 @@ static int __init xroce_init(void)
 	err = xroce_copy_init() ?: xroce_crc_init();
 	if (err)
 		return err;
-	err = xroce_cpus_init();
+	err = xroce_faults_init();
 	if (err)
 		goto err_crc;
+	err = xroce_cpus_init();
+	if (err)
+		goto err_faults;
 	err = xroce_runners_init();
 	if (err)
 		goto err_cpus;
@@ -64,6 +68,8 @@ err_runners:
 	xroce_runners_exit();
 err_cpus:
 	xroce_cpus_exit();
+err_faults:
+	xroce_faults_exit();
 err_crc:
 	xroce_crc_exit();
 	return err;
@@ -78,6 +84,7 @@ static void __exit xroce_exit(void)
 	xroce_ports_exit();
 	xroce_runners_exit();
 	xroce_cpus_exit();
+	xroce_faults_exit();
 	xroce_crc_exit();
 }
 

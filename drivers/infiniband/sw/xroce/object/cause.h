@@ -7,7 +7,7 @@
 #include <uapi/rdma/xroce-error.h>
 
 #define XROCE_NUM_CAUSES	(XROCE_CAUSE_BALANCE + 1)
-#define XROCE_NUM_REASONS	(XROCE_REASON_INJECTED + 1)
+#define XROCE_NUM_REASONS	(XROCE_REASON_PAGE_FAULT + 1)
 
 /* What heartbeats have shown of a path. All states after the first two say why it has failed. */
 enum xroce_path_state {
@@ -43,6 +43,10 @@ static inline enum xroce_reason xroce_key_reason(int err)
 		return XROCE_REASON_RIGHT;
 	case -EFAULT:
 		return XROCE_REASON_MISALIGNED;
+	case -ENODATA:
+		return XROCE_REASON_UNMAPPED;
+	case -EAGAIN:
+		return XROCE_REASON_PAGE_FAULT;
 	default:
 		return XROCE_REASON_NONE;
 	}

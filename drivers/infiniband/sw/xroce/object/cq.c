@@ -18,11 +18,50 @@ static void notify(struct bh_work *work)
 		ibcq->comp_handler(ibcq, ibcq->cq_context);
 }
 
+static void end_moderation(struct xroce_cq *cq)
+{
+	if (cq->moderation.waiting)
+		queue_bh_work(&cq->notify);
+	cq->moderation.waiting = 0;
+}
+
+static enum hrtimer_restart period_over(struct hrtimer *timer)
+{
+	struct xroce_cq *cq = container_of(timer, struct xroce_cq, moderation.timer);
+
+	spin_lock(&cq->lock);
+	end_moderation(cq);
+	spin_unlock(&cq->lock);
+	return HRTIMER_NORESTART;
+}
+
+/* Counts a CQE, for which or for an earlier one an event is due. */
+static void moderate(struct xroce_cq *cq)
+{
+	struct xroce_moderation *moderation = &cq->moderation;
+
+	if (++moderation->waiting == moderation->count || !moderation->period_us)
+		end_moderation(cq);
+	else if (moderation->waiting == 1)
+		hrtimer_start(&moderation->timer, moderation->period_us * NSEC_PER_USEC,
+			      HRTIMER_MODE_REL_SOFT);
+}
+
+void xroce_cq_moderate(struct xroce_cq *cq, u16 count, u16 period_us)
+{
+	spin_lock_bh(&cq->lock);
+	end_moderation(cq);
+	cq->moderation.count = count;
+	cq->moderation.period_us = period_us;
+	spin_unlock_bh(&cq->lock);
+}
+
 int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool user)
 {
 	spin_lock_init(&cq->lock);
 	cq->user = user;
 	init_bh_work(&cq->notify, notify);
+	hrtimer_setup(&cq->moderation.timer, period_over, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
 	xroce_restrack_init(&cq->restrack, XROCE_RES_CQ, &cq->ibcq.res);
 	xroce_event_source_init(&cq->events, &hca->events, &cq->restrack);
 	cq->events.cq = &cq->ibcq;
@@ -32,6 +71,7 @@ int xroce_cq_init(struct xroce_cq *cq, struct xroce_hca *hca, u32 entries, bool 
 
 void xroce_cq_cleanup(struct xroce_cq *cq)
 {
+	hrtimer_cancel(&cq->moderation.timer);
 	cancel_bh_work_sync(&cq->notify);
 	xroce_event_source_cleanup(&cq->events);
 	xroce_ring_cleanup(&cq->ring);
@@ -143,7 +183,9 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring
 	if (wake == XROCE_WAKE_ALWAYS ||
 	    (wake == XROCE_WAKE_SOLICITED && (solicited || wc->status != IB_WC_SUCCESS))) {
 		WRITE_ONCE(ring->header->wake, XROCE_WAKE_NEVER);
-		queue_bh_work(&cq->notify);
+		moderate(cq);
+	} else if (unlikely(cq->moderation.waiting)) {
+		moderate(cq);
 	}
 	spin_unlock(&cq->lock);
 	return 0;
@@ -194,6 +236,23 @@ void xroce_cq_remove(struct xroce_cq *cq, const struct xroce_ring *queue, const 
 void xroce_cq_reset_queue(struct xroce_cq *cq, const struct xroce_ring *queue)
 {
 	clean(cq, queue, NULL, true);
+}
+
+void xroce_cq_forget_qp(struct xroce_cq *cq, const struct ib_qp *qp)
+{
+	struct xroce_ring *ring = &cq->ring;
+	unsigned long flags;
+	u32 index, end;
+
+	spin_lock_irqsave(&ring->post_lock, flags);
+	index = ring->header->consumer;
+	for (end = index + xroce_ring_ready(ring, index); index != end; index++) {
+		struct xroce_kernel_cqe *entry = xroce_ring_entry(ring, index);
+
+		if (entry->wc.qp == qp)
+			entry->wc.qp = NULL;
+	}
+	spin_unlock_irqrestore(&ring->post_lock, flags);
 }
 
 int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc)

@@ -12,6 +12,17 @@ struct xroce_kernel_cqe {
 	u32 places;			/* how many slots of @queue it frees when polled */
 };
 
+#define XROCE_MAX_MODERATION_COUNT	U16_MAX
+#define XROCE_MAX_MODERATION_PERIOD	4095
+
+/* A completion event waits until there are @count CQEs, or until the first is @period_us old. */
+struct xroce_moderation {
+	u16 count;	/* 0 if only the time counts */
+	u16 period_us;	/* 0 if events do not wait */
+	u32 waiting;	/* the CQEs since an event fell due */
+	struct hrtimer timer;
+};
+
 struct xroce_cq {
 	struct ib_cq ibcq;
 	spinlock_t lock;	/* guards the ring's producer end; nests inside a QP's lock */
@@ -21,6 +32,7 @@ struct xroce_cq {
 	bool user;
 	bool timestamps;
 	struct bh_work notify;
+	struct xroce_moderation moderation;	/* @lock guards it */
 	struct xroce_restrack restrack;
 	struct xroce_event_source events;
 	struct xroce_listener listener;		/* if this is in use, the other fields are not */
@@ -36,6 +48,8 @@ void xroce_cq_cleanup(struct xroce_cq *cq);
 
 /* The result and @spare are those of xroce_ring_move(). */
 int xroce_cq_resize(struct xroce_cq *cq, struct xroce_ring *spare);
+
+void xroce_cq_moderate(struct xroce_cq *cq, u16 count, u16 period_us);
 
 /* Puts the CQ in the error state, as an overrun would. Returns false if it is there already. */
 bool xroce_cq_fail(struct xroce_cq *cq, enum xroce_cause cause);
@@ -54,6 +68,8 @@ int xroce_cq_push(struct xroce_cq *cq, const struct ib_wc *wc, struct xroce_ring
  */
 void xroce_cq_remove(struct xroce_cq *cq, const struct xroce_ring *queue, const struct ib_qp *qp);
 void xroce_cq_reset_queue(struct xroce_cq *cq, const struct xroce_ring *queue);
+/* A CQE of an XRC SRQ outlives the target @qp. This makes it name no QP. */
+void xroce_cq_forget_qp(struct xroce_cq *cq, const struct ib_qp *qp);
 
 /* These are the verbs of a kernel user, and are safe in any context. */
 int xroce_cq_poll(struct ib_cq *ibcq, int num_entries, struct ib_wc *wc);

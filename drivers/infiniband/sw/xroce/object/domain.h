@@ -8,6 +8,11 @@
 struct xroce_context {
 	struct ib_ucontext ibcontext;
 	struct xroce_restrack restrack;
+	/* These are only for dumps. The provider reports its domains, which are its own affair. */
+	atomic_t imports;
+	atomic_t dm_bytes;
+	atomic_t parent_domains;
+	atomic_t thread_domains;
 };
 
 struct xroce_pd {
@@ -21,6 +26,7 @@ struct xroce_xrcd {
 	struct xroce_restrack restrack;
 	/* Raises no events; its listeners show who has it open. */
 	struct xroce_event_source users;
+	bool of_kernel;
 };
 
 #define to_xroce_context(context)	container_of_const(context, struct xroce_context, ibcontext)

@@ -1,14 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "object/frwr.h"
 
-int xroce_frwr_init(struct xroce_mr *mr, u32 capacity)
+static const struct xroce_memory_ops ops = { .type = "fast" };
+
+struct xroce_memory *xroce_frwr_memory(u32 capacity)
 {
-	mr->layout.blocks = kvmalloc_array(capacity, sizeof(*mr->layout.blocks), GFP_KERNEL);
-	mr->page_list = kvzalloc(struct_size(mr->page_list, blocks, capacity), GFP_KERNEL);
-	if (!mr->layout.blocks || !mr->page_list)
-		return -ENOMEM;
-	mr->page_list->capacity = capacity;
-	return 0;
+	struct xroce_page_list *page_list;
+
+	page_list = xroce_memory_alloc(&ops, struct_size(page_list, blocks, capacity));
+	if (!page_list)
+		return ERR_PTR(-ENOMEM);
+	page_list->capacity = capacity;
+	page_list->memory.blocks = kvmalloc_array(capacity, sizeof(void *), GFP_KERNEL);
+	if (page_list->memory.blocks)
+		return &page_list->memory;
+	xroce_memory_put(&page_list->memory);
+	return ERR_PTR(-ENOMEM);
+}
+
+struct xroce_page_list *xroce_page_list_of(struct xroce_memory *memory)
+{
+	return memory->ops == &ops ? container_of(memory, struct xroce_page_list, memory) : NULL;
 }
 
 static int add_page(struct ib_mr *ibmr, u64 address)
@@ -69,9 +81,9 @@ int xroce_frwr_register(const struct xroce_accessor *who, const struct xroce_bin
 	} else if (!holds(page_list, bind)) {
 		err = -ERANGE;
 	} else {
-		memcpy(mr->layout.blocks, page_list->blocks, page_list->count * sizeof(void *));
-		mr->layout.offset = page_list->offset;
-		mr->layout.shift = page_list->shift;
+		memcpy(mr->memory->blocks, page_list->blocks, page_list->count * sizeof(void *));
+		mr->start = page_list->offset;
+		mr->memory->shift = page_list->shift;
 		WRITE_ONCE(mr->key, bind->mr_key);
 		mr->access = bind->access & ~IB_ACCESS_MW_BIND;
 		mr->persistent = bind->access & IB_ACCESS_FLUSH_PERSISTENT;

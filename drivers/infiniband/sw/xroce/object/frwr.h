@@ -13,6 +13,7 @@
 
 /* The MR's owner maps the pages before it posts the WQE, so the list needs no lock. */
 struct xroce_page_list {
+	struct xroce_memory memory;	/* has the blocks that are registered */
 	u32 capacity;
 	u32 count;
 	u32 offset;
@@ -20,8 +21,10 @@ struct xroce_page_list {
 	void *blocks[];
 };
 
-/* Allocates a zeroed MR's page list and blocks. The caller kvfree()s both, even after a failure. */
-int xroce_frwr_init(struct xroce_mr *mr, u32 capacity);
+/* Returns memory for an MR, or an ERR_PTR(). */
+struct xroce_memory *xroce_frwr_memory(u32 capacity);
+/* Returns NULL for any other kind of memory. */
+struct xroce_page_list *xroce_page_list_of(struct xroce_memory *memory);
 
 int xroce_frwr_map(struct ib_mr *ibmr, struct scatterlist *sg, int count, unsigned int *offset);
 

@@ -7,6 +7,8 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_p
 	hca->name = name;
 	spin_lock_init(&hca->macroflow_lock);
 	hca->profile = *profile;
+	if (!IS_ENABLED(CONFIG_INFINIBAND_ON_DEMAND_PAGING))
+		hca->profile.odp = EOPNOTSUPP;
 	mutex_init(&hca->registry.lock);
 	xa_init_flags(&hca->registry.entries, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
 	xroce_event_queue_init(&hca->events);
@@ -17,13 +19,14 @@ int xroce_hca_init(struct xroce_hca *hca, const char *name, const struct xroce_p
 	atomic_set(&hca->pds_left, profile->max_pd + ports);
 	xroce_table_init(&hca->srqs, profile->max_srq);
 	xroce_table_init(&hca->ahs, profile->max_ah);
+	atomic_set(&hca->dm_left, ALIGN(profile->max_dm_size, XROCE_DM_BLOCK));
 	atomic_set(&hca->mws_left, profile->max_mw);
 	atomic_set(&hca->listeners_left, xroce_default_profile.max_cq);
 	hca->counters = alloc_percpu(struct xroce_counters);
 	hca->page = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!hca->counters || !hca->page)
 		return -ENOMEM;
-	hca->page->profile = *profile;
+	hca->page->profile = hca->profile;
 	return 0;
 }
 

@@ -5,7 +5,7 @@
 
 #include <linux/hashtable.h>
 
-#include "compat.h"
+#include "memory/memory.h"
 #include "object/counter.h"
 #include "object/event.h"
 #include "object/profile.h"
@@ -13,8 +13,8 @@
 #include "object/restrack.h"
 #include "object/table.h"
 
-/* Memory whose size a process chooses is charged to it, and fails without the OOM killer. */
-#define XROCE_GFP_BULK		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+/* Adapters hand out device memory in blocks of this size. */
+#define XROCE_DM_BLOCK	64
 
 struct xroce_qp;
 
@@ -37,6 +37,7 @@ struct xroce_hca {
 	atomic_t cqs_left;
 	atomic_t mws_left;
 	atomic_t listeners_left;
+	atomic_t dm_left;		/* in bytes */
 	atomic_t reorder_bytes;		/* see transport/reorder.h */
 	spinlock_t macroflow_lock;	/* guards the table of transport/macroflow.c */
 	DECLARE_HASHTABLE(macroflows, 6);

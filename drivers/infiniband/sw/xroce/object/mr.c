@@ -48,11 +48,11 @@ int xroce_mr_exchange(struct xroce_mr *mr, struct xroce_mr *other)
 		swap(mr->access, other->access);
 		swap(mr->persistent, other->persistent);
 	}
-	if (!busy && other->umem) {
-		swap(mr->umem, other->umem);
+	if (!busy && other->memory) {
+		swap(mr->memory, other->memory);
+		swap(mr->start, other->start);
 		swap(mr->iova, other->iova);
 		swap(mr->length, other->length);
-		swap(mr->layout, other->layout);
 	}
 	write_unlock_bh(&mr->lock);
 	return busy ? -EBUSY : 0;
@@ -71,6 +71,8 @@ static int check_rights(const struct xroce_mr *mr, const struct xroce_accessor *
 {
 	/* An MW has no lkey. */
 	if (mr->mw_type && !(who->rights & XROCE_REMOTE_RIGHTS))
+		return -EINVAL;
+	if (unlikely(who->no_paging) && mr->memory->ops->fetch)
 		return -EINVAL;
 	return (mr->access & who->rights) == who->rights ? 0 : -EACCES;
 }

@@ -5,18 +5,10 @@
 
 #include "object/hca.h"
 
-/* Where an MR's bytes are: in aligned blocks of one size, which are listed by kernel address. */
-struct xroce_layout {
-	void **blocks;	/* NULL for a DMA MR, whose IOVAs are kernel addresses */
-	u32 offset;	/* where the MR starts in the first block */
-	u8 shift;
-};
-
 struct xroce_mr {
 	struct ib_mr ibmr;
 	struct xroce_hca *hca;
 	struct xroce_restrack restrack;		/* unused in an MW */
-	struct ib_umem *umem;
 	struct xroce_page_list *page_list;	/* NULL unless the MR is for FRWR */
 	enum ib_mw_type mw_type;		/* 0 unless this is an MW */
 	atomic_t bound_mws;			/* MWs bound to this MR; -1 once it is revoked */
@@ -33,7 +25,8 @@ struct xroce_mr {
 	int access;
 	u64 iova;
 	u64 length;
-	struct xroce_layout layout;
+	struct xroce_memory *memory;	/* held, except by an MW */
+	u64 start;			/* the position in @memory of the byte at @iova */
 	struct xroce_mr *parent;	/* the MR that an MW is bound to */
 	u32 qpn;			/* the only QP that an MW of type 2 serves */
 
@@ -51,6 +44,9 @@ struct xroce_accessor {
 	const struct ib_pd *pd;
 	u32 qpn;	/* 0 for an XRC target, which cannot bind an MW and so may use any */
 	int rights;
+	/* See memory/fault.h. If it is NULL, a page that is absent stays so. */
+	struct xroce_fault **fault;
+	bool no_paging;	/* the device has no on-demand paging for this use */
 };
 
 /* The verbs let a program choose a key's low byte, so that is no part of the key's number. */
@@ -112,31 +108,10 @@ void xroce_mr_put(struct xroce_mr *mr);
 /* Makes the same check without a range. */
 int xroce_mr_check(const struct xroce_accessor *who, u32 key);
 
-/* Returns the layout from a checked @iova on. The MR must have blocks. */
-static inline struct xroce_layout xroce_mr_layout_at(const struct xroce_mr *mr, u64 iova)
+/* Returns where a checked @iova is in the MR's memory. */
+static inline u64 xroce_mr_position(const struct xroce_mr *mr, u64 iova)
 {
-	u64 position = iova - mr->iova + mr->layout.offset;
-
-	return (struct xroce_layout){
-		.blocks = mr->layout.blocks + (position >> mr->layout.shift),
-		.offset = position & (BIT(mr->layout.shift) - 1),
-		.shift = mr->layout.shift,
-	};
-}
-
-/* Returns the kernel address of a checked @iova. Cuts *@len to the end of its block and page. */
-static inline void *xroce_mr_address(const struct xroce_mr *mr, u64 iova, u32 *len)
-{
-	void *memory = ib_virt_dma_to_ptr(iova);
-
-	if (mr->layout.blocks) {
-		struct xroce_layout at = xroce_mr_layout_at(mr, iova);
-
-		memory = at.blocks[0] + at.offset;
-		*len = min_t(u32, *len, BIT(at.shift) - at.offset);
-	}
-	*len = min_t(u32, *len, PAGE_SIZE - offset_in_page(memory));
-	return memory;
+	return iova - mr->iova + mr->start;
 }
 
 #endif

@@ -4,7 +4,8 @@
 /* The part of an MR that an MW is bound to. The MR cannot be deregistered while it is held. */
 struct mr_range {
 	struct xroce_mr *mr;
-	struct xroce_layout layout;
+	struct xroce_memory *memory;
+	u64 start;
 	bool persistent;
 };
 
@@ -23,7 +24,7 @@ static int get_range(struct mr_range *range, struct xroce_accessor who,
 
 	if (atomic_inc_unless_negative(&mr->bound_mws))
 		*range = (struct mr_range){
-			mr, xroce_mr_layout_at(mr, bind->addr), mr->persistent,
+			mr, mr->memory, xroce_mr_position(mr, bind->addr), mr->persistent,
 		};
 	xroce_mr_put(mr);
 	return range->mr ? 0 : -ENOKEY;
@@ -83,7 +84,8 @@ int xroce_mw_bind(const struct xroce_accessor *who, const struct xroce_bind *bin
 		mw->access = bind->access & XROCE_REMOTE_RIGHTS;
 		mw->iova = bind->access & IB_ZERO_BASED ? 0 : bind->addr;
 		mw->length = bind->length;
-		mw->layout = range.layout;
+		mw->memory = range.memory;
+		mw->start = range.start;
 		mw->persistent = range.persistent;
 		mw->parent = range.mr;
 		mw->qpn = mw->mw_type == IB_MW_TYPE_2 ? who->qpn : 0;

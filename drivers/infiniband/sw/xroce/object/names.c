@@ -16,6 +16,7 @@ const struct rdma_stat_desc xroce_counter_names[XROCE_NUM_COUNTERS] = {
 	[XROCE_RX_DUPLICATE].name	= "rx_duplicate",
 	[XROCE_RX_OUT_OF_SEQUENCE].name	= "rx_out_of_sequence",
 	[XROCE_RX_NO_BUFFER].name	= "rx_no_buffer",
+	[XROCE_RX_PAGE_FAULT].name	= "rx_page_fault",
 	[XROCE_RX_TOO_LONG].name	= "rx_too_long",
 	[XROCE_RX_INVALID_REQUEST].name	= "rx_invalid_request",
 	[XROCE_RX_ACCESS_ERROR].name	= "rx_access_error",
@@ -116,6 +117,8 @@ const char * const xroce_reason_names[XROCE_NUM_REASONS] = {
 	[XROCE_REASON_UNKNOWN_SRQ]	= "unknown-srq",
 	[XROCE_REASON_SHORT_RECEIVE]	= "short-receive",
 	[XROCE_REASON_INJECTED]		= "injected",
+	[XROCE_REASON_UNMAPPED]		= "unmapped",
+	[XROCE_REASON_PAGE_FAULT]	= "page-fault",
 };
 
 const char * const xroce_event_names[] = {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <linux/libnvdimm.h>
 #include <linux/net.h>
 
 #include "object/sgl.h"
@@ -7,50 +6,45 @@
 
 #define WRITING		(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
 
-/* Handles @len bytes of memory within one page, @done bytes into the transfer. */
-typedef int (*visit_fn)(void *memory, u32 len, u32 done, void *arg);
-
-static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len,
-				visit_fn visit, void *arg)
+/* With @hold, the visitor takes references to pages. */
+static __always_inline int walk(const struct xroce_sgl *sgl, u32 offset, u32 len, bool hold,
+				xroce_visit_bytes_fn visit, void *arg)
 {
 	const struct xroce_sge *sge = sgl->sge, *end = sge + sgl->num_sge;
+	bool write = sgl->who.rights & WRITING;
 	u32 done = 0;
 
 	for (; done < len && sge < end; sge++) {
 		struct xroce_mr *mr;
-		u32 left, chunk;
-		int err = 0;
-		u64 iova;
+		int err = -EOPNOTSUPP;
+		u32 chunk;
 
 		if (offset >= sge->length) {
 			offset -= sge->length;
 			continue;
 		}
-		iova = sge->addr + offset;
-		left = min(sge->length - offset, len - done);
-		offset = 0;
-
-		mr = xroce_mr_get(&sgl->who, sge->key, iova, left);
+		chunk = min(sge->length - offset, len - done);
+		mr = xroce_mr_get(&sgl->who, sge->key, sge->addr + offset, chunk);
 		if (IS_ERR(mr))
 			return PTR_ERR(mr);
-		for (; left && !err; left -= chunk, iova += chunk, done += chunk) {
-			void *memory;
-
-			chunk = left;
-			memory = xroce_mr_address(mr, iova, &chunk);
-			err = visit(memory, chunk, done, arg);
-			/*
-			 * Flush the cache now: a later FLUSH may name more memory than one softirq
-			 * can walk.
-			 */
-			if (unlikely(mr->persistent) && sgl->who.rights & WRITING) {
-				arch_wb_cache_pmem(memory, chunk);
-				pmem_wmb();
-			}
-		}
+		if (!hold || !mr->memory->copy_only)
+			err = xroce_memory_access(mr->memory, (struct xroce_transfer){
+				.position = xroce_mr_position(mr, sge->addr + offset),
+				.len = chunk,
+				.done = done,
+				.wanted = min_t(u64, sge->length - offset,
+						mr->length - (sge->addr + offset - mr->iova)),
+				.write = write,
+				.persistent = write && mr->persistent,
+				.fault = sgl->who.fault,
+				.visit = visit,
+				.arg = arg,
+			});
 		xroce_mr_put(mr);
 		if (err)
 			return err;
+		done += chunk;
+		offset = 0;
 	}
 	return done < len ? -EMSGSIZE : 0;
 }
@@ -64,7 +58,7 @@ u64 xroce_sge_total(const struct xroce_sge *sge, u32 num_sge)
 	return total;
 }
 
-int xroce_sgl_check(const struct xroce_sgl *sgl)
+int xroce_sgl_check(const struct xroce_sgl *sgl, bool *paged)
 {
 	const struct xroce_sge *sge;
 	struct xroce_mr *mr;
@@ -75,9 +69,21 @@ int xroce_sgl_check(const struct xroce_sgl *sgl)
 		mr = xroce_mr_get(&sgl->who, sge->key, sge->addr, sge->length);
 		if (IS_ERR(mr))
 			return PTR_ERR(mr);
+		if (paged && mr->memory->ops->fetch)
+			*paged = true;
 		xroce_mr_put(mr);
 	}
 	return 0;
+}
+
+static int do_nothing(void *memory, u32 len, u32 done, void *arg)
+{
+	return 0;
+}
+
+int xroce_sgl_touch(const struct xroce_sgl *sgl, u32 offset, u32 len)
+{
+	return walk(sgl, offset, len, false, do_nothing, NULL);
 }
 
 static int from_buffer(void *memory, u32 len, u32 done, void *buffer)
@@ -88,7 +94,7 @@ static int from_buffer(void *memory, u32 len, u32 done, void *buffer)
 
 int xroce_sgl_write(const struct xroce_sgl *sgl, u32 offset, const void *data, u32 len)
 {
-	return walk(sgl, offset, len, from_buffer, (void *)data);
+	return walk(sgl, offset, len, false, from_buffer, (void *)data);
 }
 
 static int from_packet(void *memory, u32 len, u32 done, void *arg)
@@ -101,7 +107,7 @@ static int from_packet(void *memory, u32 len, u32 done, void *arg)
 
 int xroce_sgl_from_packet(const struct xroce_sgl *sgl, u32 offset, const struct xroce_packet *pkt)
 {
-	return walk(sgl, offset, pkt->hdr.payload_len, from_packet, (void *)pkt);
+	return walk(sgl, offset, pkt->hdr.payload_len, false, from_packet, (void *)pkt);
 }
 
 static int to_buffer(void *memory, u32 len, u32 done, void *buffer)
@@ -112,7 +118,7 @@ static int to_buffer(void *memory, u32 len, u32 done, void *buffer)
 
 int xroce_sgl_read(const struct xroce_sgl *sgl, u32 offset, void *data, u32 len)
 {
-	return walk(sgl, offset, len, to_buffer, data);
+	return walk(sgl, offset, len, false, to_buffer, data);
 }
 
 static int get_frag(void *memory, u32 len, u32 done, void *arg)
@@ -130,7 +136,7 @@ static int get_frag(void *memory, u32 len, u32 done, void *arg)
 
 int xroce_sgl_get_frags(const struct xroce_sgl *sgl, u32 offset, u32 len, struct xroce_bytes *bytes)
 {
-	int err = walk(sgl, offset, len, get_frag, bytes);
+	int err = walk(sgl, offset, len, true, get_frag, bytes);
 
 	if (err)
 		xroce_sgl_put_frags(bytes);
@@ -177,5 +183,5 @@ int xroce_sgl_atomic(const struct xroce_sgl *sgl, const struct xroce_packet *pkt
 {
 	struct atomic_args args = { pkt, original };
 
-	return walk(sgl, 0, sizeof(u64), operate, &args);
+	return walk(sgl, 0, sizeof(u64), false, operate, &args);
 }

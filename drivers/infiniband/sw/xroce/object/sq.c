@@ -170,6 +170,7 @@ static enum ib_wc_status cache_wqe(const struct xroce_sq *sq, struct xroce_cache
 	send->length = 0;
 	send->reason = XROCE_REASON_NONE;
 	send->refusal = IB_WC_SUCCESS;
+	send->paged = false;
 	if (!send->traits || send->traits & ~sq->traits || wqe->flags & ~SEND_FLAGS)
 		return IB_WC_LOC_QP_OP_ERR;
 	if (send->traits & XROCE_LOCAL)
@@ -293,7 +294,7 @@ static int write_request(const struct xroce_sq *sq, struct xroce_send_wqe *wqe,
 }
 
 int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
-		  const struct ib_send_wr **bad_wr,
+		  const struct ib_send_wr **bad_wr, u32 srqn,
 		  void (*address)(struct xroce_send_wqe *wqe, const struct ib_send_wr *wr))
 {
 	unsigned long flags;
@@ -308,6 +309,7 @@ int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
 			*bad_wr = wr;
 			break;
 		}
+		wqe->srqn = srqn;
 		/*
 		 * ib_drain_sq() posts a write even on a UD QP, to see it flushed. That has no AH.
 		 */

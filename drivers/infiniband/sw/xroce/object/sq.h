@@ -25,6 +25,7 @@ struct xroce_cached_swqe {
 	enum xroce_reason reason;
 	/* Unless it is success, how the peer is asked to refuse it, for an injection rule. */
 	enum ib_wc_status refusal;
+	bool paged;		/* a read or an atomic whose result goes to on-demand pages */
 	u32 psn;		/* the requester sets the first PSN, and one past the last */
 	u32 end_psn;
 	struct xroce_send_wqe wqe;
@@ -94,9 +95,10 @@ int xroce_sq_complete(struct xroce_sq *sq, struct ib_qp *ibqp, enum ib_wc_status
 
 /*
  * Posts the work requests of a kernel user. @address fills in a datagram's destination, or is NULL.
+ * @srqn is for XRC.
  */
 int xroce_sq_post(struct xroce_sq *sq, const struct ib_send_wr *wr,
-		  const struct ib_send_wr **bad_wr,
+		  const struct ib_send_wr **bad_wr, u32 srqn,
 		  void (*address)(struct xroce_send_wqe *wqe, const struct ib_send_wr *wr));
 
 #endif

@@ -9,10 +9,11 @@
 
 /* Some pages of a region, noted under its lock. They are only compared, and so are not held. */
 struct chunk {
-	struct mm_struct *mm;	/* held, or NULL if the process has exited */
+	struct mm_struct *mm;	/* held, or NULL if the pages are not to be compared */
 	unsigned long address;	/* where the first page was when it was registered */
 	struct page *pages[CHUNK_PAGES];
 	u32 count;
+	u32 *checksum;		/* may be NULL */
 };
 
 static void describe_key(const struct xroce_accessor *who, u32 key, struct xroce_verdict *verdict)
@@ -38,28 +39,54 @@ static void describe_key(const struct xroce_accessor *who, u32 key, struct xroce
 	read_unlock_bh(&mr->lock);
 }
 
-/* Notes the pages at the start of @rest, which it shortens. @checksum may be NULL. */
-static void take_chunk(const struct xroce_mr *mr, struct xroce_sge *rest, struct chunk *chunk,
-		       u32 *checksum)
+static int note_page(void *bytes, u32 len, u32 done, void *arg)
 {
-	const struct xroce_mr *region = mr->parent ?: mr;
-	size_t index = xroce_mr_layout_at(mr, rest->addr).blocks - region->layout.blocks;
+	struct chunk *chunk = arg;
 
-	chunk->address = (region->umem->address & PAGE_MASK) + index * PAGE_SIZE;
-	chunk->mm = chunk->mm ?: region->umem->owning_mm;
-	if (!mmget_not_zero(chunk->mm))
-		chunk->mm = NULL;
+	if (chunk->checksum)
+		*chunk->checksum = xroce_crc32(*chunk->checksum, bytes, len);
+	if (chunk->mm)
+		chunk->pages[chunk->count++] = virt_to_page(bytes);
+	return 0;
+}
 
-	while (rest->length && chunk->count < CHUNK_PAGES) {
-		u32 len = rest->length;
-		void *memory = xroce_mr_address(mr, rest->addr, &len);
+/* Visits the pages at the start of @rest, which it shortens. Only pinned ones can be stale. */
+static int take_chunk(const struct xroce_mr *mr, struct xroce_sge *rest, struct chunk *chunk,
+		      struct mm_struct *mm)
+{
+	struct xroce_memory *memory = mr->memory;
+	u64 position = xroce_mr_position(mr, rest->addr);
+	u32 len = min_t(u32, rest->length, CHUNK_PAGES * PAGE_SIZE - offset_in_page(position));
 
-		if (checksum)
-			*checksum = xroce_crc32(*checksum, memory, len);
-		chunk->pages[chunk->count++] = virt_to_page(memory);
-		rest->addr += len;
-		rest->length -= len;
-	}
+	if (memory->mm && memory->blocks && mmget_not_zero(mm ?: memory->mm))
+		chunk->mm = mm ?: memory->mm;
+	if (!chunk->mm && !chunk->checksum)
+		len = rest->length;
+	chunk->address = memory->address + (position & PAGE_MASK);
+	rest->addr += len;
+	rest->length -= len;
+	if (!chunk->mm && !chunk->checksum)
+		return 0;
+	return xroce_memory_access(memory, (struct xroce_transfer){
+		.position = position, .len = len, .visit = note_page, .arg = chunk,
+	});
+}
+
+/* A checksum can then cover all that the process has in memory, and causes no page fault. */
+static void mirror_pages(const struct xroce_accessor *who, const struct xroce_sge *sge)
+{
+	struct xroce_mr *mr = xroce_mr_get(who, sge->key, sge->addr, sge->length);
+	struct xroce_memory *memory;
+	u64 position;
+
+	if (IS_ERR(mr))
+		return;
+	memory = xroce_memory_get(mr->memory);
+	position = xroce_mr_position(mr, sge->addr);
+	xroce_mr_put(mr);
+	if (memory->ops->fetch)
+		memory->ops->fetch(memory, &position, position + sge->length, XROCE_FETCH_NO_FAULT);
+	xroce_memory_put(memory);
 }
 
 /* A page that mprotect() has closed is still in its place, hence FOLL_FORCE. */
@@ -89,22 +116,23 @@ void xroce_try_access(const struct xroce_accessor *who, const struct xroce_acces
 	struct xroce_sge rest = access->sge;
 
 	describe_key(who, rest.key, verdict);
-	while (rest.length && !fatal_signal_pending(current)) {
+	if (checksum && rest.length)
+		mirror_pages(who, &rest);
+	while (rest.length && !verdict->reason && !fatal_signal_pending(current)) {
 		struct xroce_mr *mr = xroce_mr_get(who, rest.key, rest.addr, rest.length);
-		struct chunk chunk = { .mm = mm };
+		struct chunk chunk = { .checksum = checksum };
 
 		if (IS_ERR(mr)) {
 			verdict->reason = xroce_key_reason(PTR_ERR(mr));
 			return;
 		}
-		take_chunk(mr, &rest, &chunk, checksum);
+		verdict->reason = xroce_key_reason(take_chunk(mr, &rest, &chunk, mm));
 		xroce_mr_put(mr);
-		if (!chunk.mm)
-			return;
-
-		if (is_stale(&chunk))
-			verdict->flags |= XROCE_VERDICT_STALE;
-		mmput(chunk.mm);
+		if (chunk.mm) {
+			if (is_stale(&chunk))
+				verdict->flags |= XROCE_VERDICT_STALE;
+			mmput(chunk.mm);
+		}
 		cond_resched();
 	}
 }

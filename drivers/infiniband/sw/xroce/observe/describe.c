@@ -150,6 +150,8 @@ static void describe_qp(struct xroce_details *details, struct xroce_runner *runn
 	}
 	put_positions(details, "sq-head", "sq-tail", &qp->sq.ring);
 	put_positions(details, "rq-head", "rq-tail", &qp->rq.ring);
+	if (qp->rate.kbps)
+		xroce_put_number(details, "rate-limit-kbit", qp->rate.kbps);
 	put_waits(details, qp);
 	put_error(details, qp->error);
 	if (qp->reason)
@@ -184,6 +186,10 @@ static void describe_cq(struct xroce_details *details, struct xroce_cq *cq)
 	xroce_put_text(details, "armed", wakes[wake < ARRAY_SIZE(wakes) ? wake : XROCE_WAKE_NEVER]);
 	xroce_put_number(details, "head", ring->index);
 	xroce_put_number(details, "tail", ring->index - unpolled);
+	if (cq->moderation.period_us) {
+		xroce_put_number(details, "moderation-count", cq->moderation.count);
+		xroce_put_number(details, "moderation-us", cq->moderation.period_us);
+	}
 	put_error(details, cq->error);
 	spin_unlock_bh(&cq->lock);
 
@@ -193,9 +199,13 @@ static void describe_cq(struct xroce_details *details, struct xroce_cq *cq)
 
 static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 {
+	const struct xroce_page_counters *counters;
 	char remote[] = "---";
+	bool whole;
 
 	read_lock_bh(&mr->lock);
+	counters = mr->memory->counters;
+	whole = mr->length == U64_MAX;
 	if (mr->access & IB_ACCESS_REMOTE_READ)
 		remote[0] = 'r';
 	if (mr->access & IB_ACCESS_REMOTE_WRITE)
@@ -204,13 +214,18 @@ static void describe_mr(struct xroce_details *details, struct xroce_mr *mr)
 		remote[2] = 'a';
 	xroce_put_text(details, "local", mr->access & IB_ACCESS_LOCAL_WRITE ? "rw" : "r-");
 	xroce_put_text(details, "remote", remote);
-	xroce_put_text(details, "type",
-		       mr->page_list ? "fast" : mr->length == U64_MAX ? "dma" : "user");
+	xroce_put_text(details, "type", counters && whole ? "implicit" : mr->memory->ops->type);
+	if (counters) {
+		xroce_put_number(details, "page-faults", atomic64_read(&counters->faults));
+		xroce_put_number(details, "page-invalidations",
+				 atomic64_read(&counters->invalidations));
+		xroce_put_number(details, "page-prefetches", atomic64_read(&counters->prefetches));
+	}
 	if (mr->page_list)
 		xroce_put_text(details, "valid", mr->valid ? "yes" : "no");
 	xroce_put_number(details, "windows", max(atomic_read(&mr->bound_mws), 0));
 	if (!is_brief(details)) {
-		xroce_put_number(details, "length", mr->layout.blocks ? mr->length : 0);
+		xroce_put_number(details, "length", whole ? 0 : mr->length);
 		xroce_put_number(details, "pdn", mr->pd->res.id);
 	}
 	xroce_describe_labels(details, &mr->restrack, mr->pd);
@@ -240,9 +255,28 @@ static void describe_srq(struct xroce_details *details, struct xroce_srq *srq)
 	xroce_describe_labels(details, &srq->restrack, srq->rq.pd);
 }
 
+static void put_count(struct xroce_details *details, const char *name, const atomic_t *count)
+{
+	int value = atomic_read(count);
+
+	if (value > 0)
+		xroce_put_number(details, name, value);
+}
+
+static void describe_context(struct xroce_details *details, const struct xroce_context *context)
+{
+	put_count(details, "imports", &context->imports);
+	put_count(details, "device-memory", &context->dm_bytes);
+	put_count(details, "parent-domains", &context->parent_domains);
+	put_count(details, "thread-domains", &context->thread_domains);
+}
+
 void xroce_describe(struct xroce_details *details, struct xroce_restrack *restrack)
 {
 	switch (restrack->kind) {
+	case XROCE_RES_CONTEXT:
+		describe_context(details, container_of(restrack, struct xroce_context, restrack));
+		break;
 	case XROCE_RES_PD:
 		put_ctxn(details, container_of(restrack, struct xroce_pd, restrack)->context);
 		xroce_describe_labels(details, restrack, NULL);

@@ -75,6 +75,36 @@ static int fill_mr_raw(struct sk_buff *msg, struct ib_mr *mr)
 	return fill(msg, mr->device, &mr->res, "mrn");
 }
 
+/* The names are mlx5's. */
+static int put_page_counters(struct sk_buff *msg, const struct xroce_page_counters *counters)
+{
+	struct nlattr *table = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+
+	if (!table)
+		return -EMSGSIZE;
+	if (rdma_nl_stat_hwcounter_entry(msg, "page_faults", atomic64_read(&counters->faults)) ||
+	    rdma_nl_stat_hwcounter_entry(msg, "page_invalidations",
+					 atomic64_read(&counters->invalidations)) ||
+	    rdma_nl_stat_hwcounter_entry(msg, "page_prefetch",
+					 atomic64_read(&counters->prefetches))) {
+		nla_nest_cancel(msg, table);
+		return -EMSGSIZE;
+	}
+	nla_nest_end(msg, table);
+	return 0;
+}
+
+static int fill_mr_statistics(struct sk_buff *msg, struct ib_mr *ibmr)
+{
+	struct xroce_mr *mr = to_xroce_mr(ibmr);
+	int err;
+
+	read_lock_bh(&mr->lock);
+	err = mr->memory->counters ? put_page_counters(msg, mr->memory->counters) : 0;
+	read_unlock_bh(&mr->lock);
+	return err;
+}
+
 static int __maybe_unused fill_srq(struct sk_buff *msg, struct ib_srq *srq)
 {
 	return fill(msg, srq->device, &srq->res, NULL);
@@ -92,6 +122,7 @@ const struct ib_device_ops xroce_dump_ops = {
 	.fill_res_cq_entry_raw = fill_cq_raw,
 	.fill_res_mr_entry = fill_mr,
 	.fill_res_mr_entry_raw = fill_mr_raw,
+	.fill_stat_mr_entry = fill_mr_statistics,
 	IF_SRQ_DETAILS(.fill_res_srq_entry = fill_srq,
 		       .fill_res_srq_entry_raw = fill_srq_raw)
 };

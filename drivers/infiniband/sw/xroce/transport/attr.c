@@ -4,9 +4,10 @@
 
 #define MAX_TIMER	31
 #define MAX_RETRIES	7
-/* Local write means nothing on a QP, but many programs ask for it. */
+/* Only the remote rights mean anything on a QP, but many programs pass their region's flags. */
 #define QP_ACCESS	(IB_ACCESS_LOCAL_WRITE | XROCE_REMOTE_RIGHTS | XROCE_FLUSH_RIGHTS | \
-			 IB_ACCESS_MW_BIND | IB_ACCESS_OPTIONAL)
+			 IB_ACCESS_MW_BIND | IB_ZERO_BASED | IB_ACCESS_ON_DEMAND | \
+			 IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
 
 static bool values_ok(const struct xroce_profile *profile, const struct ib_qp_attr *attr, int mask)
 {
@@ -42,7 +43,11 @@ static bool draining(const struct xroce_qp *qp)
 static int check(const struct xroce_qp *qp, const struct ib_qp_attr *attr, int mask,
 		 enum ib_qp_state next)
 {
-	if (next > IB_QPS_ERR || !ib_modify_qp_is_ok(qp->state, next, qp->type, mask) ||
+	/* The core's table allows a rate limit in the same state, but only on raw packet QPs. */
+	if (mask & IB_QP_RATE_LIMIT && (next != IB_QPS_RTS || !xroce_qp_has_sq(qp)))
+		return -EINVAL;
+	if (next > IB_QPS_ERR ||
+	    !ib_modify_qp_is_ok(qp->state, next, qp->type, mask & ~IB_QP_RATE_LIMIT) ||
 	    !values_ok(&qp->hca->profile, attr, mask))
 		return -EINVAL;
 	if (READ_ONCE(qp->hca->failed) && next != IB_QPS_RESET && next != IB_QPS_ERR &&
@@ -99,6 +104,8 @@ static void set_values(struct xroce_qp *qp, const struct ib_qp_attr *attr, int m
 		qp->max_rd_atomic = attr->max_rd_atomic;
 	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
 		qp->max_dest_rd_atomic = attr->max_dest_rd_atomic;
+	if (mask & IB_QP_RATE_LIMIT)
+		qp->rate = (struct xroce_rate){ attr->rate_limit };
 	if (mask & IB_QP_RQ_PSN)
 		qp->resp.psn = attr->rq_psn;
 	if (mask & IB_QP_SQ_PSN)
@@ -205,6 +212,7 @@ void xroce_qp_query(const struct xroce_qp *qp, struct ib_qp_attr *attr)
 		.rnr_retry = qp->rnr_retry,
 		.alt_port_num = qp->alternate.flow.port,
 		.alt_timeout = qp->alternate.timeout,
+		.rate_limit = qp->rate.kbps,
 	};
 	xroce_qp_capabilities(qp, &attr->cap);
 	query_path(&qp->primary, &attr->ah_attr);

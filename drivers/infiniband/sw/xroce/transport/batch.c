@@ -63,6 +63,13 @@ int xroce_batch_add_zerocopy(struct xroce_batch *batch, const struct xroce_heade
 	return finish(batch, err);
 }
 
+void xroce_batch_ask_for_ack(struct xroce_batch *batch)
+{
+	const u8 *headers = batch->descs[batch->count - 1].bytes.frag[0].data;
+
+	xroce_header_set_ackreq(batch->buffer + (headers - batch->buffer));
+}
+
 void xroce_batch_clear(struct xroce_batch *batch)
 {
 	while (batch->count)

@@ -40,6 +40,9 @@ int xroce_batch_add_copy(struct xroce_batch *batch, const struct xroce_header *h
 int xroce_batch_add_zerocopy(struct xroce_batch *batch, const struct xroce_header *hdr,
 			     const struct xroce_sgl *sgl, u32 offset);
 
+/* Sets AckReq in the packet that was added last. */
+void xroce_batch_ask_for_ack(struct xroce_batch *batch);
+
 void xroce_batch_clear(struct xroce_batch *batch);
 
 #endif

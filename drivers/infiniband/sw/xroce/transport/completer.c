@@ -76,6 +76,11 @@ static enum xroce_counter receive_data(struct xroce_qp *qp, const struct xroce_p
 		err = 0;
 	else
 		return fail(qp, IB_WC_BAD_RESP_ERR, XROCE_REASON_NONE);
+	/* The page has gone since the request was sent, which will be repeated once it is back. */
+	if (unlikely(err == -EAGAIN)) {
+		xroce_retry_go_back(qp);
+		return XROCE_RX_PAGE_FAULT;
+	}
 	if (err)
 		return fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 

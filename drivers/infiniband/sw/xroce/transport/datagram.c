@@ -23,7 +23,7 @@ static enum ib_wc_status find_flow(const struct xroce_qp *qp, const struct xroce
 	return IB_WC_SUCCESS;
 }
 
-bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
+bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	struct xroce_cached_swqe *send = xroce_sq_oldest(&qp->sq);
 	struct xroce_requester *req = &qp->req;
@@ -33,7 +33,7 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 
 	if (!send && qp->state == IB_QPS_RTS)
 		send = xroce_requester_fetch(qp);
-	if (!send || !xroce_qp_can_send(qp))
+	if (!send || !xroce_qp_can_send(qp) || xroce_requester_too_early(qp, now))
 		return false;
 
 	status = send->status ?: find_flow(qp, send, &batch->flow);
@@ -49,19 +49,27 @@ bool xroce_datagram_poll(struct xroce_qp *qp, struct xroce_batch *batch)
 	hdr.payload_len = send->length;
 
 	err = xroce_send_data(qp, batch, send, &hdr, 0);
+	if (unlikely(err == -EAGAIN)) {
+		req->hold = XROCE_HOLD_PAGE;
+		return false;
+	}
 	if (err) {
 		xroce_requester_fail(qp, IB_WC_LOC_PROT_ERR, xroce_key_reason(err));
 		return true;
 	}
+	xroce_requester_charge(qp, batch, now);
 	send->psn = req->next++;
 	send->end_psn = req->next;
 	req->sent = req->next;
 	return true;
 }
 
-/* Places the GRH and the payload. A receive WQE that is wrong fails the QP. */
-static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_recv_target *target,
-			       const struct xroce_packet *pkt)
+/*
+ * Places the GRH and the payload. Returns the receive WQE's status, or -EAGAIN. A WQE that is wrong
+ * fails the QP.
+ */
+static int place(struct xroce_qp *qp, const struct xroce_recv_target *target,
+		 const struct xroce_packet *pkt)
 {
 	struct xroce_sgl sgl = xroce_held_sgl(qp, target);
 	union rdma_network_hdr grh;
@@ -79,8 +87,8 @@ static enum ib_wc_status place(struct xroce_qp *qp, const struct xroce_recv_targ
 	xroce_frame_grh(&grh, pkt->flow, pkt->len);
 	err = xroce_sgl_write(&sgl, 0, &grh, sizeof(grh)) ?:
 	      xroce_sgl_from_packet(&sgl, sizeof(grh), pkt);
-	if (!err)
-		return IB_WC_SUCCESS;
+	if (!err || err == -EAGAIN)
+		return err;
 	xroce_qp_set_error(qp, IB_QPS_ERR, XROCE_CAUSE_RECV_KEY, xroce_key_reason(err));
 	return IB_WC_LOC_PROT_ERR;
 }
@@ -117,7 +125,10 @@ enum xroce_counter xroce_datagram_receive(struct xroce_qp *qp, const struct xroc
 	if (err)
 		return err == -EMSGSIZE ? XROCE_RX_TOO_LONG : XROCE_RX_NO_BUFFER;
 
-	wc.status = place(qp, &target, pkt);
+	err = place(qp, &target, pkt);
+	if (unlikely(err == -EAGAIN))
+		return XROCE_RX_PAGE_FAULT;
+	wc.status = err;
 	xroce_complete_recv(qp, &target, &wc, hdr->solicited);
 	return wc.status ? XROCE_RX_INVALID_REQUEST : XROCE_RX_ACCEPTED;
 }

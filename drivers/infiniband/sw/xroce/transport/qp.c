@@ -53,6 +53,7 @@ static void forget_connection(struct xroce_qp *qp)
 	xroce_association_leave(qp->primary.watch, true);
 	xroce_association_leave(qp->alternate.watch, true);
 	xroce_macroflow_leave(qp);
+	xroce_paging_forget(&qp->paging);
 	xroce_reorder_clear(qp, &qp->early_requests);
 	xroce_reorder_clear(qp, &qp->early_responses);
 }

@@ -12,7 +12,9 @@
 #include "transport/backup.h"
 #include "transport/ecn.h"
 #include "transport/macroflow.h"
+#include "transport/paging.h"
 #include "transport/pause.h"
+#include "transport/rate.h"
 #include "transport/reorder.h"
 #include "transport/requester.h"
 #include "transport/resp_res.h"
@@ -35,7 +37,7 @@ struct xroce_qp {
 	const struct ib_xrcd *xrcd;
 	struct xroce_resp_res_table *resp_res;	/* NULL until max_dest_rd_atomic is first set */
 	struct xroce_counter_set __rcu *counter_set;	/* NULL unless it is bound to one */
-	struct xroce_reorder early_requests;
+	struct xroce_reorder early_requests;	/* on UC and UD, those that wait for a page */
 	struct xroce_reorder early_responses;
 	struct mem_cgroup *memcg;		/* its creator's, for xroce_qp_alloc() */
 
@@ -69,6 +71,8 @@ struct xroce_qp {
 	struct xroce_responses responses;
 	struct xroce_cnp cnp;
 	struct xroce_pause pause;
+	struct xroce_paging paging;
+	struct xroce_rate rate;
 };
 
 /* @qp must be zeroed. The PD comes from @ibqp. @attr->cap is updated to what was granted. */
@@ -141,6 +145,19 @@ static inline struct xroce_accessor xroce_qp_accessor(const struct xroce_qp *qp,
 	};
 }
 
+/* The same for an access that may have to wait for a page, by the requester or by the responder. */
+static inline struct xroce_accessor xroce_qp_paging_accessor(struct xroce_qp *qp,
+							     const struct ib_pd *pd, int rights,
+							     bool responder)
+{
+	struct xroce_accessor who = xroce_qp_accessor(qp, pd, rights);
+
+	who.fault = responder ? &qp->paging.responder : &qp->paging.requester;
+	who.no_paging = qp->hca->profile.unreliable_odp &&
+			(qp->type == IB_QPT_UC || (responder && qp->type == IB_QPT_UD));
+	return who;
+}
+
 /* Even an empty message takes one packet. */
 static inline u32 xroce_qp_packets(const struct xroce_qp *qp, u32 length)
 {
@@ -164,10 +181,11 @@ static inline void xroce_qp_count_packet(struct xroce_qp *qp, enum xroce_counter
 		xroce_qp_count_own(qp, XROCE_BYTES_SENT, len);
 	else if (fate <= XROCE_LAST_RX_COUNTER)
 		xroce_qp_count_own(qp, XROCE_BYTES_RECEIVED, len);
-	/* Probes, CNPs and duplicates are no drops. A PSN gap would hide the drop before it. */
+	/* Probes, CNPs, duplicates and page faults are no drops. A PSN gap follows a drop. */
 	if (unlikely(fate != XROCE_TX_SENT && fate != XROCE_RX_ACCEPTED) &&
 	    fate != XROCE_RX_DUPLICATE && fate != XROCE_RX_PROBE &&
-	    fate != XROCE_RX_CONGESTION && fate != XROCE_RX_OUT_OF_SEQUENCE)
+	    fate != XROCE_RX_CONGESTION && fate != XROCE_RX_OUT_OF_SEQUENCE &&
+	    fate != XROCE_RX_PAGE_FAULT)
 		WRITE_ONCE(qp->last_drop, fate);
 }
 

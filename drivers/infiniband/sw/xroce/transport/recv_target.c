@@ -45,7 +45,7 @@ int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 	int err;
 
 	if (resp->holds_recv)
-		return 0;
+		return qp->recv->length < min_length ? -EMSGSIZE : 0;
 	if (resp->force_rnr)
 		return -ENOBUFS;
 	err = target->srq ? xroce_srq_take(target->srq, qp->recv, min_length) :
@@ -55,10 +55,10 @@ int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 	return err;
 }
 
-struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_recv_target *target)
+struct xroce_sgl xroce_held_sgl(struct xroce_qp *qp, const struct xroce_recv_target *target)
 {
 	return (struct xroce_sgl){
-		.who = xroce_qp_accessor(qp, target->rq->pd, IB_ACCESS_LOCAL_WRITE),
+		.who = xroce_qp_paging_accessor(qp, target->rq->pd, IB_ACCESS_LOCAL_WRITE, true),
 		.sge = qp->recv->sge,
 		.num_sge = qp->recv->num_sge,
 	};

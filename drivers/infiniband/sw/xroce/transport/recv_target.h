@@ -26,7 +26,7 @@ void xroce_recv_target_put(struct xroce_qp *qp, struct xroce_recv_target *target
 
 /* Takes a receive WQE, unless the QP already holds one. Returns what xroce_rq_take() does. */
 int xroce_hold_recv(struct xroce_qp *qp, const struct xroce_recv_target *target, u32 min_length);
-struct xroce_sgl xroce_held_sgl(const struct xroce_qp *qp, const struct xroce_recv_target *target);
+struct xroce_sgl xroce_held_sgl(struct xroce_qp *qp, const struct xroce_recv_target *target);
 /* Completes the held WQE, if there is one. This fills in the WR ID, QP and port of @wc. */
 void xroce_complete_recv(struct xroce_qp *qp, const struct xroce_recv_target *target,
 			 struct ib_wc *wc, bool solicited);

@@ -17,7 +17,8 @@ static s32 compare(const struct xroce_header *a, const struct xroce_header *b)
 	       (s32)(a->traits & XROCE_ACK) - (s32)(b->traits & XROCE_ACK);
 }
 
-static struct xroce_early_packet *copy(struct xroce_qp *qp, const struct xroce_packet *pkt)
+static struct xroce_early_packet *copy(struct xroce_qp *qp, struct xroce_reorder *buffer,
+				       const struct xroce_packet *pkt)
 {
 	size_t size = size_for(&pkt->hdr);
 	struct xroce_early_packet *early;
@@ -28,10 +29,12 @@ static struct xroce_early_packet *copy(struct xroce_qp *qp, const struct xroce_p
 	if (!early)
 		return NULL;
 
+	buffer->bytes += size;
 	atomic_add(size, &qp->hca->reorder_bytes);
 	xroce_bytes_read(pkt->bytes, pkt->payload_offset, early->payload, pkt->hdr.payload_len);
 	xroce_bytes_init(&early->bytes, early->payload, pkt->hdr.payload_len);
-	early->pkt = (struct xroce_packet){ pkt->hdr, .bytes = &early->bytes, .len = pkt->len };
+	early->flow = *pkt->flow;
+	early->pkt = (struct xroce_packet){ pkt->hdr, &early->flow, &early->bytes, pkt->len };
 	return early;
 }
 
@@ -46,11 +49,21 @@ void xroce_reorder_add(struct xroce_qp *qp, struct xroce_reorder *buffer,
 		if (order >= 0)
 			break;
 	}
-	early = order ? copy(qp, pkt) : NULL;
+	early = order ? copy(qp, buffer, pkt) : NULL;
 	if (!early)
 		return;
 	list_add(&early->link, &before->link);
 	buffer->expires_at = now + LIFETIME;
+}
+
+void xroce_reorder_append(struct xroce_qp *qp, struct xroce_reorder *buffer,
+			  const struct xroce_packet *pkt)
+{
+	struct xroce_early_packet *early = copy(qp, buffer, pkt);
+
+	if (early)
+		list_add_tail(&early->link, &buffer->packets);
+	buffer->expires_at = U64_MAX;
 }
 
 void xroce_reorder_drop_first(struct xroce_qp *qp, struct xroce_reorder *buffer)
@@ -58,6 +71,7 @@ void xroce_reorder_drop_first(struct xroce_qp *qp, struct xroce_reorder *buffer)
 	struct xroce_early_packet *early = list_first_entry(&buffer->packets, typeof(*early), link);
 
 	list_del(&early->link);
+	buffer->bytes -= size_for(&early->pkt.hdr);
 	atomic_sub(size_for(&early->pkt.hdr), &qp->hca->reorder_bytes);
 	kfree(early);
 }

@@ -8,13 +8,14 @@
 #ifndef XROCE_TRANSPORT_REORDER_H
 #define XROCE_TRANSPORT_REORDER_H
 
-#include "wire/packet.h"
+#include "wire/frame.h"
 
 struct xroce_qp;
 
 struct xroce_early_packet {
 	struct list_head link;
-	struct xroce_packet pkt;	/* has no flow */
+	struct xroce_packet pkt;
+	struct xroce_flow flow;
 	struct xroce_bytes bytes;
 	u8 payload[];
 };
@@ -22,6 +23,7 @@ struct xroce_early_packet {
 struct xroce_reorder {
 	struct list_head packets;	/* in the order of their PSNs */
 	u64 expires_at;
+	u32 bytes;
 };
 
 static inline void xroce_reorder_init(struct xroce_reorder *buffer)
@@ -44,6 +46,9 @@ static inline u64 xroce_reorder_deadline(const struct xroce_reorder *buffer)
 
 void xroce_reorder_add(struct xroce_qp *qp, struct xroce_reorder *buffer,
 		       const struct xroce_packet *pkt, u64 now);
+/* Adds a packet at the end, whatever its PSN. The buffer then does not expire. */
+void xroce_reorder_append(struct xroce_qp *qp, struct xroce_reorder *buffer,
+			  const struct xroce_packet *pkt);
 void xroce_reorder_drop_first(struct xroce_qp *qp, struct xroce_reorder *buffer);
 void xroce_reorder_clear(struct xroce_qp *qp, struct xroce_reorder *buffer);
 

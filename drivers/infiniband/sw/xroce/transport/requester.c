@@ -19,12 +19,12 @@ void xroce_requester_start(struct xroce_qp *qp, u32 psn)
 	};
 }
 
-struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_cached_swqe *send)
+struct xroce_sgl xroce_send_sgl(struct xroce_qp *qp, const struct xroce_cached_swqe *send)
 {
 	int rights = send->traits & (XROCE_READ | XROCE_ATOMIC) ? IB_ACCESS_LOCAL_WRITE : 0;
 
 	return (struct xroce_sgl){
-		.who = xroce_qp_accessor(qp, qp->ibqp->pd, rights),
+		.who = xroce_qp_paging_accessor(qp, qp->ibqp->pd, rights, false),
 		.sge = send->sge,
 		.num_sge = send->wqe.count,
 	};
@@ -137,14 +137,22 @@ static int ask_for_response(struct xroce_qp *qp, const struct xroce_cached_swqe 
 {
 	struct xroce_requester *req = &qp->req;
 	struct xroce_header hdr;
+	u32 offset = (req->next - send->psn) * qp->mtu;
+	u32 length = min(send->length - offset, packets * qp->mtu);
 	int err = 0;
 
-	if (send->traits & XROCE_READ) {
-		u32 offset = (req->next - send->psn) * qp->mtu;
+	if (unlikely(send->paged)) {
+		struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
+		err = xroce_sgl_touch(&sgl, offset, length);
+		if (err)
+			return err;
+	}
+
+	if (send->traits & XROCE_READ) {
 		request_header(qp, send, &hdr, IB_OPCODE_RDMA_READ_REQUEST);
 		hdr.va += offset;
-		hdr.dma_len = min(send->length - offset, packets * qp->mtu);
+		hdr.dma_len = length;
 	} else if (send->traits & XROCE_FLUSH) {
 		request_header(qp, send, &hdr, IB_OPCODE_FLUSH);
 		hdr.dma_len = send->wqe.flush.length;
@@ -227,7 +235,7 @@ static void execute_locally(struct xroce_qp *qp, struct xroce_cached_swqe *send)
 }
 
 /* Checks a WQE before its first packet, so that the peer sees nothing of one with a bad key. */
-static void check_send(const struct xroce_qp *qp, struct xroce_cached_swqe *send)
+static void check_send(struct xroce_qp *qp, struct xroce_cached_swqe *send)
 {
 	struct xroce_sgl sgl = xroce_send_sgl(qp, send);
 
@@ -236,7 +244,7 @@ static void check_send(const struct xroce_qp *qp, struct xroce_cached_swqe *send
 		send->reason = XROCE_REASON_READ_DEPTH;
 	} else if (sgl.who.rights ||
 		   (send->length > qp->mtu && !(send->wqe.flags & XROCE_SEND_INLINE))) {
-		note_key_error(send, IB_WC_LOC_PROT_ERR, xroce_sgl_check(&sgl));
+		note_key_error(send, IB_WC_LOC_PROT_ERR, xroce_sgl_check(&sgl, &send->paged));
 	}
 }
 
@@ -333,24 +341,46 @@ static bool has_credit(struct xroce_qp *qp, const struct xroce_cached_swqe *send
 	return xroce_macroflow_ask(qp, most, now);
 }
 
+bool xroce_requester_too_early(struct xroce_qp *qp, u64 now)
+{
+	if (likely(!qp->rate.kbps) || now >= qp->rate.next_at)
+		return false;
+	qp->req.hold = XROCE_HOLD_RATE;
+	return true;
+}
+
+void xroce_requester_charge(struct xroce_qp *qp, const struct xroce_batch *batch, u64 now)
+{
+	if (unlikely(qp->rate.kbps))
+		xroce_rate_charge(&qp->rate, batch->descs[batch->count - 1].bytes.len, now);
+}
+
 static bool send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send,
 			     struct xroce_batch *batch, u64 now)
 {
 	struct xroce_requester *req = &qp->req;
 	bool needs_credit = xroce_qp_is_reliable(qp) && !req->resending;
-	u32 packets;
+	u32 packets, credit;
 	int err;
 
-	if (needs_credit && !has_credit(qp, send, now))
+	if (xroce_requester_too_early(qp, now) || (needs_credit && !has_credit(qp, send, now)))
 		return false;
 	packets = next_length(qp, send);
+	credit = qp->share.credit;
 	if (needs_credit)
-		qp->share.credit -= min(packets, qp->share.credit);
+		qp->share.credit -= min(packets, credit);
 	req->stopwatch.ambiguous |= req->next != req->sent;
 
 	err = xroce_send_has_response(send) ? ask_for_response(qp, send, packets, batch, now) :
 					      send_data_packet(qp, send, batch, now);
+	if (unlikely(err == -EAGAIN)) {
+		qp->share.credit = credit;
+		req->hold = XROCE_HOLD_PAGE;
+		return false;
+	}
 	note_key_error(send, IB_WC_LOC_PROT_ERR, err);
+	if (!err)
+		xroce_requester_charge(qp, batch, now);
 	if (req->next == send->end_psn)
 		req->cursor++;
 	if (xroce_psn_before(req->sent, req->next))
@@ -359,13 +389,10 @@ static bool send_next_packet(struct xroce_qp *qp, struct xroce_cached_swqe *send
 	return true;
 }
 
-bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+static bool send_some(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	struct xroce_cached_swqe *send;
 	int budget;
-
-	if (qp->retry.rnr_until)
-		return false;
 
 	for (budget = XROCE_BATCH; budget; budget--) {
 		if (!xroce_batch_has_room(batch) || !xroce_qp_can_send(qp))
@@ -388,6 +415,17 @@ bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 			return false;
 	}
 	return true;
+}
+
+bool xroce_requester_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
+{
+	u32 responses = batch->count;
+	bool more = !qp->retry.rnr_until && send_some(qp, batch, now);
+
+	/* What has been sent must not fill the window, or time out, while the rest is held back. */
+	if (unlikely(qp->req.hold) && batch->count > responses && xroce_qp_is_reliable(qp))
+		xroce_batch_ask_for_ack(batch);
+	return more;
 }
 
 void xroce_requester_sent(struct xroce_qp *qp, u32 refused)

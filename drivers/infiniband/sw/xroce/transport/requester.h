@@ -14,6 +14,13 @@
 
 struct xroce_qp;
 
+/* Why the last poll has held the next packet back, if only time will change that. */
+enum xroce_hold {
+	XROCE_HOLD_NONE,
+	XROCE_HOLD_PAGE,
+	XROCE_HOLD_RATE,
+};
+
 struct xroce_requester {
 	u32 unacked;	/* the oldest PSN without an acknowledgment */
 	u32 next;	/* the next PSN to send, perhaps for a retry */
@@ -25,6 +32,7 @@ struct xroce_requester {
 	u32 resend_end;
 	u32 resume;
 	bool resending;
+	enum xroce_hold hold;
 
 	/* A ring with the low bits of the end PSN of each outstanding read, atomic and flush. */
 	u8 first_read;
@@ -71,10 +79,15 @@ void xroce_requester_fail(struct xroce_qp *qp, enum ib_wc_status status, enum xr
 /* Flushes some send WQEs. Returns true if there may be more. */
 bool xroce_requester_flush(struct xroce_qp *qp);
 
-struct xroce_sgl xroce_send_sgl(const struct xroce_qp *qp, const struct xroce_cached_swqe *send);
+struct xroce_sgl xroce_send_sgl(struct xroce_qp *qp, const struct xroce_cached_swqe *send);
 /* Adds the packet @hdr with its share of a send's or write's payload, from @offset on. */
 int xroce_send_data(struct xroce_qp *qp, struct xroce_batch *batch,
 		    const struct xroce_cached_swqe *send, struct xroce_header *hdr, u32 offset);
+
+/* Returns true, and holds the next packet back, if the rate limit does not allow it yet. */
+bool xroce_requester_too_early(struct xroce_qp *qp, u64 now);
+/* Charges the rate limit for the packet that was added last. */
+void xroce_requester_charge(struct xroce_qp *qp, const struct xroce_batch *batch, u64 now);
 
 /* Does what xroce_sq_fetch() does for a WQE that is to be sent, and asks the injection rules. */
 struct xroce_cached_swqe *xroce_requester_fetch(struct xroce_qp *qp);

@@ -183,7 +183,7 @@ static int send_read_response(struct xroce_qp *qp, struct xroce_resp_res *res, b
 	return err;
 }
 
-/* Handles a read whose MR or SRQ has gone since the read was accepted. */
+/* Handles a read whose MR, page or SRQ has gone since the read was accepted. */
 static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res, int err)
 {
 	enum xroce_reason reason = err == -ENXIO ? XROCE_REASON_UNKNOWN_SRQ : xroce_key_reason(err);
@@ -197,6 +197,19 @@ static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res, int err
 	qp->resp.psn = res->asked_psn + res->done;
 	xroce_queue_nak(qp, XROCE_NAK_ACCESS, reason);
 	xroce_qp_fail(qp, IB_EVENT_QP_ACCESS_ERR, XROCE_CAUSE_REQUEST_KEY, reason);
+}
+
+/* The requester will ask again, from the response that could not be made. */
+static void postpone_read(struct xroce_qp *qp, struct xroce_resp_res *res,
+			  struct xroce_batch *batch)
+{
+	struct xroce_header hdr;
+
+	response_header(qp, &hdr, IB_OPCODE_ACKNOWLEDGE, res->asked_psn + res->done, res->msn - 1);
+	hdr.syndrome = XROCE_KIND_RNR | qp->min_rnr_timer;
+	hdr.reason = XROCE_REASON_PAGE_FAULT;
+	xroce_batch_add(batch, &hdr, NULL);
+	set_pending(qp, res, false);
 }
 
 static void send_response(struct xroce_qp *qp, struct xroce_resp_res *res,
@@ -217,12 +230,13 @@ static void send_response(struct xroce_qp *qp, struct xroce_resp_res *res,
 	} else {
 		err = send_read_response(qp, res, last, batch);
 	}
-	if (err) {
-		lose_source(qp, res, err);
-		return;
-	}
+	if (err == -EAGAIN)
+		return postpone_read(qp, res, batch);
+	if (err)
+		return lose_source(qp, res, err);
 	res->done++;
-	res->answered |= last;
+	res->answered |= last && !xroce_psn_diff(res->asked_psn + res->done,
+						 res->psn + res->packets);
 	set_pending(qp, res, !last);
 }
 

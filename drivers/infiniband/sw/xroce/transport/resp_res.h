@@ -19,7 +19,7 @@ struct xroce_resp_res {
 	u32 packets;
 	u32 msn;
 	u32 kind : 31;		/* one of the traits in XROCE_ANSWERED */
-	u32 answered : 1;	/* the whole response has been made at least once */
+	u32 answered : 1;	/* its last packet has been made at least once */
 	struct xroce_srq_id srq;
 
 	/* The PSN of the latest request or retry, and how many packets have been made for that. */

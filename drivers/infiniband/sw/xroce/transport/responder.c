@@ -6,6 +6,7 @@
 enum responder_error {
 	NO_ERROR,
 	NOT_READY,
+	PAGE_FAULT,
 	BAD_REQUEST,	/* out of place in a message, or not allowed on this QP */
 	BAD_SHAPE,	/* a wrong length or alignment, or one read too many */
 	BAD_SRQ,
@@ -58,10 +59,10 @@ static const struct {
 				    IB_EVENT_QP_FATAL, XROCE_CAUSE_SRQ_FAILED },
 };
 
-struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
+struct xroce_sgl xroce_remote_sgl(struct xroce_qp *qp, const struct ib_pd *pd,
 				  const struct xroce_sge *remote, int rights)
 {
-	return (struct xroce_sgl){ xroce_qp_accessor(qp, pd, rights), remote, 1 };
+	return (struct xroce_sgl){ xroce_qp_paging_accessor(qp, pd, rights, true), remote, 1 };
 }
 
 static int rights_needed(const struct xroce_header *hdr)
@@ -85,7 +86,9 @@ static enum responder_error refuse(struct xroce_qp *qp, enum responder_error err
 /* Returns @error if @err says that a key was refused. */
 static enum responder_error key_error(struct xroce_qp *qp, enum responder_error error, int err)
 {
-	return err ? refuse(qp, error, xroce_key_reason(err)) : NO_ERROR;
+	if (likely(!err))
+		return NO_ERROR;
+	return refuse(qp, err == -EAGAIN ? PAGE_FAULT : error, xroce_key_reason(err));
 }
 
 static enum responder_error not_ready(struct xroce_qp *qp)
@@ -127,7 +130,8 @@ static enum responder_error check_request(struct xroce_qp *qp, const struct xroc
 		return inject(qp, hdr->reason - XROCE_REFUSE_WITH);
 	if (traits & XROCE_FIRST ? resp->kind : !(traits & resp->kind))
 		return refuse(qp, BAD_REQUEST, XROCE_REASON_PACKET_ORDER);
-	if (!(traits & XROCE_FIRST) && hdr->srqn != resp->srq.number)
+	/* A first packet that has met a page fault has taken its receive WQE already. */
+	if ((!(traits & XROCE_FIRST) || resp->holds_recv) && hdr->srqn != resp->srq.number)
 		return refuse(qp, BAD_SRQ, XROCE_REASON_UNKNOWN_SRQ);
 	if (rights_needed(hdr) & ~qp->access || (traits & XROCE_FLUSH && !rights_needed(hdr)))
 		return refuse(qp, BAD_REQUEST, XROCE_REASON_QP_RIGHT);
@@ -180,7 +184,7 @@ static enum responder_error execute_write(struct xroce_qp *qp,
 		return refuse(qp, BAD_SHAPE, XROCE_REASON_PACKET_LENGTH);
 	sgl = xroce_remote_sgl(qp, target->pd, &resp->remote, IB_ACCESS_REMOTE_WRITE);
 	/* A write that would end outside its region must not begin. */
-	err = (hdr->traits & XROCE_ONLY) == XROCE_FIRST ? xroce_sgl_check(&sgl) : 0;
+	err = (hdr->traits & XROCE_ONLY) == XROCE_FIRST ? xroce_sgl_check(&sgl, NULL) : 0;
 	return key_error(qp, BAD_RKEY, err ?: xroce_sgl_from_packet(&sgl, resp->offset, pkt));
 }
 
@@ -218,7 +222,7 @@ static enum responder_error execute_answered(struct xroce_qp *qp,
 	else if (hdr->flush_level == IB_FLUSH_MR)
 		err = xroce_mr_check(&sgl.who, hdr->rkey);
 	else
-		err = xroce_sgl_check(&sgl);
+		err = xroce_sgl_check(&sgl, NULL);
 	if (!err)
 		xroce_resp_res_add(qp, hdr, original);
 	return key_error(qp, BAD_RKEY, err);
@@ -227,7 +231,8 @@ static enum responder_error execute_answered(struct xroce_qp *qp,
 static void begin_message(struct xroce_responder *resp, const struct xroce_header *hdr)
 {
 	resp->offset = 0;
-	resp->srq = (struct xroce_srq_id){ .number = hdr->srqn };
+	if (!resp->holds_recv)
+		resp->srq = (struct xroce_srq_id){ .number = hdr->srqn };
 	resp->remote = (struct xroce_sge){
 		.addr = hdr->va,
 		.length = hdr->traits & XROCE_ATOMIC ? sizeof(u64) : hdr->dma_len,
@@ -305,6 +310,8 @@ static enum xroce_counter verdict(enum responder_error error)
 		return XROCE_RX_ACCEPTED;
 	case NOT_READY:
 		return XROCE_RX_NO_BUFFER;
+	case PAGE_FAULT:
+		return XROCE_RX_PAGE_FAULT;
 	case BAD_RKEY:
 	case BAD_INVALIDATION:
 		return XROCE_RX_ACCESS_ERROR;
@@ -344,6 +351,8 @@ static enum xroce_counter receive_unreliable(struct xroce_qp *qp, const struct x
 	}
 
 	error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
+	if (error == PAGE_FAULT)
+		return XROCE_RX_PAGE_FAULT;
 	if (error)
 		resp->kind = 0;
 	if (error == RECV_BAD_KEY || error == RECV_MALFORMED ||
@@ -359,7 +368,7 @@ static enum xroce_counter execute_reliable(struct xroce_qp *qp, const struct xro
 	struct xroce_responder *resp = &qp->resp;
 	enum responder_error error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 
-	if (error == NOT_READY) {
+	if (error == NOT_READY || error == PAGE_FAULT) {
 		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer, resp->reason);
 	} else if (error) {
 		xroce_queue_nak(qp, errors[error].syndrome, resp->reason);

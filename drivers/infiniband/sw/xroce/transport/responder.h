@@ -51,7 +51,7 @@ static inline bool xroce_is_rnr_nak(u8 syndrome)
 bool xroce_responder_needs_recv(const struct xroce_qp *qp, const struct xroce_header *hdr);
 
 /* Returns the memory that a peer names as a scatter list, to be accessed with @rights. */
-struct xroce_sgl xroce_remote_sgl(const struct xroce_qp *qp, const struct ib_pd *pd,
+struct xroce_sgl xroce_remote_sgl(struct xroce_qp *qp, const struct ib_pd *pd,
 				  const struct xroce_sge *remote, int rights);
 
 #endif

@@ -230,8 +230,8 @@ void xroce_retry_start_timers(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_retry *retry = &qp->retry;
 
-	/* What waits for its turn, after going back N, cannot be answered. */
-	if (qp->req.next == qp->req.unacked && qp->share.queued) {
+	/* What waits to be sent again, after going back N, cannot be answered. */
+	if (qp->req.next == qp->req.unacked && (qp->share.queued || qp->req.hold)) {
 		retry->timeout_at = 0;
 		retry->early_at = 0;
 		return;
@@ -280,6 +280,7 @@ void xroce_retry_progress(struct xroce_qp *qp, u32 psn, u64 now)
 	give_back_retries(retry);
 	xroce_backup_answered(&qp->backup);
 	retry->rnr_retries = 0;
+	retry->page_faults = 0;
 	retry->peer_not_ready = false;
 	retry->waiting_since = 0;
 	retry->rnr_until = 0;
@@ -325,21 +326,32 @@ void xroce_retry_duplicate(struct xroce_qp *qp, u32 psn)
 void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u64 now)
 {
 	struct xroce_retry *retry = &qp->retry;
+	u32 delay = xroce_rnr_delay(timer);
 
 	if (retry->rnr_until)
 		return;
-	if (qp->rnr_retry != RNR_RETRY_FOREVER && retry->rnr_retries++ >= qp->rnr_retry) {
-		xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR, reason);
-		return;
+	if (reason == XROCE_REASON_PAGE_FAULT) {
+		delay = xroce_paging_delay(&retry->page_faults);
+	} else {
+		if (qp->rnr_retry != RNR_RETRY_FOREVER && retry->rnr_retries++ >= qp->rnr_retry)
+			return xroce_requester_fail(qp, IB_WC_RNR_RETRY_EXC_ERR, reason);
+		retry->page_faults = 0;
+		xroce_qp_count(qp, XROCE_RNR_RETRIES);
 	}
-	xroce_qp_count(qp, XROCE_RNR_RETRIES);
 	/* The path works, so timeouts from before this NAK no longer count. */
 	give_back_retries(retry);
 	xroce_backup_answered(&qp->backup);
 	retry->peer_not_ready = true;
-	retry->rnr_until = now + max_t(u32, xroce_rnr_delay(timer), MIN_RNR_DELAY);
+	retry->rnr_until = now + max_t(u32, delay, MIN_RNR_DELAY);
 	qp->req.stopwatch.since = 0;
 	resend(qp, XROCE_RESEND_RNR, 1, now);
+}
+
+void xroce_retry_go_back(struct xroce_qp *qp)
+{
+	give_back_retries(&qp->retry);
+	qp->req.stopwatch.since = 0;
+	go_back_n(qp);
 }
 
 void xroce_retry_afresh(struct xroce_qp *qp)

@@ -37,6 +37,7 @@ struct xroce_retry {
 	u8 retries;		/* used since the last progress */
 	u8 rnr_retries;
 	u8 early_retries;
+	u8 page_faults;		/* the RNR NAKs that have had this reason */
 	bool peer_not_ready;	/* the last answer was an RNR NAK, and no timeout has followed */
 	u64 waiting_since;	/* when the wait for the oldest PSN began */
 	u64 timeout_at;
@@ -88,6 +89,8 @@ void xroce_retry_gap(struct xroce_qp *qp, u64 now);
 /* The peer has answered @psn, which it had answered already. */
 void xroce_retry_duplicate(struct xroce_qp *qp, u32 psn);
 void xroce_retry_rnr(struct xroce_qp *qp, u8 timer, enum xroce_reason reason, u64 now);
+/* Sends everything again, at no cost, since the last response could not be used. */
+void xroce_retry_go_back(struct xroce_qp *qp);
 /* Forgets the old path, gives back all retries and sends everything again, after a migration. */
 void xroce_retry_afresh(struct xroce_qp *qp);
 

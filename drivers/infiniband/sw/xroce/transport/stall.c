@@ -7,11 +7,13 @@ static bool has_sends(const struct xroce_qp *qp)
 	return xroce_qp_can_send(qp) && xroce_ring_ready(&qp->sq.ring, qp->sq.ring.index);
 }
 
-/* Names who has refused the QP's packets, or has no room for them. */
+/* Names what has refused the QP's packets, or is not ready for them. */
 static const char *held_back_by(const struct xroce_qp *qp)
 {
+	if (qp->req.hold == XROCE_HOLD_PAGE)
+		return "page-fault";
 	if (qp->retry.peer_not_ready)
-		return "peer-receive";
+		return qp->retry.page_faults ? "peer-page-fault" : "peer-receive";
 	if (qp->pause.link_full || (qp->pause.on && qp->pause.refused_since))
 		return "link-queue";
 	return NULL;
@@ -44,6 +46,8 @@ const char *xroce_sq_limited_by(const struct xroce_qp *qp)
 		return NULL;
 	if (holder)
 		return holder;
+	if (qp->req.hold == XROCE_HOLD_RATE)
+		return "rate-limit";
 	if (qp->pause.on)
 		return "cnp";
 	if (qp->retry.recovering)
@@ -71,6 +75,10 @@ const char *xroce_rq_waits_for(const struct xroce_qp *qp)
 		return READ_ONCE(qp->last_drop) == XROCE_RX_BAD_STATE ? "rtr" : NULL;
 	if (!xroce_qp_can_receive(qp))
 		return NULL;
+	if (!xroce_qp_is_reliable(qp) && xroce_reorder_first(&qp->early_requests))
+		return "page-fault";
+	if (qp->resp.nak_sent && qp->responses.nak_reason == XROCE_REASON_PAGE_FAULT)
+		return "page-fault";
 	if (qp->resp.nak_sent)
 		return xroce_is_rnr_nak(qp->responses.nak) ? "receive" : "lost-packet";
 	return qp->resp.kind ? "rest-of-message" : NULL;

@@ -29,8 +29,8 @@ enum xroce_counter xroce_transport_receive(struct xroce_qp *qp, const struct xro
 		return verdict;
 	if (unlikely(INET_ECN_is_ce(pkt->flow->traffic_class)))
 		xroce_ecn_marked(qp, pkt, now);
-	if (xroce_qp_is_datagram(qp))
-		return xroce_datagram_receive(qp, pkt);
+	if (!xroce_qp_is_reliable(qp))
+		return xroce_paging_receive(qp, pkt);
 	return request ? xroce_responder_receive(qp, pkt, now) :
 			 xroce_completer_receive(qp, pkt, now);
 }
@@ -72,7 +72,8 @@ static bool send(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 		return true;
 	if (pause->on)
 		return false;
-	return xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch) :
+	qp->req.hold = XROCE_HOLD_NONE;
+	return xroce_qp_is_datagram(qp) ? xroce_datagram_poll(qp, batch, now) :
 					  send_connected(qp, batch, now);
 }
 
@@ -87,6 +88,14 @@ static bool flush(struct xroce_qp *qp)
 	return more;
 }
 
+/* Nothing is sent halfway through, since an ACK says that nothing more has been kept. */
+static bool catch_up(struct xroce_qp *qp, u64 now)
+{
+	if (!xroce_qp_is_reliable(qp))
+		return xroce_paging_catch_up(qp);
+	return xroce_responder_catch_up(qp, now) || xroce_completer_catch_up(qp, now);
+}
+
 bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 now)
 {
 	bool more;
@@ -98,14 +107,14 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 	if (unlikely(xroce_backup_is_stale(&qp->backup)))
 		xroce_backup_refresh(qp);
 
-	/* Nothing is sent halfway through, since an ACK says that nothing more has been kept. */
-	if (xroce_responder_catch_up(qp, now) || xroce_completer_catch_up(qp, now))
+	if (catch_up(qp, now))
 		return true;
 	xroce_macroflow_begin_poll(qp, now);
 	if (xroce_qp_can_send(qp))
 		xroce_retry_poll(qp, now);
 
 	more = send(qp, batch, now);
+	xroce_paging_set_timer(qp, now);
 	batch->next_qp = xroce_macroflow_end_poll(qp, more);
 	if (qp->backup.on && xroce_in_flight(&qp->req) && xroce_qp_can_send(qp) &&
 	    xroce_association_use(qp->backup.association, qp->backup.slot, now))
@@ -171,7 +180,10 @@ u64 xroce_transport_deadline(const struct xroce_qp *qp)
 	if (xroce_qp_can_send(qp)) {
 		deadline = min(deadline, xroce_retry_deadline(qp));
 		resume = min(resume, qp->share.retry_at ?: XROCE_NEVER);
+		if (qp->req.hold == XROCE_HOLD_RATE)
+			resume = min(resume, qp->rate.next_at);
 	}
+	deadline = min_not_zero(deadline, qp->paging.retry_at);
 	if (qp->pause.link_full)
 		return deadline;
 	return min(deadline, qp->pause.on ? qp->pause.until : resume);

@@ -14,6 +14,16 @@ static int alloc_ucontext(struct ib_ucontext *context, struct ib_udata *udata)
 							     restrack);
 }
 
+/* A process calls this when it imports the context. */
+static int query_ucontext(struct ib_ucontext *context, struct uverbs_attr_bundle *attrs)
+{
+	int err = to_xroce_hca(context->device)->profile.import;
+
+	if (!err)
+		atomic_inc(&to_xroce_context(context)->imports);
+	return -err;
+}
+
 static void dealloc_ucontext(struct ib_ucontext *context)
 {
 	xroce_restrack_del(to_xroce_hca(context->device), &to_xroce_context(context)->restrack);
@@ -68,6 +78,7 @@ static int alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 
 	if (hca->profile.xrc)
 		return -hca->profile.xrc;
+	xrcd->of_kernel = !udata;
 	xroce_restrack_init(&xrcd->restrack, XROCE_RES_XRCD, NULL);
 	xroce_event_source_init(&xrcd->users, &hca->events, &xrcd->restrack);
 	return xroce_udata_none(udata) ?: xroce_restrack_add(hca, &xrcd->restrack);
@@ -92,6 +103,7 @@ const struct ib_device_ops xroce_context_ops = {
 	.disassociate_ucontext = disassociate_ucontext,
 	.mmap = mmap,
 	.mmap_free = xroce_ring_mmap_free,
+	.query_ucontext = query_ucontext,
 
 	INIT_RDMA_OBJ_SIZE(ib_pd, xroce_pd, ibpd),
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, xroce_context, ibcontext),

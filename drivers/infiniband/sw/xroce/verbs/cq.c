@@ -80,6 +80,18 @@ static int resize_cq(struct ib_cq *ibcq, cqe_count entries, struct ib_udata *uda
 	return err;
 }
 
+static int modify_cq(struct ib_cq *ibcq, u16 count, u16 period_us)
+{
+	int err = to_xroce_hca(ibcq->device)->profile.cq_moderation;
+
+	if (err)
+		return -err;
+	if (!xroce_cq_usable(ibcq) || period_us > XROCE_MAX_MODERATION_PERIOD)
+		return -EINVAL;
+	xroce_cq_moderate(to_xroce_cq(ibcq), count, period_us);
+	return 0;
+}
+
 static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct xroce_hca *hca = to_xroce_hca(ibcq->device);
@@ -97,6 +109,7 @@ static int destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 const struct ib_device_ops xroce_cq_ops = {
 	.create_cq = create_cq,
 	.destroy_cq = destroy_cq,
+	.modify_cq = modify_cq,
 	.poll_cq = xroce_cq_poll,
 	.req_notify_cq = xroce_cq_arm,
 	.resize_user_cq = resize_cq,

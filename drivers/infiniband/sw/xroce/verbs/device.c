@@ -13,10 +13,12 @@
 #include "port/port.h"
 #include "port/state.h"
 #include "port/upper.h"
+#include "verbs/advise.h"
 #include "verbs/ah.h"
 #include "verbs/context.h"
 #include "verbs/cq.h"
 #include "verbs/device.h"
+#include "verbs/dm.h"
 #include "verbs/ioctl.h"
 #include "verbs/mr.h"
 #include "verbs/mw.h"
@@ -71,7 +73,8 @@ static void describe(struct ib_device *ibdev, const struct net_device *netdev, u
 	static const struct ib_device_ops * const ops[] = {
 		&device_ops, &xroce_port_ops, &xroce_context_ops, &xroce_mr_ops, &xroce_mw_ops,
 		&xroce_cq_ops, &xroce_srq_ops, &xroce_qp_ops, &xroce_ah_ops, &xroce_dump_ops,
-		&xroce_stats_ops, &xroce_pma_ops, &xroce_query_ops,
+		&xroce_stats_ops, &xroce_pma_ops, &xroce_query_ops, &xroce_advise_ops,
+		&xroce_dm_ops,
 	};
 	int i;
 

@@ -8,6 +8,7 @@
 #include "object/domain.h"
 #include "verbs/check.h"
 #include "verbs/cq.h"
+#include "verbs/dm.h"
 #include "verbs/ioctl.h"
 
 static int UVERBS_HANDLER(XROCE_METHOD_DOORBELL)(struct uverbs_attr_bundle *attrs)
@@ -90,6 +91,28 @@ static int UVERBS_HANDLER(XROCE_METHOD_INJECT)(struct uverbs_attr_bundle *attrs)
 	errno = -xroce_inject_call(to_xroce_dev(context->device), verb,
 				   IS_ERR(qp) ? NULL : to_xroce_runner(qp));
 	return uverbs_copy_to(attrs, XROCE_ATTR_ERRNO, &errno, sizeof(errno));
+}
+
+static int UVERBS_HANDLER(XROCE_METHOD_COPY_DM)(struct uverbs_attr_bundle *attrs)
+{
+	struct xroce_dm_copy copy;
+
+	return uverbs_copy_from(&copy, attrs, XROCE_ATTR_COPY) ?:
+	       xroce_dm_copy(uverbs_attr_get_obj(attrs, XROCE_ATTR_DM), &copy);
+}
+
+static int UVERBS_HANDLER(XROCE_METHOD_COUNT_DOMAINS)(struct uverbs_attr_bundle *attrs)
+{
+	struct ib_ucontext *context = ib_uverbs_get_ucontext(attrs);
+	struct xroce_domains change;
+
+	if (IS_ERR(context))
+		return PTR_ERR(context);
+	if (uverbs_copy_from(&change, attrs, XROCE_ATTR_DOMAINS))
+		return -EINVAL;
+	atomic_add(change.parent, &to_xroce_context(context)->parent_domains);
+	atomic_add(change.thread, &to_xroce_context(context)->thread_domains);
+	return 0;
 }
 
 static struct xroce_restrack *restrack_of(struct ib_uobject *uobject)
@@ -182,6 +205,18 @@ DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_INJECT,
 			    UVERBS_ATTR_PTR_OUT(XROCE_ATTR_ERRNO, UVERBS_ATTR_TYPE(u32),
 						UA_MANDATORY));
 
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_COPY_DM,
+			    UVERBS_ATTR_IDR(XROCE_ATTR_DM, UVERBS_OBJECT_DM, UVERBS_ACCESS_READ,
+					    UA_MANDATORY),
+			    UVERBS_ATTR_PTR_IN(XROCE_ATTR_COPY,
+					       UVERBS_ATTR_TYPE(struct xroce_dm_copy),
+					       UA_MANDATORY));
+
+DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_COUNT_DOMAINS,
+			    UVERBS_ATTR_PTR_IN(XROCE_ATTR_DOMAINS,
+					       UVERBS_ATTR_TYPE(struct xroce_domains),
+					       UA_MANDATORY));
+
 DECLARE_UVERBS_NAMED_METHOD(XROCE_METHOD_IDENTIFY,
 			    UVERBS_ATTR_IDR(XROCE_ATTR_OBJECT, UVERBS_IDR_ANY_OBJECT,
 					    UVERBS_ACCESS_READ, UA_OPTIONAL),
@@ -206,8 +241,13 @@ DECLARE_UVERBS_GLOBAL_METHODS(XROCE_OBJECT_DRIVER,
 			      &UVERBS_METHOD(XROCE_METHOD_CHECK_UNBOUND),
 			      &UVERBS_METHOD(XROCE_METHOD_INJECT));
 
+ADD_UVERBS_METHODS(dm_methods, UVERBS_OBJECT_DM, &UVERBS_METHOD(XROCE_METHOD_COPY_DM));
+ADD_UVERBS_METHODS(pd_methods, UVERBS_OBJECT_PD, &UVERBS_METHOD(XROCE_METHOD_COUNT_DOMAINS));
+
 const struct uapi_definition xroce_ioctl_definitions[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE_NAMED(XROCE_OBJECT_DRIVER),
+	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DM, &dm_methods),
+	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_PD, &pd_methods),
 	UAPI_DEF_CHAIN(xroce_check_definitions),
 	{}
 };

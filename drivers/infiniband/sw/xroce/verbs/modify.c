@@ -20,7 +20,8 @@ int xroce_modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int attr_mask)
 }
 EXPORT_SYMBOL_GPL(xroce_modify_qp);
 
-static int read_driver_data(struct ib_udata *udata, struct ib_qp_attr *attr, int *mask)
+static int read_driver_data(struct ib_udata *udata, struct ib_qp_attr *attr, int *mask,
+			    u32 *max_burst)
 {
 	struct rdma_ah_attr *av = &attr->alt_ah_attr;
 	struct ib_uverbs_qp_dest *dest;
@@ -30,8 +31,9 @@ static int read_driver_data(struct ib_udata *udata, struct ib_qp_attr *attr, int
 	err = xroce_udata_read(udata, &req, sizeof(req));
 	if (err)
 		return err;
-	if (req.comp_mask & ~XROCE_MODIFY_QP_ALT_PATH || req.alt_dest.reserved)
+	if (req.comp_mask & ~XROCE_MODIFY_QP_ALT_PATH || req.alt_dest.reserved || req.reserved)
 		return -EOPNOTSUPP;
+	*max_burst = req.max_burst;
 	if (!req.comp_mask)
 		return 0;
 
@@ -96,7 +98,8 @@ static int reserve_resp_res(struct xroce_runner *runner, u32 depth)
 }
 
 static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int mask,
-		 const struct xroce_flow *primary, const struct xroce_flow *alternate)
+		 const struct xroce_flow *primary, const struct xroce_flow *alternate,
+		 u32 max_burst)
 {
 	/* A reset gives every buffer back at once, so no packet may still point at one. */
 	bool reset = mask & IB_QP_STATE && attr->qp_state == IB_QPS_RESET;
@@ -112,6 +115,8 @@ static int apply(struct xroce_runner *runner, const struct ib_qp_attr *attr, int
 		xroce_runner_catch_up(runner);
 	spin_lock_bh(&runner->lock);
 	err = xroce_qp_modify(&runner->qp, attr, mask, primary, alternate);
+	if (!err && mask & IB_QP_RATE_LIMIT)
+		runner->qp.rate.max_burst = max_burst;
 	xroce_backup_update(runner);
 	spin_unlock_bh(&runner->lock);
 	if (reset)
@@ -124,30 +129,33 @@ int xroce_modify_qp_op(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		       struct ib_udata *udata)
 {
 	struct xroce_ibqp *xqp = to_xroce_ibqp(ibqp);
+	const struct xroce_profile *profile = &to_xroce_hca(ibqp->device)->profile;
 	struct xroce_flow primary, alternate;
+	u32 max_burst = 0;
 	int err = 0;
 
 	if (mask & KERNEL_ALT_PATH)
 		mask ^= KERNEL_ALT_PATH | IB_QP_ALT_PATH;
-	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
+	if (mask & ~(IB_QP_ATTR_STANDARD_BITS | IB_QP_RATE_LIMIT))
 		return -EOPNOTSUPP;
+	if (mask & IB_QP_RATE_LIMIT && profile->rate_limit)
+		return -profile->rate_limit;
 	if (mask & IB_QP_PORT && !rdma_is_port_valid(ibqp->device, attr->port_num))
 		return -EINVAL;
 
 	if (udata)
-		err = read_driver_data(udata, attr, &mask);
+		err = read_driver_data(udata, attr, &mask, &max_burst);
 	else if (!(mask & IB_QP_STATE) || attr->qp_state != IB_QPS_ERR)
 		err = xroce_inject_kernel_call(ibqp->device, XROCE_VERB_MODIFY_QP, xqp->runner);
 	if (!err && mask & IB_QP_AV)
 		err = connected_flow(&primary, &attr->ah_attr, attr->ah_attr.grh.sgid_attr);
 	if (!err && mask & IB_QP_ALT_PATH)
-		err = -to_xroce_hca(ibqp->device)->profile.alt_path ?:
-		      alternate_flow(&alternate, ibqp->device, attr);
+		err = -profile->alt_path ?: alternate_flow(&alternate, ibqp->device, attr);
 	if (!err && mask & IB_QP_MAX_DEST_RD_ATOMIC)
 		err = reserve_resp_res(xqp->runner, attr->max_dest_rd_atomic);
 	if (err)
 		return err;
 
 	guard(mutex)(&xqp->modify_lock);
-	return apply(xqp->runner, attr, mask, &primary, &alternate);
+	return apply(xqp->runner, attr, mask, &primary, &alternate, max_burst);
 }

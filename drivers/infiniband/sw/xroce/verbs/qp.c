@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <rdma/xroce.h>
+
 #include "inject/injector.h"
 #include "net/runner.h"
+#include "object/domain.h"
 #include "port/multicast.h"
 #include "transport/attr.h"
 #include "verbs/ah.h"
@@ -92,6 +95,23 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 	return 0;
 }
 
+/* A kernel user's CQE points at its QP, and those of an XRC SRQ outlive the target. */
+static void forget_target(struct ib_qp *ibqp)
+{
+	struct xroce_hca *hca = to_xroce_hca(ibqp->device);
+	struct xroce_srq *srq;
+	unsigned long number;
+
+	guard(rcu)();
+	xa_for_each(&hca->srqs.xa, number, srq) {
+		srq = xroce_srq_get(hca, ibqp->xrcd, number);
+		if (!srq)
+			continue;
+		xroce_cq_forget_qp(srq->cq, ibqp);
+		xroce_srq_put(srq);
+	}
+}
+
 static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
@@ -99,6 +119,8 @@ static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	WRITE_ONCE(to_xroce_ibqp(ibqp)->gone, true);
 	xroce_restrack_del(runner->qp.hca, &runner->qp.restrack);
 	destroy_runner(runner);
+	if (ibqp->qp_type == IB_QPT_XRC_TGT && to_xroce_xrcd(ibqp->xrcd)->of_kernel)
+		forget_target(ibqp);
 	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
 	return 0;
 }
@@ -142,26 +164,52 @@ static void address_datagram(struct xroce_send_wqe *wqe, const struct ib_send_wr
 	wqe->ud.qkey = ud_wr(wr)->remote_qkey;
 }
 
-static int post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
-		     const struct ib_send_wr **bad_wr)
+static int post_to(struct ib_qp *ibqp, u32 srqn, const struct ib_send_wr *wr,
+		   const struct ib_send_wr **bad_wr)
 {
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
 	struct xroce_qp *qp = &runner->qp;
 	int err;
 
-	/* The kernel's work request has no field for an XRC SRQ's number. */
-	err = qp->transport == XROCE_OPCODE_XRC ? -EINVAL :
-	      xroce_inject_kernel_call(ibqp->device, XROCE_VERB_POST_SEND, runner);
+	err = xroce_inject_kernel_call(ibqp->device, XROCE_VERB_POST_SEND, runner);
 	if (err) {
 		*bad_wr = wr;
 		return err;
 	}
-	err = xroce_sq_post(&qp->sq, wr, bad_wr,
+	err = xroce_sq_post(&qp->sq, wr, bad_wr, srqn,
 			    xroce_qp_is_datagram(qp) ? address_datagram : NULL);
 	if (xroce_ring_wants_doorbell(&qp->sq.ring))
 		xroce_runner_kick(runner);
 	return err;
 }
+
+/* The kernel's work request has no field for an XRC SRQ's number, but ib_drain_sq() needs none. */
+static int post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad_wr)
+{
+	const struct xroce_qp *qp = &to_xroce_runner(ibqp)->qp;
+
+	if (qp->transport != XROCE_OPCODE_XRC ||
+	    (xroce_qp_has_sq(qp) && READ_ONCE(qp->state) == IB_QPS_ERR))
+		return post_to(ibqp, 0, wr, bad_wr);
+	*bad_wr = wr;
+	return -EINVAL;
+}
+
+int xroce_post_xrc_send(struct ib_qp *qp, u32 srqn, const struct ib_send_wr *wr,
+			const struct ib_send_wr **bad_wr)
+{
+	const struct ib_send_wr *unused;
+
+	bad_wr = bad_wr ?: &unused;
+	*bad_wr = wr;
+	if ((u32)qp->device->ops.driver_id != XROCE_DRIVER_ID)
+		return -EOPNOTSUPP;
+	if (qp->qp_type != IB_QPT_XRC_INI || srqn > XROCE_24_BITS)
+		return -EINVAL;
+	return post_to(qp, srqn, wr, bad_wr);
+}
+EXPORT_SYMBOL_GPL(xroce_post_xrc_send);
 
 static int post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr)

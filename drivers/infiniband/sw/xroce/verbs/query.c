@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "device/device.h"
+#include "object/cq.h"
 #include "verbs/query.h"
 #include "verbs/udata.h"
 
@@ -22,6 +23,29 @@ static u64 capabilities(const struct xroce_profile *profile)
 	       (profile->atomic_write ? 0 : IB_DEVICE_ATOMIC_WRITE);
 }
 
+static struct ib_odp_caps odp_capabilities(const struct xroce_profile *profile)
+{
+	u32 receives = IB_ODP_SUPPORT_RECV | (profile->max_srq ? IB_ODP_SUPPORT_SRQ_RECV : 0);
+	u32 uc = IB_ODP_SUPPORT_SEND | IB_ODP_SUPPORT_WRITE | receives;
+	u32 rc = uc | IB_ODP_SUPPORT_READ | (profile->atomic_cap ? IB_ODP_SUPPORT_ATOMIC : 0) |
+		 (profile->flush ? 0 : IB_ODP_SUPPORT_FLUSH) |
+		 (profile->atomic_write ? 0 : IB_ODP_SUPPORT_ATOMIC_WRITE);
+
+	if (profile->odp)
+		return (struct ib_odp_caps){};
+	return (struct ib_odp_caps){
+		.general_caps = IB_ODP_SUPPORT |
+				(profile->implicit_odp ? 0 : IB_ODP_SUPPORT_IMPLICIT),
+		.per_transport_caps = {
+			.rc_odp_caps = rc,
+			.uc_odp_caps = profile->uc || profile->unreliable_odp ? 0 : uc,
+			.ud_odp_caps = IB_ODP_SUPPORT_SEND |
+				       (profile->unreliable_odp ? 0 : receives),
+			.xrc_odp_caps = profile->xrc ? 0 : rc & ~IB_ODP_SUPPORT_RECV,
+		},
+	};
+}
+
 static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
 {
@@ -33,7 +57,10 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.fw_ver = (u64)XROCE_RELEASE_MAJOR << 32 | XROCE_RELEASE_MINOR << 16 |
 			  XROCE_RELEASE_PATCH,
 		.device_cap_flags = capabilities(profile),
-		.kernel_cap_flags = IBK_ALLOW_USER_UNREG,
+		.kernel_cap_flags = IBK_ALLOW_USER_UNREG |
+				    (profile->odp ? 0 : IBK_ON_DEMAND_PAGING),
+		.odp_caps = odp_capabilities(profile),
+		.max_dm_size = profile->max_dm_size,
 		.max_mr_size = profile->max_mr_size,
 		.page_size_cap = profile->page_size_cap,
 		.max_fast_reg_page_list_len = profile->max_fast_reg_page_list_len,
@@ -64,6 +91,10 @@ static int query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_pkeys = 1,
 		.local_ca_ack_delay = ACK_DELAY,
 	};
+	if (!profile->cq_moderation)
+		attr->cq_caps = (struct ib_cq_caps){
+			XROCE_MAX_MODERATION_COUNT, XROCE_MAX_MODERATION_PERIOD,
+		};
 	return xroce_udata_none(udata);
 }
 

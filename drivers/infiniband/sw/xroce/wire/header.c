@@ -221,6 +221,11 @@ void xroce_header_make_detour(u8 *buf, u32 association)
 	put_unaligned_be32(FIELD_PREP(BTH2_REASON, XROCE_DETOUR) | association, buf + 8);
 }
 
+void xroce_header_set_ackreq(void *buf)
+{
+	put_unaligned_be32(get_unaligned_be32(buf + 8) | BTH2_ACKREQ, buf + 8);
+}
+
 u32 xroce_rnr_delay(u8 timer)
 {
 	u32 step = timer ?: 32;

@@ -109,4 +109,7 @@ static inline s32 xroce_psn_diff(u32 a, u32 b)
 /* Returns the wait, in nanoseconds, that the five-bit timer of an RNR NAK asks for. */
 u32 xroce_rnr_delay(u8 timer);
 
+/* Sets AckReq in headers that have been written. */
+void xroce_header_set_ackreq(void *buf);
+
 #endif

@@ -1,190 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/*
- * The verbs as a program calls them. A call that is to fail ends here, before it can change
- * anything: by an injection rule, under `xroce check --fail-each`, or because the device's profile
- * lacks it. The provider and the checker call each other's verbs directly, so only the program's
- * own calls count.
- */
-#include "check/check.h"
-#include "objects.h"
-
-/* The device's count of them when this thread's call began. */
-static __thread uint32_t exhaustions;
-
-static const struct verbs_context_ops *inner(struct ibv_context *context)
-{
-	return &xroce_context(context)->inner;
-}
-
-static int by_rule(struct ibv_context *context, enum xroce_verb verb, const struct ibv_qp *qp)
-{
-	const __u8 *injected = &xroce_context(context)->page->injected[verb];
-
-	return __atomic_load_n(injected, __ATOMIC_RELAXED) ? xroce_inject(context, verb, qp) : 0;
-}
-
-/* Returns the errno with which the call of a control verb is to fail, or 0. It sets errno too. */
-static int failure(struct ibv_context *context, enum xroce_verb verb, const struct ibv_qp *qp)
-{
-	int err = by_rule(context, verb, qp);
-
-	if (!err && xroce_context(context)->checked)
-		err = xroce_check_call(verb);
-	exhaustions = xroce_acquire(&xroce_context(context)->page->exhaustions);
-	if (err)
-		errno = err;
-	return err;
-}
-
-struct setting {
-	const char *name;
-	size_t offset;
-};
-
-#define SETTING(name)	((struct setting){ #name, offsetof(struct xroce_profile, name) })
-
-static uint64_t value_of(struct ibv_context *context, struct setting setting)
-{
-	return *(const __u64 *)((const char *)xroce_profile(context) + setting.offset);
-}
-
-static int refuse(struct ibv_context *context, int err, const char *what)
-{
-	if (xroce_context(context)->checked)
-		xroce_check_limit("%s (profile %s) has no %s", context->device->name,
-				  xroce_profile(context)->name, what);
-	errno = err;
-	return err;
-}
-
-/* Returns the errno for a feature that the device lacks, or 0. */
-static int lacks(struct ibv_context *context, struct setting feature)
-{
-	int err = value_of(context, feature);
-
-	return err ? refuse(context, err, feature.name) : 0;
-}
-
-static int has_none(struct ibv_context *context, struct setting limit, const char *objects)
-{
-	return value_of(context, limit) ? 0 : refuse(context, EOPNOTSUPP, objects);
-}
-
-/* Returns @object, which a verb has made unless the device had reached @limit. */
-static void *made(struct ibv_context *context, void *object, struct setting limit)
-{
-	if (!object && xroce_context(context)->checked &&
-	    exhaustions != xroce_acquire(&xroce_context(context)->page->exhaustions))
-		xroce_check_limit("%s (profile %s) has reached its %s of %llu",
-				  context->device->name, xroce_profile(context)->name, limit.name,
-				  (unsigned long long)value_of(context, limit));
-	return object;
-}
-
-int xroce_gate_open(struct ibv_context *context)
-{
-	return failure(context, XROCE_VERB_OPEN_DEVICE, NULL);
-}
-
-static int query_device(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
-			struct ibv_device_attr_ex *attr, size_t size)
-{
-	return failure(context, XROCE_VERB_QUERY_DEVICE, NULL) ?:
-	       inner(context)->query_device_ex(context, input, attr, size);
-}
-
-static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr)
-{
-	return failure(context, XROCE_VERB_QUERY_PORT, NULL) ?:
-	       inner(context)->query_port(context, port, attr);
-}
-
-static int query_rt_values(struct ibv_context *context, struct ibv_values_ex *values)
-{
-	return lacks(context, SETTING(timestamps)) ?:
-	       inner(context)->query_rt_values(context, values);
-}
-
-static struct ibv_pd *alloc_pd(struct ibv_context *context)
-{
-	if (failure(context, XROCE_VERB_ALLOC_PD, NULL))
-		return NULL;
-	return made(context, inner(context)->alloc_pd(context), SETTING(max_pd));
-}
-
-static int dealloc_pd(struct ibv_pd *pd)
-{
-	return failure(pd->context, XROCE_VERB_DEALLOC_PD, NULL) ?:
-	       inner(pd->context)->dealloc_pd(pd);
-}
-
-static struct ibv_xrcd *open_xrcd(struct ibv_context *context, struct ibv_xrcd_init_attr *attr)
-{
-	if (lacks(context, SETTING(xrc)) || failure(context, XROCE_VERB_OPEN_XRCD, NULL))
-		return NULL;
-	return inner(context)->open_xrcd(context, attr);
-}
-
-static int close_xrcd(struct ibv_xrcd *xrcd)
-{
-	return failure(xrcd->context, XROCE_VERB_CLOSE_XRCD, NULL) ?:
-	       inner(xrcd->context)->close_xrcd(xrcd);
-}
-
-static struct ibv_mr *reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
-			     int access)
-{
-	struct ibv_context *context = pd->context;
-
-	if (failure(context, XROCE_VERB_REG_MR, NULL))
-		return NULL;
-	return made(context, inner(context)->reg_mr(pd, addr, length, iova, access),
-		    SETTING(max_mr));
-}
-
-static int rereg_mr(struct verbs_mr *mr, int flags, struct ibv_pd *pd, void *addr, size_t length,
-		    int access)
-{
-	struct ibv_context *context = mr->mr.context;
-
-	return lacks(context, SETTING(rereg_mr)) ?: failure(context, XROCE_VERB_REREG_MR, NULL) ?:
-	       inner(context)->rereg_mr(mr, flags, pd, addr, length, access);
-}
-
-static int dereg_mr(struct verbs_mr *mr)
-{
-	return failure(mr->mr.context, XROCE_VERB_DEREG_MR, NULL) ?:
-	       inner(mr->mr.context)->dereg_mr(mr);
-}
-
-static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
-{
-	struct ibv_context *context = pd->context;
-
-	if (has_none(context, SETTING(max_mw), "memory windows") ||
-	    failure(context, XROCE_VERB_ALLOC_MW, NULL))
-		return NULL;
-	return made(context, inner(context)->alloc_mw(pd, type), SETTING(max_mw));
-}
-
-static int dealloc_mw(struct ibv_mw *mw)
-{
-	return failure(mw->context, XROCE_VERB_DEALLOC_MW, NULL) ?:
-	       inner(mw->context)->dealloc_mw(mw);
-}
-
-static struct ibv_ah *create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
-{
-	if (failure(pd->context, XROCE_VERB_CREATE_AH, NULL))
-		return NULL;
-	return made(pd->context, inner(pd->context)->create_ah(pd, attr), SETTING(max_ah));
-}
-
-static int destroy_ah(struct ibv_ah *ah)
-{
-	return failure(ah->context, XROCE_VERB_DESTROY_AH, NULL) ?:
-	       inner(ah->context)->destroy_ah(ah);
-}
+/* The gate for CQs, SRQs and QPs. */
+#include "gate.h"
 
 static struct ibv_cq *create_cq(struct ibv_context *context, int cqe,
 				struct ibv_comp_channel *channel, int vector)
@@ -209,6 +25,13 @@ static int resize_cq(struct ibv_cq *cq, int cqe)
 	return lacks(cq->context, SETTING(resize_cq)) ?:
 	       failure(cq->context, XROCE_VERB_RESIZE_CQ, NULL) ?:
 	       inner(cq->context)->resize_cq(cq, cqe);
+}
+
+static int modify_cq(struct ibv_cq *cq, struct ibv_modify_cq_attr *attr)
+{
+	return lacks(cq->context, SETTING(cq_moderation)) ?:
+	       failure(cq->context, XROCE_VERB_MODIFY_CQ, NULL) ?:
+	       inner(cq->context)->modify_cq(cq, attr);
 }
 
 static int destroy_cq(struct ibv_cq *cq)
@@ -289,8 +112,16 @@ static struct ibv_qp *open_qp(struct ibv_context *context, struct ibv_qp_open_at
 static int modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 {
 	return (mask & IBV_QP_ALT_PATH ? lacks(qp->context, SETTING(alt_path)) : 0) ?:
+	       (mask & IBV_QP_RATE_LIMIT ? lacks(qp->context, SETTING(rate_limit)) : 0) ?:
 	       failure(qp->context, XROCE_VERB_MODIFY_QP, qp) ?:
 	       inner(qp->context)->modify_qp(qp, attr, mask);
+}
+
+static int modify_qp_rate_limit(struct ibv_qp *qp, struct ibv_qp_rate_limit_attr *attr)
+{
+	return lacks(qp->context, SETTING(rate_limit)) ?:
+	       failure(qp->context, XROCE_VERB_MODIFY_QP_RATE_LIMIT, qp) ?:
+	       inner(qp->context)->modify_qp_rate_limit(qp, attr);
 }
 
 static int query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
@@ -372,41 +203,29 @@ static int req_notify_cq(struct ibv_cq *cq, int solicited_only)
 	       inner(cq->context)->req_notify_cq(cq, solicited_only);
 }
 
-const struct verbs_context_ops xroce_gate_ops = {
-	.alloc_mw = alloc_mw,
-	.alloc_pd = alloc_pd,
+const struct verbs_context_ops xroce_gate_queue_ops = {
 	.attach_mcast = attach_mcast,
 	.bind_mw = bind_mw,
-	.close_xrcd = close_xrcd,
-	.create_ah = create_ah,
 	.create_cq = create_cq,
 	.create_cq_ex = create_cq_ex,
 	.create_qp_ex = create_qp_ex,
 	.create_srq_ex = create_srq_ex,
-	.dealloc_mw = dealloc_mw,
-	.dealloc_pd = dealloc_pd,
-	.dereg_mr = dereg_mr,
-	.destroy_ah = destroy_ah,
 	.destroy_cq = destroy_cq,
 	.destroy_qp = destroy_qp,
 	.destroy_srq = destroy_srq,
 	.detach_mcast = detach_mcast,
 	.get_srq_num = get_srq_num,
+	.modify_cq = modify_cq,
 	.modify_qp = modify_qp,
+	.modify_qp_rate_limit = modify_qp_rate_limit,
 	.modify_srq = modify_srq,
 	.open_qp = open_qp,
-	.open_xrcd = open_xrcd,
 	.poll_cq = poll_cq,
 	.post_recv = post_recv,
 	.post_send = post_send,
 	.post_srq_recv = post_srq_recv,
-	.query_device_ex = query_device,
-	.query_port = query_port,
 	.query_qp = query_qp,
-	.query_rt_values = query_rt_values,
 	.query_srq = query_srq,
-	.reg_mr = reg_mr,
 	.req_notify_cq = req_notify_cq,
-	.rereg_mr = rereg_mr,
 	.resize_cq = resize_cq,
 };
