@@ -117,7 +117,7 @@ static void expect_receive(struct kunit *test, struct xrc *xrc, u32 port)
 	KUNIT_EXPECT_EQ(test, wc.status, IB_WC_SUCCESS);
 	KUNIT_EXPECT_EQ(test, wc.src_qp, xrc->srq->ext.xrc.srq_num);
 	KUNIT_EXPECT_EQ(test, wc.port_num, port);
-	KUNIT_EXPECT_PTR_EQ(test, wc.qp, xrc->target ? xrc->target->real_qp : NULL);
+	KUNIT_EXPECT_PTR_EQ(test, wc.qp, xrc->target);
 }
 
 static void a_module_sends_across_a_migration(struct kunit *test)

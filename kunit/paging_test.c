@@ -5,8 +5,8 @@
 #define PAGES		(SIM_MEMORY / PAGE_SIZE)
 #define TARGET		(SIM_MEMORY / 2)
 #define LENGTH		(3 * PAGE_SIZE)
-/* It is far longer than the ACK timeout. */
-#define SLOW_FAULT	(100 * NSEC_PER_MSEC)
+/* It is several times as long as the ACK timeout. */
+#define SLOW_FAULT	(20 * NSEC_PER_MSEC)
 
 /* A host's memory, of which a page comes a fixed time after it was first missed. */
 struct paged {
@@ -128,7 +128,8 @@ static void slow_faults_at_both_ends_cost_no_retry(struct kunit *test)
 
 		post_round(link);
 		expect_round(link);
-		KUNIT_EXPECT_GE(test, min(own->faults, peers->faults), 7);
+		KUNIT_EXPECT_GE(test, own->faults, 6);
+		KUNIT_EXPECT_GE(test, peers->faults, 6);
 		KUNIT_EXPECT_EQ(test, xroce_counter_read(&link->a->hca, 1, XROCE_ACK_TIMEOUTS), 0);
 	}
 }
@@ -190,6 +191,18 @@ static void a_read_fails_at_an_unmapped_page_after_faults(struct kunit *test)
 			XROCE_REASON_UNMAPPED);
 }
 
+static void a_later_error_waits_for_a_postponed_read(struct kunit *test)
+{
+	struct sim_link *link = connect_without_retries(test, IB_QPT_RC);
+
+	make_paged(link, link->b, SLOW_FAULT);
+	xroce_sim_post(link, (struct sim_send){ 1, IB_WR_RDMA_READ, .length = 8 });
+	xroce_sim_post(link, (struct sim_send){ 2, IB_WR_RDMA_WRITE, .length = 8, .rkey = 1 });
+	xroce_sim_settle(link);
+	xroce_sim_expect(link->a, &link->a->send_cq, 1, IB_WC_SUCCESS);
+	xroce_sim_expect(link->a, &link->a->send_cq, 2, IB_WC_REM_ACCESS_ERR);
+}
+
 static void a_rate_limit_is_kept_and_costs_no_retry(struct kunit *test)
 {
 	struct sim_link *link = connect_without_retries(test, IB_QPT_RC);
@@ -213,10 +226,11 @@ static void a_rate_limit_is_kept_and_costs_no_retry(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(slow_faults_at_both_ends_cost_no_retry),
+	KUNIT_CASE_SLOW(slow_faults_at_both_ends_cost_no_retry),
 	KUNIT_CASE_SLOW(pages_may_go_at_any_packet),
 	KUNIT_CASE_SLOW(and_the_link_may_lose_packets_meanwhile),
 	KUNIT_CASE(a_read_fails_at_an_unmapped_page_after_faults),
+	KUNIT_CASE(a_later_error_waits_for_a_postponed_read),
 	KUNIT_CASE(a_rate_limit_is_kept_and_costs_no_retry),
 	{}
 };

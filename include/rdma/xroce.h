@@ -26,7 +26,7 @@ int xroce_modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int attr_mask);
  * @bad_wr: likewise, and may be %NULL
  *
  * A receive completes on the SRQ's CQ, with the SRQ's number in &ib_wc.src_qp. Its &ib_wc.qp is
- * the target's real QP, or %NULL if that has been destroyed since.
+ * the target, or %NULL if that has been destroyed since.
  *
  * Context: any.
  * Return: as ib_post_send(), or -%EOPNOTSUPP on a QP of another driver.

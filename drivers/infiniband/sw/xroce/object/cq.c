@@ -244,6 +244,8 @@ void xroce_cq_forget_qp(struct xroce_cq *cq, const struct ib_qp *qp)
 	unsigned long flags;
 	u32 index, end;
 
+	if (cq->user)
+		return;
 	spin_lock_irqsave(&ring->post_lock, flags);
 	index = ring->header->consumer;
 	for (end = index + xroce_ring_ready(ring, index); index != end; index++) {

@@ -26,7 +26,6 @@ struct xroce_xrcd {
 	struct xroce_restrack restrack;
 	/* Raises no events; its listeners show who has it open. */
 	struct xroce_event_source users;
-	bool of_kernel;
 };
 
 #define to_xroce_context(context)	container_of_const(context, struct xroce_context, ibcontext)

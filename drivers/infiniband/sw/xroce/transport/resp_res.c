@@ -45,6 +45,19 @@ static void set_pending(struct xroce_qp *qp, struct xroce_resp_res *res, bool pe
 	__assign_bit(res - qp->resp_res->slot, qp->responses.pending, pending);
 }
 
+bool xroce_read_is_postponed(const struct xroce_qp *qp, u32 psn)
+{
+	u32 i;
+
+	for (i = 0; qp->resp_res && i < qp->resp_res->size; i++) {
+		const struct xroce_resp_res *res = &qp->resp_res->slot[i];
+
+		if (res->postponed && !res->answered && xroce_psn_diff(res->psn, psn) < 0)
+			return true;
+	}
+	return false;
+}
+
 bool xroce_resp_res_available(const struct xroce_qp *qp)
 {
 	unsigned int i, unanswered = 0;
@@ -189,7 +202,7 @@ static void lose_source(struct xroce_qp *qp, struct xroce_resp_res *res, int err
 	enum xroce_reason reason = err == -ENXIO ? XROCE_REASON_UNKNOWN_SRQ : xroce_key_reason(err);
 
 	/* A stray duplicate of a read that ended long ago must not harm the connection. */
-	if (res->answered) {
+	if (res->answered || xroce_read_is_postponed(qp, res->psn)) {
 		set_pending(qp, res, false);
 		return;
 	}
@@ -209,6 +222,7 @@ static void postpone_read(struct xroce_qp *qp, struct xroce_resp_res *res,
 	hdr.syndrome = XROCE_KIND_RNR | qp->min_rnr_timer;
 	hdr.reason = XROCE_REASON_PAGE_FAULT;
 	xroce_batch_add(batch, &hdr, NULL);
+	res->postponed = true;
 	set_pending(qp, res, false);
 }
 

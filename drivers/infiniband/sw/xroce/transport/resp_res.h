@@ -18,7 +18,8 @@ struct xroce_resp_res {
 	u32 psn;
 	u32 packets;
 	u32 msn;
-	u32 kind : 31;		/* one of the traits in XROCE_ANSWERED */
+	u32 kind : 30;		/* one of the traits in XROCE_ANSWERED */
+	u32 postponed : 1;	/* a response has had to wait for a page */
 	u32 answered : 1;	/* its last packet has been made at least once */
 	struct xroce_srq_id srq;
 
@@ -56,6 +57,12 @@ struct xroce_resp_res_table *xroce_resp_res_alloc(u32 depth);
 /* Leaves the QP with the larger of its own table and @table, and returns the other. */
 struct xroce_resp_res_table *xroce_resp_res_grow(struct xroce_qp *qp,
 						 struct xroce_resp_res_table *table);
+
+/*
+ * Whether a read before @psn waits for a page, and has to be asked for again. The connection must
+ * not end for a later request's error until then, or the requester would never learn of that.
+ */
+bool xroce_read_is_postponed(const struct xroce_qp *qp, u32 psn);
 
 bool xroce_resp_res_available(const struct xroce_qp *qp);
 /* Queues the response to the request that the responder is carrying out. */

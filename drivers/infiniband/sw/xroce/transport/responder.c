@@ -368,6 +368,8 @@ static enum xroce_counter execute_reliable(struct xroce_qp *qp, const struct xro
 	struct xroce_responder *resp = &qp->resp;
 	enum responder_error error = check_request(qp, &pkt->hdr) ?: execute(qp, pkt);
 
+	if (unlikely(error > PAGE_FAULT) && xroce_read_is_postponed(qp, resp->psn))
+		error = refuse(qp, PAGE_FAULT, XROCE_REASON_PAGE_FAULT);
 	if (error == NOT_READY || error == PAGE_FAULT) {
 		xroce_queue_nak(qp, XROCE_KIND_RNR | qp->min_rnr_timer, resp->reason);
 	} else if (error) {

@@ -78,7 +78,6 @@ static int alloc_xrcd(struct ib_xrcd *ibxrcd, struct ib_udata *udata)
 
 	if (hca->profile.xrc)
 		return -hca->profile.xrc;
-	xrcd->of_kernel = !udata;
 	xroce_restrack_init(&xrcd->restrack, XROCE_RES_XRCD, NULL);
 	xroce_event_source_init(&xrcd->users, &hca->events, &xrcd->restrack);
 	return xroce_udata_none(udata) ?: xroce_restrack_add(hca, &xrcd->restrack);

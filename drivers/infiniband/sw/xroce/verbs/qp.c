@@ -3,7 +3,6 @@
 
 #include "inject/injector.h"
 #include "net/runner.h"
-#include "object/domain.h"
 #include "port/multicast.h"
 #include "transport/attr.h"
 #include "verbs/ah.h"
@@ -96,7 +95,7 @@ static int create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr, struct ib
 }
 
 /* A kernel user's CQE points at its QP, and those of an XRC SRQ outlive the target. */
-static void forget_target(struct ib_qp *ibqp)
+static void forget_target(struct ib_qp *ibqp, const struct ib_xrcd *xrcd)
 {
 	struct xroce_hca *hca = to_xroce_hca(ibqp->device);
 	struct xroce_srq *srq;
@@ -104,7 +103,7 @@ static void forget_target(struct ib_qp *ibqp)
 
 	guard(rcu)();
 	xa_for_each(&hca->srqs.xa, number, srq) {
-		srq = xroce_srq_get(hca, ibqp->xrcd, number);
+		srq = xroce_srq_get(hca, xrcd, number);
 		if (!srq)
 			continue;
 		xroce_cq_forget_qp(srq->cq, ibqp);
@@ -115,12 +114,14 @@ static void forget_target(struct ib_qp *ibqp)
 static int destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
 	struct xroce_runner *runner = to_xroce_runner(ibqp);
+	const struct ib_xrcd *xrcd = runner->qp.xrcd;
 
 	WRITE_ONCE(to_xroce_ibqp(ibqp)->gone, true);
 	xroce_restrack_del(runner->qp.hca, &runner->qp.restrack);
 	destroy_runner(runner);
-	if (ibqp->qp_type == IB_QPT_XRC_TGT && to_xroce_xrcd(ibqp->xrcd)->of_kernel)
-		forget_target(ibqp);
+	/* Only a kernel user's target has a PD. */
+	if (ibqp->qp_type == IB_QPT_XRC_TGT && ibqp->pd)
+		forget_target(ibqp, xrcd);
 	mutex_destroy(&to_xroce_ibqp(ibqp)->modify_lock);
 	return 0;
 }
