@@ -59,11 +59,16 @@ static void open_paged(struct host *a, struct host *b, enum ibv_qp_type type, in
 
 static long long pages_of(const struct host *host, const char *name)
 {
-	const char *text = output_of("rdma statistic show mr dev %s", host->context->device->name);
+	const char *text = output_of("rdma statistic show mr");
+	char device[IBV_SYSFS_NAME_MAX], counters[128];
 
-	text = strstr(text, name);
-	CHECK(text);
-	return atoll(text + strlen(name));
+	/* A pinned region's line ends after its number. */
+	for (; *text; text = strchr(text, '\n') + 1)
+		if (sscanf(text, "ifname %63s mrn %*u%127[^\n]", device, counters) == 2 &&
+		    !strcmp(device, host->context->device->name) && strstr(counters, name))
+			return atoll(strstr(counters, name) + strlen(name));
+	CHECK(!name);
+	return 0;
 }
 
 static bool stop;
@@ -172,8 +177,10 @@ TEST(slow_an_unmapped_address_gives_an_adapters_error)
 		open_paged(&a, &b, IBV_QPT_RC, MAP_PRIVATE);
 		write_to(&a, &b, 0, 4 * PAGE);
 		page = (it->at_peer ? b.memory : a.memory) + (atomic ? 0 : 2 * PAGE);
-		EQUAL(it->protection < 0 ? munmap(page, PAGE) : mprotect(page, PAGE, it->protection),
-		      0);
+		if (it->protection < 0)
+			EQUAL(munmap(page, PAGE), 0);
+		else
+			EQUAL(mprotect(page, PAGE, it->protection), 0);
 		EQUAL(post_recv(&b, 1, sge_at(&b, 0, 4 * PAGE)), 0);
 		post(&a, &b, it->opcode, 0, 0, atomic ? 8 : 4 * PAGE);
 		EQUAL(expect_completion(&a, 0, it->status).vendor_err & XROCE_REASON_MASK,
