@@ -56,7 +56,7 @@ test_minimal_has_the_least_of_each_adapter() {
 		least, *cards = (json.loads(subprocess.check_output(['xroce', '-j', 'profile', name]))
 		                 for name in ['minimal', *sys.argv[1:]])
 		names = list(least)
-		for name in names[1:names.index('speed')]:
+		for name in [*names[1:names.index('speed')], names.pop(names.index('max_dm_size'))]:
 		    assert least[name] == min(card[name] for card in cards), name
 		for name in names[names.index('uc'):]:
 		    assert bool(least[name]) == any(card[name] for card in cards), name

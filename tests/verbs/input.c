@@ -61,9 +61,9 @@ TEST(bad_registrations_are_refused)
 	struct host a = open_host('a');
 
 	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_REMOTE_WRITE), EINVAL);
-	/* The core refuses this one. */
-	FAILS(ibv_reg_mr(a.pd, a.memory, 8, IBV_ACCESS_ON_DEMAND),
-	      kernel_since("6.2") ? EOPNOTSUPP : EINVAL);
+	FAILS(ibv_reg_mr(a.pd, a.memory, 0, IBV_ACCESS_ON_DEMAND), EINVAL);
+	FAILS(ibv_reg_mr(a.pd, a.memory, SIZE_MAX, IBV_ACCESS_ON_DEMAND), EINVAL);
+	FAILS(ibv_reg_mr(a.pd, NULL, SIZE_MAX, IBV_ACCESS_ON_DEMAND | IBV_ACCESS_HUGETLB), EINVAL);
 	FAILS(ibv_reg_mr(a.pd, (void *)4096, 8, 0), EFAULT);
 	FAILS(ibv_reg_mr(a.pd, (void *)constant, 8, IBV_ACCESS_LOCAL_WRITE), EFAULT);
 	CHECK(ibv_reg_mr(a.pd, (void *)constant, 8, IBV_ACCESS_REMOTE_READ));
