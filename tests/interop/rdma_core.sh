@@ -5,6 +5,9 @@
 EXPLAINED='MLX5|mlx5|EFA|/dev/dri/render|cuda|PCI device|QP type 8|Raw Packet'
 EXPLAINED+='|test_tag_matching|test_rss_traffic'
 
+# In a cycle of garbage, pyverbs 56 closes a device before its CQs, which can crash any provider.
+RUN='import gc, runpy; gc.disable(); runpy.run_path("./run_tests.py", run_name="__main__")'
+
 # Older releases look for a device's interface only where a PCI adapter has it.
 show_interface() {
 	local real
@@ -26,7 +29,7 @@ run_suite() {
 	export -f show_interface
 	# shellcheck disable=SC2016 # The inner shell expands them.
 	unshare --mount bash -ec 'show_interface; cd "$XROCE_CACHE/rdma-core/tests"
-		timeout 600 python3 -W ignore run_tests.py -v --dev r0 --gid "$0"' "$index" \
+		timeout 600 python3 -W ignore -c "$1" -v --dev r0 --gid "$0"' "$index" "$RUN" \
 		>/dev/null 2>"/out/rdma-core.$1.log" || true
 	awk '/^=====/ { exit }
 		match($0, /\(tests\.[^)]*\)/) { name = substr($0, RSTART + 1, RLENGTH - 2) }
@@ -61,7 +64,7 @@ slow_all_that_passes_on_rxe_passes() {
 	run_suite rxe
 	rmmod rdma_rxe
 	[ -z "$(comm -23 <(passed_on rxe) <(passed_on xroce) | tee /dev/stderr)" ]
-	[[ $(dmesg) != *python3*segfault* ]] || grep -q '^Ran ' /out/rdma-core.rxe.log ||
-		skip "this release's suite crashes on rxe"
+	grep -q '^Ran ' /out/rdma-core.rxe.log
+	note "passed: $(passed_on xroce | wc -l) here, and $(passed_on rxe | wc -l) on rxe"
 	(($(passed_on rxe | wc -l) >= 80))
 }
