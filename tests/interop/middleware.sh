@@ -67,7 +67,15 @@ pages() {
 	[ -e /run/paged ]
 }
 
-slow_open_mpi_on_ucx_with_paging() { UCX_IB_REG_METHODS=odp pages slow_open_mpi_on_ucx_rc; }
+slow_ucx_with_paging() { UCX_IB_ODP_MAX_SIZE=inf UCX_REG_NONBLOCK_MEM_TYPES=host pages ucx_paged; }
+ucx_paged() { ucx rc_verbs,ud_verbs 'ucp_put_bw -B' 4000000; }
+
+slow_open_mpi_on_ucx_with_paging() {
+	# Its UCX_IB_REG_METHODS=odp crashes in uct_ib_md_close(), which passes the wrong argument.
+	[[ $(ucx_info -f) = *REG_NONBLOCK_MEM_TYPES* ]] || skip 'this UCX cannot page for MPI'
+	UCX_REG_NONBLOCK_MEM_TYPES=host pages slow_open_mpi_on_ucx_rc
+}
+
 slow_open_mpi_on_libfabric_with_paging() { FI_VERBS_USE_ODP=1 pages slow_open_mpi_on_libfabric; }
 
 slow_open_mpi_on_libfabric() {

@@ -49,12 +49,16 @@ static struct host open_victim(char name)
 	return host;
 }
 
+/* Its rings stay mapped, so its QPs go on. An on-demand region would follow the memory's reuse. */
 static void close_victim(struct host *host)
 {
+	bool unregistered = !ibv_dereg_mr(host->mr);
+
 	EQUAL(ibv_close_device(host->context), 0);
 	for (int at = OPEN; at < 2 * OPEN; at++)
 		EQUAL(host->memory[at], GUARDED);
-	free(host->memory);
+	if (unregistered)
+		free(host->memory);
 }
 
 static uint64_t any_address(const struct host *host)

@@ -64,7 +64,7 @@ static long long pages_of(const struct host *host, const char *name)
 
 	/* A pinned region's line ends after its number. */
 	for (; *text; text = strchr(text, '\n') + 1)
-		if (sscanf(text, "ifname %63s mrn %*u%127[^\n]", device, counters) == 2 &&
+		if (sscanf(text, "dev %63s mrn %*u%127[^\n]", device, counters) == 2 &&
 		    !strcmp(device, host->context->device->name) && strstr(counters, name))
 			return atoll(strstr(counters, name) + strlen(name));
 	CHECK(!name);
@@ -234,10 +234,12 @@ TEST(advice_fetches_pages_and_the_counters_show_it)
 	struct ibv_sge sge;
 
 	open_paged(&a, &b, IBV_QPT_RC, MAP_PRIVATE);
-	a.memory[PAGE] = 1;
+	/* A huge page would count as a whole. This fails if the kernel has none. */
 	madvise(a.memory, MEMORY, MADV_NOHUGEPAGE);
+	madvise(b.memory, MEMORY, MADV_NOHUGEPAGE);
+	a.memory[PAGE] = 1;
 	EQUAL(ADVISE(&a, PREFETCH_NO_FAULT, sge_at(&a, 0, 3 * PAGE)), 0);
-	CHECK(pages_of(&a, "page_prefetch") >= 1);
+	EQUAL(pages_of(&a, "page_prefetch"), 1);
 	EQUAL(ADVISE(&a, PREFETCH, sge_at(&a, 0, 10 * PAGE)), 0);
 	EQUAL(advise(&b, IBV_ADVISE_MR_ADVICE_PREFETCH_WRITE, 0, sge_at(&b, 0, 8 * PAGE)), 0);
 	while (pages_of(&b, "page_prefetch") < 8)

@@ -55,7 +55,7 @@ void xroce_paging_set_timer(struct xroce_qp *qp, u64 now)
 {
 	struct xroce_paging *paging = &qp->paging;
 
-	if (likely(qp->req.hold != XROCE_HOLD_PAGE && !has_kept_packets(qp))) {
+	if (qp->req.hold != XROCE_HOLD_PAGE && !has_kept_packets(qp)) {
 		paging->retry_at = 0;
 		paging->tries = 0;
 	} else if (now >= paging->retry_at) {

@@ -30,7 +30,7 @@ u32 xroce_paging_delay(u8 *tries);
 enum xroce_counter xroce_paging_receive(struct xroce_qp *qp, const struct xroce_packet *pkt);
 /* Receives the packets that were kept, as far as it can. Returns true if there may be more. */
 bool xroce_paging_catch_up(struct xroce_qp *qp);
-/* Ends a poll. */
+/* Ends a poll in which the QP waits, or may have stopped waiting. */
 void xroce_paging_set_timer(struct xroce_qp *qp, u64 now);
 void xroce_paging_forget(struct xroce_paging *paging);
 

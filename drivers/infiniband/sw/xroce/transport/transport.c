@@ -114,7 +114,8 @@ bool xroce_transport_poll(struct xroce_qp *qp, struct xroce_batch *batch, u64 no
 		xroce_retry_poll(qp, now);
 
 	more = send(qp, batch, now);
-	xroce_paging_set_timer(qp, now);
+	if (unlikely(qp->req.hold || qp->paging.retry_at || qp->early_requests.bytes))
+		xroce_paging_set_timer(qp, now);
 	batch->next_qp = xroce_macroflow_end_poll(qp, more);
 	if (qp->backup.on && xroce_in_flight(&qp->req) && xroce_qp_can_send(qp) &&
 	    xroce_association_use(qp->backup.association, qp->backup.slot, now))
