@@ -65,7 +65,7 @@ static bool is_loss(const char *counter)
 {
 	static const char * const harmless[] = {
 		"rx_accepted", "rx_congestion", "rx_duplicate", "rx_probe", "rx_backup_probe",
-		"tx_sent",
+		"rx_page_fault", "tx_sent",
 	};
 
 	for (size_t i = 0; i < MNL_ARRAY_SIZE(harmless); i++)
