@@ -149,8 +149,9 @@ static void fuzz_gso(void)
 
 	fd = fd ?: socket_on_a(SOCK_DGRAM, 0);
 	for (int i = 0; i < 20; i++) {
-		int size = ONE_OF(1, 4, 15, 16, 17, 1024, 1400) % 1400 + 1;
-		size_t length = random() % (size * 45) + 1;
+		/* The first is long, so that the check below does not depend on chance. */
+		int size = i ? ONE_OF(1, 4, 15, 16, 17, 1024, 1400) % 1400 + 1 : 1024;
+		size_t length = i ? random() % (size * 45) + 1 : 20000;
 
 		noise[random() % length] = random();
 		EQUAL(setsockopt(fd, IPPROTO_UDP, UDP_SEGMENT, &size, sizeof(size)), 0);
